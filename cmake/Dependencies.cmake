@@ -1,0 +1,29 @@
+# What the layer and the command need. Tests, examples and benchmarks find their own packages.
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+
+# The generators must read the registry and grammar that belong to the headers in use.
+find_package(VulkanHeaders REQUIRED)
+get_target_property(VULKAN_INCLUDE_DIR Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
+find_file(VULKAN_REGISTRY vk.xml
+  PATHS ${VULKAN_INCLUDE_DIR}/../share/vulkan/registry NO_DEFAULT_PATH REQUIRED)
+
+find_package(SPIRV-Headers REQUIRED)
+get_target_property(SPIRV_INCLUDE_DIR SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
+set(SPIRV_GRAMMAR_DIR ${SPIRV_INCLUDE_DIR}/spirv/unified1)
+
+# Distributions export SPIRV-Tools under either name.
+find_package(SPIRV-Tools REQUIRED)
+add_library(spirv_tools INTERFACE)
+target_link_libraries(spirv_tools INTERFACE
+  $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
+
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+add_library(xxhash_header_only INTERFACE)
+target_include_directories(xxhash_header_only SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(xxhash_header_only INTERFACE XXH_INLINE_ALL)
+
+# The build tree mirrors the installed one, so one manifest serves both.
+set(UNDERPASS_MANIFEST_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/vulkan/explicit_layer.d)

@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Test code waits on drivers and tools; optimizing it would only slow the build.
+add_compile_options(-O0)
+
+add_subdirectory(support)
+add_subdirectory(ir)
+add_subdirectory(passes)
+add_subdirectory(tools)
+add_subdirectory(layer)
+add_subdirectory(render)
+add_subdirectory(apps)
