@@ -1,3 +1,5 @@
+add_subdirectory(test_driver)
+
 # Older glslang packages name these dependencies without finding them.
 find_package(Threads REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)

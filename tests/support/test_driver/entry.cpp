@@ -1,0 +1,191 @@
+// VK_LAYER_UNDERPASS_test_driver sits just above a real driver and plays a poorer one: it hides
+// what UNDERPASS_TEST_HIDE names, and fails any call that uses it. This file talks to the loader.
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <vulkan/vk_layer.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <sstream>
+
+#include "tests/support/test_driver/state.h"
+
+namespace underpass::test::driver {
+namespace {
+
+template <typename T>
+class Registry {
+ public:
+  T& operator[](const void* dispatchable) {
+    const std::lock_guard lock(mutex_);
+    return entries_[key(dispatchable)];
+  }
+  void erase(const void* dispatchable) {
+    const std::lock_guard lock(mutex_);
+    entries_.erase(key(dispatchable));
+  }
+
+ private:
+  static void* key(const void* dispatchable) { return *static_cast<void* const*>(dispatchable); }
+
+  std::mutex mutex_;
+  std::map<void*, T> entries_;
+};
+
+// Never destroyed: applications also close their devices from exit handlers.
+Registry<Instance>& instances = *new Registry<Instance>;
+Registry<Device>& devices = *new Registry<Device>;
+
+std::optional<Hidden> readHidden() {
+  Hidden hidden;
+  const std::map<std::string, bool*> items = {{"clip_distance", &hidden.clipDistance},
+                                              {"cull_distance", &hidden.cullDistance},
+                                              {"sample_rate_shading", &hidden.sampleRateShading},
+                                              {"demote", &hidden.demote},
+                                              {"varyings_above_64", &hidden.varyingsAbove64}};
+  const char* value = std::getenv("UNDERPASS_TEST_HIDE");
+  std::istringstream list(value ? value : "");
+  for (std::string name; std::getline(list, name, ',');) {
+    if (!items.contains(name)) {
+      std::fprintf(stderr, "UNDERPASS_TEST_DRIVER: cannot hide \"%s\"\n", name.c_str());
+      return std::nullopt;
+    }
+    *items.at(name) = true;
+  }
+  return hidden;
+}
+
+// The stack shows the order in which the loader really chained the layers.
+std::vector<std::string> callers() {
+  std::array<void*, 128> frames{};
+  std::vector<std::string> binaries;
+  for (int i = backtrace(frames.data(), frames.size()); i-- > 0;) {
+    Dl_info info{};
+    if (dladdr(frames[i], &info)) binaries.emplace_back(info.dli_fname);
+  }
+  return binaries;
+}
+
+// Returns this layer's link, and leaves the next layer's in its place.
+template <typename LayerInfo>
+auto* takeLink(const void* chain, VkStructureType type) {
+  auto* info = findInChain<LayerInfo>(chain, type);
+  while (info->function != VK_LAYER_LINK_INFO) info = findInChain<LayerInfo>(info->pNext, type);
+  auto* link = info->u.pLayerInfo;
+  info->u.pLayerInfo = link->pNext;
+  return link;
+}
+
+const std::vector<Hook>& instanceHooks();
+const std::vector<Hook>& deviceHooks();
+
+VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
+                                              const VkAllocationCallbacks* allocator,
+                                              VkInstance* handle) {
+  const std::optional<Hidden> hidden = readHidden();
+  if (!hidden) return VK_ERROR_INITIALIZATION_FAILED;
+  const auto* link = takeLink<VkLayerInstanceCreateInfo>(
+      info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+  record([&](Journal& to) { to.instances.push_back({callers(), link->pNext == nullptr}); });
+
+  const PFN_vkGetInstanceProcAddr next = link->pfnNextGetInstanceProcAddr;
+  const auto create = reinterpret_cast<PFN_vkCreateInstance>(next(nullptr, "vkCreateInstance"));
+  if (const VkResult result = create(info, allocator, handle)) return result;
+
+  Instance& instance = instances[*handle];
+  instance = {.handle = *handle, .nextProcAddr = next, .hidden = *hidden};
+  for (const Hook& hook : instanceHooks()) instance.next[hook.name] = next(*handle, hook.name);
+  return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL destroyInstance(VkInstance handle,
+                                           const VkAllocationCallbacks* allocator) {
+  const auto destroy = UNDERPASS_NEXT(instances[handle], vkDestroyInstance);
+  instances.erase(handle);
+  destroy(handle, allocator);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info,
+                                            const VkAllocationCallbacks* allocator,
+                                            VkDevice* handle) {
+  const Instance& instance = instances[gpu];
+  if (!acceptDevice(instance.hidden, *info)) return VK_ERROR_FEATURE_NOT_PRESENT;
+  const auto* link =
+      takeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+  const auto create = reinterpret_cast<PFN_vkCreateDevice>(
+      link->pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));
+  const PFN_vkGetDeviceProcAddr next = link->pfnNextGetDeviceProcAddr;
+  if (const VkResult result = create(gpu, info, allocator, handle)) return result;
+
+  Device& device = devices[*handle];
+  device.nextProcAddr = next;
+  device.hidden = instance.hidden;
+  for (const Hook& hook : deviceHooks()) device.next[hook.name] = next(*handle, hook.name);
+  return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL destroyDevice(VkDevice handle, const VkAllocationCallbacks* allocator) {
+  const auto destroy = UNDERPASS_NEXT(devices[handle], vkDestroyDevice);
+  devices.erase(handle);
+  destroy(handle, allocator);
+}
+
+PFN_vkVoidFunction findHook(const std::vector<Hook>& hooks, std::string_view name) {
+  for (const Hook& hook : hooks) {
+    if (name == hook.name) return hook.function;
+  }
+  return nullptr;
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, const char* name) {
+  const PFN_vkVoidFunction next = devices[handle].nextProcAddr(handle, name);
+  const PFN_vkVoidFunction hook = findHook(deviceHooks(), name);
+  return next && hook ? hook : next;
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, const char* name) {
+  if (const PFN_vkVoidFunction hook = findHook(instanceHooks(), name)) return hook;
+  if (const PFN_vkVoidFunction hook = findHook(deviceHooks(), name)) return hook;
+  return handle ? instances[handle].nextProcAddr(handle, name) : nullptr;
+}
+
+const std::vector<Hook>& joined(std::initializer_list<Hook> own, std::span<const Hook> others) {
+  auto& hooks = *new std::vector<Hook>(own);
+  hooks.insert(hooks.end(), others.begin(), others.end());
+  return hooks;
+}
+
+const std::vector<Hook>& instanceHooks() {
+  static const auto& hooks = joined({UNDERPASS_HOOK(vkGetInstanceProcAddr, getInstanceProcAddr),
+                                     UNDERPASS_HOOK(vkCreateInstance, createInstance),
+                                     UNDERPASS_HOOK(vkDestroyInstance, destroyInstance),
+                                     UNDERPASS_HOOK(vkCreateDevice, createDevice)},
+                                    queryHooks());
+  return hooks;
+}
+
+const std::vector<Hook>& deviceHooks() {
+  static const auto& hooks = joined({UNDERPASS_HOOK(vkGetDeviceProcAddr, getDeviceProcAddr),
+                                     UNDERPASS_HOOK(vkDestroyDevice, destroyDevice)},
+                                    shaderHooks());
+  return hooks;
+}
+
+}  // namespace
+
+Instance& instanceOf(const void* dispatchable) { return instances[dispatchable]; }
+Device& deviceOf(const void* dispatchable) { return devices[dispatchable]; }
+
+}  // namespace underpass::test::driver
+
+extern "C" [[gnu::visibility("default")]] VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
+  interface->loaderLayerInterfaceVersion = 2;
+  interface->pfnGetInstanceProcAddr = underpass::test::driver::getInstanceProcAddr;
+  interface->pfnGetDeviceProcAddr = underpass::test::driver::getDeviceProcAddr;
+  interface->pfnGetPhysicalDeviceProcAddr = nullptr;
+  return VK_SUCCESS;
+}

@@ -1,0 +1,156 @@
+// Hides features, limits and extensions, and refuses a device that asks for them.
+
+#include <algorithm>
+
+#include "tests/support/test_driver/state.h"
+
+namespace underpass::test::driver {
+namespace {
+
+constexpr std::string_view kDemoteExtension =
+    VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME;
+
+struct CoreFeature {
+  const char* name;
+  bool Hidden::*hidden;
+  VkBool32 VkPhysicalDeviceFeatures::*bit;
+};
+constexpr CoreFeature kCoreFeatures[] = {
+    {"shaderClipDistance", &Hidden::clipDistance, &VkPhysicalDeviceFeatures::shaderClipDistance},
+    {"shaderCullDistance", &Hidden::cullDistance, &VkPhysicalDeviceFeatures::shaderCullDistance},
+    {"sampleRateShading", &Hidden::sampleRateShading, &VkPhysicalDeviceFeatures::sampleRateShading},
+};
+
+std::vector<VkBool32*> demoteBits(const void* chain) {
+  std::vector<VkBool32*> bits;
+  if (auto* core = findInChain<VkPhysicalDeviceVulkan13Features>(
+          chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)) {
+    bits.push_back(&core->shaderDemoteToHelperInvocation);
+  }
+  if (auto* own = findInChain<VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures>(
+          chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES)) {
+    bits.push_back(&own->shaderDemoteToHelperInvocation);
+  }
+  return bits;
+}
+
+void hide(const Hidden& hidden, VkPhysicalDeviceFeatures& features) {
+  for (const CoreFeature& feature : kCoreFeatures) {
+    if (hidden.*feature.hidden) features.*feature.bit = VK_FALSE;
+  }
+}
+
+void hide(const Hidden& hidden, VkPhysicalDeviceLimits& limits) {
+  if (hidden.clipDistance) limits.maxClipDistances = 0;
+  if (hidden.cullDistance) limits.maxCullDistances = limits.maxCombinedClipAndCullDistances = 0;
+  if (!hidden.varyingsAbove64) return;
+  for (uint32_t* limit :
+       {&limits.maxVertexOutputComponents, &limits.maxTessellationControlPerVertexInputComponents,
+        &limits.maxTessellationControlPerVertexOutputComponents,
+        &limits.maxTessellationEvaluationInputComponents,
+        &limits.maxTessellationEvaluationOutputComponents, &limits.maxGeometryInputComponents,
+        &limits.maxGeometryOutputComponents, &limits.maxFragmentInputComponents}) {
+    *limit = std::min(*limit, 64u);
+  }
+}
+
+VKAPI_ATTR void VKAPI_CALL getFeatures(VkPhysicalDevice gpu, VkPhysicalDeviceFeatures* features) {
+  const Instance& instance = instanceOf(gpu);
+  UNDERPASS_NEXT(instance, vkGetPhysicalDeviceFeatures)(gpu, features);
+  hide(instance.hidden, *features);
+}
+
+template <bool kKhr>
+VKAPI_ATTR void VKAPI_CALL getFeatures2(VkPhysicalDevice gpu, VkPhysicalDeviceFeatures2* features) {
+  const Instance& instance = instanceOf(gpu);
+  const auto next = kKhr ? UNDERPASS_NEXT(instance, vkGetPhysicalDeviceFeatures2KHR)
+                         : UNDERPASS_NEXT(instance, vkGetPhysicalDeviceFeatures2);
+  next(gpu, features);
+  hide(instance.hidden, features->features);
+  if (!instance.hidden.demote) return;
+  for (VkBool32* bit : demoteBits(features->pNext)) *bit = VK_FALSE;
+}
+
+VKAPI_ATTR void VKAPI_CALL getProperties(VkPhysicalDevice gpu,
+                                         VkPhysicalDeviceProperties* properties) {
+  const Instance& instance = instanceOf(gpu);
+  UNDERPASS_NEXT(instance, vkGetPhysicalDeviceProperties)(gpu, properties);
+  hide(instance.hidden, properties->limits);
+}
+
+template <bool kKhr>
+VKAPI_ATTR void VKAPI_CALL getProperties2(VkPhysicalDevice gpu,
+                                          VkPhysicalDeviceProperties2* properties) {
+  const Instance& instance = instanceOf(gpu);
+  const auto next = kKhr ? UNDERPASS_NEXT(instance, vkGetPhysicalDeviceProperties2KHR)
+                         : UNDERPASS_NEXT(instance, vkGetPhysicalDeviceProperties2);
+  next(gpu, properties);
+  hide(instance.hidden, properties->properties.limits);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL enumerateExtensions(VkPhysicalDevice gpu, const char* layer,
+                                                   uint32_t* count, VkExtensionProperties* out) {
+  const Instance& instance = instanceOf(gpu);
+  const auto next = UNDERPASS_NEXT(instance, vkEnumerateDeviceExtensionProperties);
+  if (layer || !instance.hidden.demote) return next(gpu, layer, count, out);
+
+  uint32_t total = 0;
+  next(gpu, nullptr, &total, nullptr);
+  std::vector<VkExtensionProperties> all(total);
+  if (const VkResult result = next(gpu, nullptr, &total, all.data())) return result;
+  all.resize(total);
+  std::erase_if(all, [](const auto& one) { return one.extensionName == kDemoteExtension; });
+  *count = out ? std::min<size_t>(*count, all.size()) : all.size();
+  if (out) std::copy_n(all.begin(), *count, out);
+  return *count < all.size() ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+ReceivedDevice describe(const VkDeviceCreateInfo& info) {
+  ReceivedDevice device;
+  if (info.pEnabledFeatures) device.features = *info.pEnabledFeatures;
+  if (const auto* chained = findInChain<VkPhysicalDeviceFeatures2>(
+          info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)) {
+    device.features = chained->features;
+  }
+  for (const VkBool32* bit : demoteBits(info.pNext)) device.demote |= *bit != VK_FALSE;
+  device.extensions.assign(info.ppEnabledExtensionNames,
+                           info.ppEnabledExtensionNames + info.enabledExtensionCount);
+  for (auto* node = static_cast<const VkBaseInStructure*>(info.pNext); node; node = node->pNext) {
+    device.chain.push_back(node->sType);
+  }
+  return device;
+}
+
+}  // namespace
+
+bool acceptDevice(const Hidden& hidden, const VkDeviceCreateInfo& info) {
+  const ReceivedDevice device = describe(info);
+  record([&](Journal& to) { to.devices.push_back(device); });
+
+  std::string asked;
+  for (const CoreFeature& feature : kCoreFeatures) {
+    if (hidden.*feature.hidden && device.features.*feature.bit) {
+      asked.append(" ").append(feature.name);
+    }
+  }
+  if (hidden.demote && (device.demote || std::ranges::count(device.extensions, kDemoteExtension))) {
+    asked += " shaderDemoteToHelperInvocation";
+  }
+  if (!asked.empty()) reportViolation("vkCreateDevice enables" + asked);
+  return asked.empty();
+}
+
+std::span<const Hook> queryHooks() {
+  static const Hook kHooks[] = {
+      UNDERPASS_HOOK(vkGetPhysicalDeviceFeatures, getFeatures),
+      UNDERPASS_HOOK(vkGetPhysicalDeviceFeatures2, getFeatures2<false>),
+      UNDERPASS_HOOK(vkGetPhysicalDeviceFeatures2KHR, getFeatures2<true>),
+      UNDERPASS_HOOK(vkGetPhysicalDeviceProperties, getProperties),
+      UNDERPASS_HOOK(vkGetPhysicalDeviceProperties2, getProperties2<false>),
+      UNDERPASS_HOOK(vkGetPhysicalDeviceProperties2KHR, getProperties2<true>),
+      UNDERPASS_HOOK(vkEnumerateDeviceExtensionProperties, enumerateExtensions),
+  };
+  return kHooks;
+}
+
+}  // namespace underpass::test::driver
