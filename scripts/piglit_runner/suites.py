@@ -1,0 +1,78 @@
+"""Chooses piglit tests: by a named rule, or from a list file."""
+
+import ast
+import gzip
+import re
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator
+from xml.etree import ElementTree
+
+
+@dataclass(frozen=True)
+class Test:
+    """A .shader_test path under piglit's folder, or a program in its bin/ with arguments."""
+
+    words: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " ".join(self.words)
+
+    def command(self, piglit: Path) -> list[str]:
+        first, *rest = self.words
+        if first.endswith(".shader_test"):
+            words = [str(piglit / "bin" / "shader_runner"), str(piglit / first)]
+        else:
+            words = [str(piglit / "bin" / first)]
+        return [*words, *rest, "-auto", "-fbo"]
+
+
+@dataclass(frozen=True)
+class Suite:
+    """The tests of one emulation."""
+
+    hidden: tuple[str, ...]  # What the test driver takes away.
+    shader_text: str  # For `grep -E` on each .shader_test file.
+    program_line: str  # For `re.search` on each other test's command line.
+    min_passed: int  # Fewer native passes than this means a broken set-up or rule.
+
+
+SUITES = {
+    "clip": Suite(
+        hidden=("clip_distance", "cull_distance"),
+        shader_text=r"gl_ClipDistance|gl_CullDistance|gl_ClipVertex|clip plane|GL_CLIP_PLANE",
+        # The exceptions are about blits, copies and the depth range.
+        program_line=r"(?i)^(?!.*(?:blit|copyteximage|clip_control)).*(?:clip|cull_?distance)",
+        min_passed=180,
+    ),
+}
+
+
+def _shader_tests(piglit: Path, pattern: str) -> Iterator[Test]:
+    # grep is ten times as fast as `re` on piglit's 35,000 files.
+    command = ["grep", "-rlE", "--include=*.shader_test", "-e", pattern, "tests", "generated_tests"]
+    found = subprocess.run(command, cwd=piglit, stdout=subprocess.PIPE, text=True)
+    return (Test((path,)) for path in found.stdout.splitlines())
+
+
+def _program_tests(piglit: Path, pattern: str) -> Iterator[Test]:
+    with gzip.open(piglit / "tests" / "opengl.xml.gz") as profile:
+        root = ElementTree.parse(profile).getroot()
+    for option in root.iterfind("Test[@type='gl']/option[@name='command']"):
+        test = Test(tuple(ast.literal_eval(option.attrib["value"])))
+        if re.search(pattern, str(test)):
+            yield test
+
+
+def select(suite: Suite, piglit: Path) -> list[Test]:
+    tests = {*_shader_tests(piglit, suite.shader_text), *_program_tests(piglit, suite.program_line)}
+    return sorted(tests, key=str)
+
+
+def read_lists(paths: list[Path]) -> list[Test]:
+    """Reads one test a line; `#` starts a comment."""
+    lines = (line for path in paths for line in path.read_text().splitlines())
+    words = (tuple(shlex.split(line, comments=True)) for line in lines)
+    return sorted({Test(test) for test in words if test}, key=str)
