@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 option(BUILD_TESTING "Build the tests, the examples and the benchmark" ON)
+option(UNDERPASS_BUILD_EXAMPLES "Build the examples even without the tests" ${BUILD_TESTING})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -30,9 +31,12 @@ add_subdirectory(passes)
 add_subdirectory(layer)
 add_subdirectory(tools)
 
+if(UNDERPASS_BUILD_EXAMPLES OR BUILD_TESTING)
+  add_subdirectory(examples)
+endif()
+
 if(BUILD_TESTING)
   enable_testing()
-  add_subdirectory(examples)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

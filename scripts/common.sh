@@ -81,9 +81,9 @@ configure() {
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$folder" --log-level=WARNING "$@"
 }
 
-# build DIR [TARGET]
+# build DIR TARGET...
 build() {
-  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${2:-all}"
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}"
 }
 
 # configure_for_tests DIR [CMAKE_OPTION...]
@@ -98,7 +98,7 @@ configure_for_tests() {
 build_and_test() {
   local folder=$1
   shift
-  phase build build "$folder"
+  phase build build "$folder" all
   phase test ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure \
     --no-tests=error "$@"
 }

@@ -1,0 +1,25 @@
+# Real applications under the layer. Drivers and tools come from CMAKE_PREFIX_PATH first.
+
+find_file(APPS_LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
+  PATH_SUFFIXES share/vulkan/icd.d REQUIRED)
+cmake_path(SET mesa_prefix NORMALIZE ${APPS_LAVAPIPE_MANIFEST}/../../../..)
+find_program(VKCUBE vkcube REQUIRED)
+find_program(XVFB Xvfb REQUIRED)
+
+set(piglit ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/piglit)
+set(piglit_options --suite clip --build ${PROJECT_BINARY_DIR} --mesa-prefix ${mesa_prefix})
+add_test(NAME apps.piglit_clip COMMAND ${piglit} compare ${piglit_options})
+add_test(NAME apps.zink_round_trip
+  COMMAND ${piglit} corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus ${piglit_options})
+# These two keep every core busy.
+set_tests_properties(apps.piglit_clip apps.zink_round_trip PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
+
+# The demo fails by itself if the layer rewrote nothing.
+add_test(NAME apps.demo COMMAND underpass_cutaway --output demo.png --max-percent 0.1)
+
+add_test(NAME apps.vkcube
+  COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/vkcube_test.py
+    ${VKCUBE} ${XVFB} ${UNDERPASS_MANIFEST_DIR} ${PROJECT_BINARY_DIR}/test_driver)
+
+set_tests_properties(apps.demo apps.vkcube PROPERTIES TIMEOUT 300 ENVIRONMENT
+  "VK_DRIVER_FILES=${APPS_LAVAPIPE_MANIFEST};VK_LAYER_PATH=${UNDERPASS_MANIFEST_DIR}")

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace underpass::examples {
+
+struct Image {
+  using Pixel = std::array<uint8_t, 4>;  // sRGB and alpha.
+
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::vector<Pixel> pixels;  // Rows from the top.
+};
+
+// Both take images of one size.
+Image sideBySide(const Image& left, const Image& right);
+// Counts the pixels in which some channel differs by more than `tolerance`.
+size_t countDifferences(const Image& a, const Image& b, int tolerance);
+
+void writePng(const Image& image, const std::string& path);
+
+}  // namespace underpass::examples

@@ -1,0 +1,150 @@
+#include "examples/common/mesh_pipeline.h"
+
+namespace underpass::examples {
+namespace {
+
+constexpr VkShaderStageFlags kStages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+constexpr VkDescriptorType kUniformBuffer = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+constexpr VkPushConstantRange kPushConstants{kStages, 0, 128};
+
+VkDescriptorSetLayout createSetLayout(Device& device) {
+  const VkDescriptorSetLayoutBinding binding{0, kUniformBuffer, 1, kStages};
+  const VkDescriptorSetLayoutCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+      .bindingCount = 1,
+      .pBindings = &binding};
+  return device.create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, info);
+}
+
+VkDescriptorSet createSet(Device& device, VkDescriptorSetLayout layout, VkBuffer uniforms) {
+  const VkDescriptorPoolSize size{kUniformBuffer, 1};
+  const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                        .maxSets = 1,
+                                        .poolSizeCount = 1,
+                                        .pPoolSizes = &size};
+  const VkDescriptorSetAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+      .descriptorPool = device.create(vkCreateDescriptorPool, vkDestroyDescriptorPool, pool),
+      .descriptorSetCount = 1,
+      .pSetLayouts = &layout};
+  VkDescriptorSet set;
+  check(vkAllocateDescriptorSets(device.handle(), &info, &set), "allocate a descriptor set");
+
+  const VkDescriptorBufferInfo buffer{uniforms, 0, VK_WHOLE_SIZE};
+  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .dstSet = set,
+                                   .descriptorCount = 1,
+                                   .descriptorType = kUniformBuffer,
+                                   .pBufferInfo = &buffer};
+  vkUpdateDescriptorSets(device.handle(), 1, &write, 0, nullptr);
+  return set;
+}
+
+VkPipelineShaderStageCreateInfo createStage(Device& device, VkShaderStageFlagBits stage,
+                                            std::span<const uint32_t> code) {
+  const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                      .codeSize = code.size_bytes(),
+                                      .pCode = code.data()};
+  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+          .stage = stage,
+          .module = device.create(vkCreateShaderModule, vkDestroyShaderModule, info),
+          .pName = "main"};
+}
+
+VkPipeline createPipeline(Device& device, const Target& target,
+                          const MeshPipeline::Shaders& shaders, VkPipelineLayout layout) {
+  const VkPipelineShaderStageCreateInfo stages[] = {
+      createStage(device, VK_SHADER_STAGE_VERTEX_BIT, shaders.vertex),
+      createStage(device, VK_SHADER_STAGE_FRAGMENT_BIT, shaders.fragment)};
+  const VkVertexInputBindingDescription binding{0, sizeof(Vertex), VK_VERTEX_INPUT_RATE_VERTEX};
+  const VkVertexInputAttributeDescription attributes[] = {
+      {0, 0, VK_FORMAT_R32G32B32_SFLOAT, offsetof(Vertex, position)},
+      {1, 0, VK_FORMAT_R32G32B32_SFLOAT, offsetof(Vertex, normal)}};
+  const VkPipelineVertexInputStateCreateInfo vertexInput{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .vertexBindingDescriptionCount = 1,
+      .pVertexBindingDescriptions = &binding,
+      .vertexAttributeDescriptionCount = std::size(attributes),
+      .pVertexAttributeDescriptions = attributes};
+  const VkPipelineInputAssemblyStateCreateInfo inputAssembly{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+  const VkRect2D scissor{{0, 0}, target.extent()};
+  const VkViewport viewport{0, 0, float(scissor.extent.width), float(scissor.extent.height), 0, 1};
+  const VkPipelineViewportStateCreateInfo viewports{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+      .viewportCount = 1,
+      .pViewports = &viewport,
+      .scissorCount = 1,
+      .pScissors = &scissor};
+  const VkPipelineRasterizationStateCreateInfo rasterization{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+  const VkPipelineMultisampleStateCreateInfo multisample{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+      .rasterizationSamples = target.samples()};
+  const VkPipelineDepthStencilStateCreateInfo depth{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+      .depthTestEnable = VK_TRUE,
+      .depthWriteEnable = VK_TRUE,
+      .depthCompareOp = VK_COMPARE_OP_LESS};
+  const VkPipelineColorBlendAttachmentState opaque{
+      .colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
+                        VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT};
+  const VkPipelineColorBlendStateCreateInfo blend{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+      .attachmentCount = 1,
+      .pAttachments = &opaque};
+  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                          .stageCount = std::size(stages),
+                                          .pStages = stages,
+                                          .pVertexInputState = &vertexInput,
+                                          .pInputAssemblyState = &inputAssembly,
+                                          .pViewportState = &viewports,
+                                          .pRasterizationState = &rasterization,
+                                          .pMultisampleState = &multisample,
+                                          .pDepthStencilState = &depth,
+                                          .pColorBlendState = &blend,
+                                          .layout = layout,
+                                          .renderPass = target.renderPass()};
+  VkPipeline pipeline;
+  check(vkCreateGraphicsPipelines(device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+        "create a pipeline");
+  return device.own(pipeline, vkDestroyPipeline);
+}
+
+}  // namespace
+
+MeshPipeline::MeshPipeline(Device& device, const Target& target, const Shaders& shaders,
+                           const Mesh& mesh, std::span<const std::byte> uniforms)
+    : vertices_(device.upload(VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
+                              std::as_bytes(std::span(mesh.vertices)))),
+      indices_(
+          device.upload(VK_BUFFER_USAGE_INDEX_BUFFER_BIT, std::as_bytes(std::span(mesh.indices)))) {
+  VkDescriptorSetLayout setLayout = createSetLayout(device);
+  set_ = createSet(device, setLayout, device.upload(VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, uniforms));
+  const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .setLayoutCount = 1,
+                                          .pSetLayouts = &setLayout,
+                                          .pushConstantRangeCount = 1,
+                                          .pPushConstantRanges = &kPushConstants};
+  layout_ = device.create(vkCreatePipelineLayout, vkDestroyPipelineLayout, layout);
+  pipeline_ = createPipeline(device, target, shaders, layout_);
+}
+
+void MeshPipeline::bind(VkCommandBuffer commands) const {
+  const VkDeviceSize offset = 0;
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_);
+  vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout_, 0, 1, &set_, 0,
+                          nullptr);
+  vkCmdBindVertexBuffers(commands, 0, 1, &vertices_, &offset);
+  vkCmdBindIndexBuffer(commands, indices_, 0, VK_INDEX_TYPE_UINT32);
+}
+
+void MeshPipeline::draw(VkCommandBuffer commands, IndexRange range,
+                        std::span<const std::byte> pushConstants) const {
+  vkCmdPushConstants(commands, layout_, kStages, 0, uint32_t(pushConstants.size()),
+                     pushConstants.data());
+  vkCmdDrawIndexed(commands, range.count, 1, range.first, 0, 0);
+}
+
+}  // namespace underpass::examples

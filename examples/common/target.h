@@ -1,0 +1,33 @@
+#pragma once
+
+#include "examples/common/device.h"
+#include "examples/common/image.h"
+
+namespace underpass::examples {
+
+// An off-screen sRGB colour buffer with depth, multisampled or not.
+class Target {
+ public:
+  Target(Device& device, VkExtent2D extent, VkSampleCountFlagBits samples);
+
+  VkExtent2D extent() const { return extent_; }
+  VkSampleCountFlagBits samples() const { return samples_; }
+  VkRenderPass renderPass() const { return renderPass_; }
+
+  // Clears, runs `record` inside the render pass and waits.
+  void draw(VkClearColorValue background, const Recorder& record);
+
+  // What the last draw left.
+  Image read();
+
+ private:
+  Device& device_;
+  VkExtent2D extent_;
+  VkSampleCountFlagBits samples_;
+  VkRenderPass renderPass_;
+  VkFramebuffer framebuffer_;
+  VkImage result_;
+  Buffer readback_;
+};
+
+}  // namespace underpass::examples
