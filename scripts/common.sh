@@ -26,16 +26,17 @@ phase() {
 
 # is_present PROBE: a probe is a command's name, or a pattern below an installation prefix.
 is_present() {
-  local prefix prefixes
+  local prefix prefixes pattern
   if [[ $1 != */* ]]; then
     command -v "$1" >/dev/null
     return
   fi
   IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}:${VULKAN_SDK:-}:/usr/local:/usr"
   for prefix in "${prefixes[@]}"; do
-    if [[ -n $prefix ]] && (shopt -s extglob && compgen -G "$prefix/$1" >/dev/null); then
-      return 0
-    fi
+    [[ -n $prefix ]] || continue
+    for pattern in "$1" "${1/#lib/lib64}" "${1/#lib/lib/*}"; do
+      if compgen -G "$prefix/$pattern" >/dev/null; then return 0; fi
+    done
   done
   return 1
 }

@@ -1,6 +1,6 @@
 #include "examples/common/instance.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 

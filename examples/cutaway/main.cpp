@@ -1,6 +1,6 @@
 // Draws a cut-away planet natively and through the layer, and compares the two pictures.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdlib>
