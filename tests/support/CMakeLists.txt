@@ -9,3 +9,35 @@ find_package(glslang REQUIRED)
 add_library(underpass_test_shaders STATIC shader_tools.cpp)
 target_link_libraries(underpass_test_shaders PRIVATE
   glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits spirv_tools)
+
+# The loader, lavapipe and validation come from the toolchain that CMAKE_PREFIX_PATH picks.
+find_package(PNG REQUIRED)
+find_library(VULKAN_LOADER vulkan REQUIRED)
+find_file(LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
+  PATH_SUFFIXES share/vulkan/icd.d REQUIRED)
+find_path(VALIDATION_FOLDER VkLayer_khronos_validation.json
+  PATH_SUFFIXES share/vulkan/explicit_layer.d REQUIRED)
+find_file(SWIFTSHADER_MANIFEST vk_swiftshader_icd.json
+  PATH_SUFFIXES share/vulkan/icd.d lib/chromium REQUIRED)
+
+# Gives a test program its main function, and everything to open devices and draw scenes.
+add_library(underpass_test_harness STATIC
+  compare.cpp device.cpp instance.cpp main.cpp pipeline.cpp process.cpp programs.cpp renderer.cpp
+  shapes.cpp)
+target_link_libraries(underpass_test_harness
+  PUBLIC underpass_test_shaders underpass_test_spirv_scan GTest::gtest Vulkan::Headers
+    ${VULKAN_LOADER}
+  PRIVATE PNG::PNG ${CMAKE_DL_LIBS})
+target_compile_definitions(underpass_test_harness PRIVATE
+  LAVAPIPE_MANIFEST="${LAVAPIPE_MANIFEST}"
+  SWIFTSHADER_MANIFEST="${SWIFTSHADER_MANIFEST}"
+  VALIDATION_FOLDER="${VALIDATION_FOLDER}"
+  LAYER_FOLDER="${UNDERPASS_MANIFEST_DIR}"
+  TEST_DRIVER_FOLDER="${PROJECT_BINARY_DIR}/test_driver"
+  TEST_DRIVER_LIBRARY="$<TARGET_FILE:underpass_test_driver>"
+  FAILURE_FOLDER="${PROJECT_BINARY_DIR}/failed_pictures")
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/failed_pictures)
+add_dependencies(underpass_test_harness underpass_test_driver)
+if(TARGET underpass_layer)
+  add_dependencies(underpass_test_harness underpass_layer)
+endif()

@@ -1,0 +1,174 @@
+#include "tests/support/device.h"
+
+#include <cstring>
+#include <map>
+#include <stdexcept>
+
+namespace underpass::test {
+namespace {
+
+std::map<Stack, Device> sharedDevices;
+
+}  // namespace
+
+Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(stack, options) {
+  VkPhysicalDeviceFeatures features = instance_.features();
+  features.robustBufferAccess = VK_FALSE;
+  features.sampleRateShading = stack.shadingFeatures;
+
+  std::vector<const char*> extensions;
+  void* chain = nullptr;
+  const auto enable = [&](const char* extension, auto& extensionFeatures) {
+    if (stack.apiVersion < VK_API_VERSION_1_3 || !instance_.offers(extension)) return;
+    extensions.push_back(extension);
+    extensionFeatures.pNext = chain;
+    chain = &extensionFeatures;
+  };
+  VkPhysicalDeviceTransformFeedbackFeaturesEXT capture{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT,
+      .transformFeedback = VK_TRUE};
+  enable(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, capture);
+  VkPhysicalDeviceExtendedDynamicState3FeaturesEXT dynamic{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT,
+      .extendedDynamicState3RasterizationSamples = VK_TRUE};
+  if (stack.driver == Driver::Lavapipe) {
+    enable(VK_EXT_EXTENDED_DYNAMIC_STATE_3_EXTENSION_NAME, dynamic);
+  }
+#ifdef VK_KHR_maintenance5
+  VkPhysicalDeviceMaintenance5FeaturesKHR inlineModules{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
+      .maintenance5 = VK_TRUE};
+  enable(VK_KHR_MAINTENANCE_5_EXTENSION_NAME, inlineModules);
+#endif
+  VkPhysicalDeviceVulkan13Features core{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+      .pNext = chain,
+      .pipelineCreationCacheControl = VK_TRUE,
+      .shaderDemoteToHelperInvocation = stack.shadingFeatures,
+      .shaderTerminateInvocation = stack.shadingFeatures};
+  if (stack.apiVersion >= VK_API_VERSION_1_3) chain = &core;
+
+  UNDERPASS_CHECK(instance_.createDevice(&features, chain, extensions, &handle_));
+}
+
+Device::~Device() { vkDestroyDevice(handle_, nullptr); }
+
+Device& sharedDevice(const Stack& stack) {
+  return sharedDevices.try_emplace(stack, stack).first->second;
+}
+
+void closeSharedDevices() { sharedDevices.clear(); }
+
+void Objects::clear() {
+  for (; !cleanups_.empty(); cleanups_.pop_back()) cleanups_.back()();
+}
+
+VkShaderModule Objects::module(std::span<const uint32_t> code) {
+  return create(vkCreateShaderModule, vkDestroyShaderModule,
+                {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                 .codeSize = code.size_bytes(),
+                 .pCode = code.data()});
+}
+
+VkPipeline Objects::pipeline(const VkGraphicsPipelineCreateInfo& info) {
+  VkPipeline pipeline{};
+  UNDERPASS_CHECK(vkCreateGraphicsPipelines(device(), {}, 1, &info, nullptr, &pipeline));
+  return own(pipeline, vkDestroyPipeline);
+}
+
+VkPipeline Objects::computePipeline(std::span<const uint32_t> code, VkPipelineLayout layout) {
+  const VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = module(code),
+                .pName = "main"},
+      .layout = layout};
+  VkPipeline pipeline{};
+  UNDERPASS_CHECK(vkCreateComputePipelines(device(), {}, 1, &info, nullptr, &pipeline));
+  return own(pipeline, vkDestroyPipeline);
+}
+
+VkDeviceMemory Objects::allocate(const VkMemoryRequirements& requirements,
+                                 VkMemoryPropertyFlags flags) {
+  VkPhysicalDeviceMemoryProperties memory;
+  vkGetPhysicalDeviceMemoryProperties(device_.instance().gpu(), &memory);
+  for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+    if ((requirements.memoryTypeBits >> type & 1) &&
+        (memory.memoryTypes[type].propertyFlags & flags) == flags) {
+      return create(vkAllocateMemory, vkFreeMemory,
+                    {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                     .allocationSize = requirements.size,
+                     .memoryTypeIndex = type});
+    }
+  }
+  throw std::runtime_error("no suitable memory type");
+}
+
+Buffer Objects::buffer(size_t size, VkBufferUsageFlags usage) {
+  VkBuffer handle =
+      create(vkCreateBuffer, vkDestroyBuffer,
+             {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage});
+  VkMemoryRequirements requirements;
+  vkGetBufferMemoryRequirements(device(), handle, &requirements);
+  VkDeviceMemory memory = allocate(
+      requirements, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  UNDERPASS_CHECK(vkBindBufferMemory(device(), handle, memory, 0));
+  void* mapped = nullptr;
+  UNDERPASS_CHECK(vkMapMemory(device(), memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+  std::memset(mapped, 0, size);
+  return {handle, {static_cast<std::byte*>(mapped), size}};
+}
+
+Image Objects::image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCountFlagBits samples,
+                     VkImageUsageFlags usage) {
+  const bool depth = usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+  Image image{.range = {.aspectMask = depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
+                        .levelCount = levels,
+                        .layerCount = 1}};
+  image.handle =
+      create(vkCreateImage, vkDestroyImage,
+             {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+              .imageType = VK_IMAGE_TYPE_2D,
+              .format = format,
+              .extent = {size, size, 1},
+              .mipLevels = levels,
+              .arrayLayers = 1,
+              .samples = samples,
+              .usage = usage | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT});
+  VkMemoryRequirements requirements;
+  vkGetImageMemoryRequirements(device(), image.handle, &requirements);
+  UNDERPASS_CHECK(vkBindImageMemory(device(), image.handle, allocate(requirements, 0), 0));
+  image.view = create(vkCreateImageView, vkDestroyImageView,
+                      {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                       .image = image.handle,
+                       .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                       .format = format,
+                       .subresourceRange = image.range});
+  return image;
+}
+
+void Objects::run(const std::function<void(VkCommandBuffer)>& record) {
+  Objects temporary(device_);
+  const VkCommandBufferAllocateInfo allocation{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+      .commandPool = temporary.create(vkCreateCommandPool, vkDestroyCommandPool,
+                                      {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}),
+      .commandBufferCount = 1};
+  VkCommandBuffer commands{};
+  UNDERPASS_CHECK(vkAllocateCommandBuffers(device(), &allocation, &commands));
+  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  UNDERPASS_CHECK(vkBeginCommandBuffer(commands, &begin));
+  record(commands);
+  UNDERPASS_CHECK(vkEndCommandBuffer(commands));
+
+  VkQueue queue{};
+  vkGetDeviceQueue(device(), 0, 0, &queue);
+  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            .commandBufferCount = 1,
+                            .pCommandBuffers = &commands};
+  UNDERPASS_CHECK(vkQueueSubmit(queue, 1, &submit, {}));
+  UNDERPASS_CHECK(vkQueueWaitIdle(queue));
+}
+
+}  // namespace underpass::test

@@ -1,0 +1,226 @@
+#include "tests/support/renderer.h"
+
+#include <bit>
+#include <cstring>
+
+namespace underpass::test {
+namespace {
+
+constexpr uint32_t kTextureLevels = std::bit_width(kSize);
+
+// Multisampled images cannot be copied to a buffer, so a shader fetches every sample.
+Spirv readBackShader(uint32_t samples) {
+  return compileGlsl(Stage::Compute,
+                     "#version 450\n#define SAMPLES " + std::to_string(samples) + R"(
+    #if SAMPLES > 1
+    #define sampler2D sampler2DMS
+    #endif
+    layout(local_size_x = 8, local_size_y = 8) in;
+    layout(binding = 2) uniform sampler2D color;
+    layout(binding = 3) uniform sampler2D depth;
+    struct Sample { float r, g, b, a, depth; };
+    layout(binding = 4) buffer Samples { Sample samples[]; };
+    void main() {
+      ivec3 at = ivec3(gl_GlobalInvocationID);
+      vec4 c = texelFetch(color, at.xy, at.z);
+      samples[(at.y * gl_NumWorkGroups.x * 8 + at.x) * SAMPLES + at.z] =
+          Sample(c.r, c.g, c.b, c.a, texelFetch(depth, at.xy, at.z).r);
+    })");
+}
+
+void waitForEverything(VkCommandBuffer commands) {
+  const VkMemoryBarrier barrier{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                       &barrier, 0, nullptr, 0, nullptr);
+}
+
+// Leaves the buffer zero for the next picture.
+template <typename T>
+std::vector<T> takeContents(const Buffer& buffer) {
+  std::vector<T> contents(buffer.bytes.size() / sizeof(T));
+  if (contents.empty()) return contents;
+  std::memcpy(contents.data(), buffer.bytes.data(), buffer.bytes.size());
+  std::memset(buffer.bytes.data(), 0, buffer.bytes.size());
+  return contents;
+}
+
+Buffer upload(Objects& objects, std::vector<Vertex> vertices,
+              const std::function<void(Vertex&)>& edit) {
+  for (Vertex& vertex : vertices) {
+    if (edit) edit(vertex);
+  }
+  Buffer buffer =
+      objects.buffer(vertices.size() * sizeof(Vertex), VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
+  std::memcpy(buffer.bytes.data(), vertices.data(), buffer.bytes.size());
+  return buffer;
+}
+
+}  // namespace
+
+Renderer::Renderer(Device& device, const Scene& scene)
+    : scene_(scene), objects_(device), target_(objects_, scene) {
+  color_ =
+      objects_.image(kColorFormat, kSize, 1, scene.samples, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+  depth_ = objects_.image(kDepthFormat, kSize, 1, scene.samples,
+                          VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+  texture_ = objects_.image(kColorFormat, kSize, kTextureLevels, VK_SAMPLE_COUNT_1_BIT, 0);
+  storage_ = objects_.buffer(kSize * kSize * sizeof(uint32_t), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+  samples_ = objects_.buffer(kSize * kSize * scene.samples * sizeof(Sample),
+                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+  if (scene.capturedFloats) {
+    captured_ = objects_.buffer(scene.capturedFloats * sizeof(float),
+                                VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT);
+  }
+  const VkImageView attachments[] = {depth_.view, color_.view};
+  framebuffer_ = objects_.create(vkCreateFramebuffer, vkDestroyFramebuffer,
+                                 {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                                  .renderPass = target_.renderPass,
+                                  .attachmentCount = scene.colorAttachment ? 2u : 1u,
+                                  .pAttachments = attachments,
+                                  .width = kSize,
+                                  .height = kSize,
+                                  .layers = 1});
+  occlusion_ = objects_.create(vkCreateQueryPool, vkDestroyQueryPool,
+                               {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                .queryType = VK_QUERY_TYPE_OCCLUSION,
+                                .queryCount = 1});
+  createDescriptors();
+  readBack_ = objects_.computePipeline(readBackShader(scene.samples), target_.layout);
+  for (const Draw& draw : scene.draws) {
+    pipelines_.push_back(objects_.pipeline(PipelineInfo(device, target_, draw).info));
+    received_.push_back(journal().pipelines.back());
+  }
+}
+
+void Renderer::createDescriptors() {
+  const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2},
+                                        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 3}};
+  const VkDescriptorSetAllocateInfo allocation{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+      .descriptorPool = objects_.create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                                        {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                         .maxSets = 1,
+                                         .poolSizeCount = std::size(sizes),
+                                         .pPoolSizes = sizes}),
+      .descriptorSetCount = 1,
+      .pSetLayouts = &target_.setLayout};
+  UNDERPASS_CHECK(vkAllocateDescriptorSets(objects_.device(), &allocation, &set_));
+
+  const auto write = [&](Binding binding, VkDescriptorType type, const VkDescriptorImageInfo& image,
+                         const VkDescriptorBufferInfo& buffer) {
+    const VkWriteDescriptorSet info{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                    .dstSet = set_,
+                                    .dstBinding = binding,
+                                    .descriptorCount = 1,
+                                    .descriptorType = type,
+                                    .pImageInfo = &image,
+                                    .pBufferInfo = &buffer};
+    vkUpdateDescriptorSets(objects_.device(), 1, &info, 0, nullptr);
+  };
+  VkSampler nearest = objects_.create(
+      vkCreateSampler, vkDestroySampler,
+      {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, .maxLod = VK_LOD_CLAMP_NONE});
+  for (const auto& [binding, image] :
+       {std::pair{kTextureBinding, texture_}, {kColorBinding, color_}, {kDepthBinding, depth_}}) {
+    write(binding, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+          {nearest, image.view, VK_IMAGE_LAYOUT_GENERAL}, {});
+  }
+  write(kStorageBinding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {},
+        {storage_.handle, 0, VK_WHOLE_SIZE});
+  write(kSamplesBinding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {},
+        {samples_.handle, 0, VK_WHOLE_SIZE});
+}
+
+void Renderer::clearImages(VkCommandBuffer commands) const {
+  constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_GENERAL;
+  for (const Image& image : {color_, depth_, texture_}) {
+    const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                       .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                       .newLayout = kLayout,
+                                       .image = image.handle,
+                                       .subresourceRange = image.range};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+  }
+  const VkClearColorValue nothing{};
+  vkCmdClearColorImage(commands, color_.handle, kLayout, &nothing, 1, &color_.range);
+  const VkClearDepthStencilValue farthest{.depth = 1};
+  vkCmdClearDepthStencilImage(commands, depth_.handle, kLayout, &farthest, 1, &depth_.range);
+  for (uint32_t level = 0; level < kTextureLevels; ++level) {
+    const VkClearColorValue value{.float32 = {static_cast<float>(level), 0, 0, 1}};
+    const VkImageSubresourceRange range{VK_IMAGE_ASPECT_COLOR_BIT, level, 1, 0, 1};
+    vkCmdClearColorImage(commands, texture_.handle, kLayout, &value, 1, &range);
+  }
+}
+
+void Renderer::recordDraw(VkCommandBuffer commands, const Draw& draw,
+                          const Buffer& vertices) const {
+  VkDevice device = objects_.device();
+  for (const VkDynamicState state : draw.dynamic) {
+    if (state == VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY) {
+      vkCmdSetPrimitiveTopology(commands, draw.topology);
+    } else if (state == VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) {
+      vkCmdSetRasterizerDiscardEnable(commands, draw.rasterizerDiscard);
+    } else if (state == VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT) {
+      UNDERPASS_DEVICE_COMMAND(device, vkCmdSetRasterizationSamplesEXT)(commands, scene_.samples);
+    }
+  }
+  const VkDeviceSize start = 0;
+  vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &start);
+  if (captured_.handle) {
+    const auto bind = UNDERPASS_DEVICE_COMMAND(device, vkCmdBindTransformFeedbackBuffersEXT);
+    const VkDeviceSize size = captured_.bytes.size();
+    bind(commands, 0, 1, &captured_.handle, &start, &size);
+    UNDERPASS_DEVICE_COMMAND(device, vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, {}, {});
+  }
+  vkCmdDraw(commands, draw.vertices.size(), 1, 0, 0);
+  if (captured_.handle) {
+    UNDERPASS_DEVICE_COMMAND(device, vkCmdEndTransformFeedbackEXT)(commands, 0, 0, {}, {});
+  }
+}
+
+Picture Renderer::draw(const std::function<void(Vertex&)>& edit) {
+  objects_.run([&](VkCommandBuffer commands) {
+    clearImages(commands);
+    vkCmdResetQueryPool(commands, occlusion_, 0, 1);
+    waitForEverything(commands);
+
+    const VkRenderPassBeginInfo pass{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                     .renderPass = target_.renderPass,
+                                     .framebuffer = framebuffer_,
+                                     .renderArea = {.extent = {kSize, kSize}}};
+    vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+    vkCmdBeginQuery(commands, occlusion_, 0, VK_QUERY_CONTROL_PRECISE_BIT);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, target_.layout, 0, 1, &set_,
+                            0, nullptr);
+    for (size_t i = 0; i < pipelines_.size(); ++i) {
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipelines_[i]);
+      recordDraw(commands, scene_.draws[i], upload(objects_, scene_.draws[i].vertices, edit));
+    }
+    vkCmdEndQuery(commands, occlusion_, 0);
+    vkCmdEndRenderPass(commands);
+    waitForEverything(commands);
+
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, readBack_);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, target_.layout, 0, 1, &set_,
+                            0, nullptr);
+    vkCmdDispatch(commands, kSize / 8, kSize / 8, scene_.samples);
+    waitForEverything(commands);
+  });
+
+  Picture picture{.samplesPerPixel = scene_.samples,
+                  .samples = takeContents<Sample>(samples_),
+                  .storage = takeContents<uint32_t>(storage_),
+                  .captured = takeContents<float>(captured_),
+                  .received = received_};
+  UNDERPASS_CHECK(vkGetQueryPoolResults(objects_.device(), occlusion_, 0, 1, sizeof(uint64_t),
+                                        &picture.occlusion, sizeof(uint64_t),
+                                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
+  return picture;
+}
+
+}  // namespace underpass::test

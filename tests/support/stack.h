@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <compare>
+#include <string>
+
+namespace underpass::test {
+
+enum class Driver { Lavapipe, SwiftShader };
+
+// What a test runs on: application -> Underpass -> validation -> test driver -> real driver.
+// The default is the layer over a lavapipe without clip and cull distances.
+struct Stack {
+  Driver driver = Driver::Lavapipe;
+  bool layer = true;
+  bool validation = true;
+  std::string hide = "clip_distance,cull_distance";  // UNDERPASS_TEST_HIDE
+  std::string emulate;                               // VK_UNDERPASS_EMULATE, unless empty
+  uint32_t apiVersion = VK_API_VERSION_1_3;
+  // Whether the application enables sampleRateShading and demote. Otherwise the layer has to.
+  bool shadingFeatures = false;
+
+  auto operator<=>(const Stack&) const = default;
+};
+
+// The reference: all of lavapipe, without the layer.
+inline Stack native() { return {.layer = false, .hide = "", .shadingFeatures = true}; }
+
+}  // namespace underpass::test
