@@ -1,0 +1,8 @@
+add_executable(layer_tests
+  features_test.cpp pipelines_test.cpp settings_test.cpp test_driver_test.cpp)
+target_link_libraries(layer_tests PRIVATE underpass_test_harness)
+target_compile_definitions(layer_tests PRIVATE
+  INSTALL_COMMAND="'${CMAKE_COMMAND}' --install '${PROJECT_BINARY_DIR}'"
+  INSTALLED_MANIFEST_FOLDER="${CMAKE_INSTALL_DATADIR}/vulkan/explicit_layer.d")
+
+add_test(NAME layer COMMAND layer_tests --gtest_brief=1)

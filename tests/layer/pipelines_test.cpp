@@ -1,0 +1,303 @@
+// Creating modules and pipelines: failures, warnings, batches and ignored pointers.
+
+#include <cstring>
+#include <thread>
+
+#include "tests/layer/messages.h"
+#include "tests/support/compare.h"
+#include "tests/support/programs.h"
+#include "tests/support/renderer.h"
+#include "tests/support/shapes.h"
+
+namespace underpass::test {
+namespace {
+
+// The hash in "shader <16 hex digits>"; empty if there is none.
+std::string namedShader(const std::string& text) {
+  const std::string word = "shader ";
+  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    const size_t start = at + word.size();
+    std::string digits =
+        text.substr(start, text.find_first_not_of("0123456789abcdef", start) - start);
+    if (digits.size() == 16) return digits;
+  }
+  return "";
+}
+
+Draw clipping() { return drawWith({}, rectangle({.planes = {kDiagonal}})); }
+Draw unaffected() { return drawWith({.clip = 0}, rectangle({})); }
+
+// Takes all 16 locations of a device with 64 components.
+Draw crowded() {
+  return {.shaders = {vertexShader(R"(
+            layout(location = 1) out vec4 rest[15];
+            void main() {
+              place();
+              for (int i = 0; i < 15; ++i) rest[i] = color * i;
+              gl_ClipDistance[0] = distanceIn(0);
+            })"),
+                      fragmentShader(R"(
+            layout(location = 1) in vec4 rest[15];
+            void main() { outColor = color + rest[pixel() % 15]; })")}};
+}
+
+// A device of the test's own, on which to create pipelines by hand.
+struct Bench {
+  explicit Bench(const Stack& stack = {}, const Scene& scene = {})
+      : device(stack), objects(device), target(objects, scene) {}
+
+  PipelineInfo describe(const Draw& draw) { return {device, target, draw}; }
+
+  // Leaves the handles in `pipelines`, which starts as garbage.
+  VkResult create(const std::vector<VkGraphicsPipelineCreateInfo>& infos) {
+    pipelines.resize(infos.size());
+    std::memset(static_cast<void*>(pipelines.data()), 0xab, infos.size() * sizeof(uint64_t));
+    const VkResult result = vkCreateGraphicsPipelines(device.handle(), {}, infos.size(),
+                                                      infos.data(), nullptr, pipelines.data());
+    for (VkPipeline pipeline : pipelines) objects.own(pipeline, vkDestroyPipeline);
+    return result;
+  }
+
+  // A letter for each pipeline: made, or null.
+  std::string outcome() const {
+    std::string letters;
+    for (VkPipeline pipeline : pipelines) letters += pipeline ? 'M' : '0';
+    return letters;
+  }
+
+  Device device;
+  Objects objects;
+  Target target;
+  std::vector<VkPipeline> pipelines;
+};
+
+Stack fewVaryings() { return {.hide = "clip_distance,cull_distance,varyings_above_64"}; }
+
+TEST(MalformedModule, FailsWithAMessage) {
+  const Spirv good = clipping().shaders[0].code;
+  const auto edited = [&](size_t index, uint32_t word) {
+    Spirv code = good;
+    code.at(index) = word;
+    return code;
+  };
+  const std::pair<const char*, Spirv> modules[] = {
+      {"wrong magic number", edited(0, 0x12345678)},
+      {"half a header", {good.begin(), good.begin() + 3}},
+      {"ids beyond the bound", edited(3, 2)},
+      {"instruction of no length", edited(5, 17)},
+      {"instruction past the end", edited(good.size() - 1, 0x00100038)},
+      {"unfinished function", {good.begin(), good.end() - 2}},
+  };
+  Device device;
+  for (const auto& [name, code] : modules) {
+    SCOPED_TRACE(name);
+    const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                        .codeSize = code.size() * sizeof(uint32_t),
+                                        .pCode = code.data()};
+    VkShaderModule module{};
+    const size_t received = journal().modules.size();
+    EXPECT_EQ(vkCreateShaderModule(device.handle(), &info, nullptr, &module), VK_ERROR_UNKNOWN);
+    EXPECT_EQ(journal().modules.size(), received);
+    EXPECT_NE(namedShader(expectOneMessage(device.instance(), kError, {"malformed"})), "");
+  }
+  expectSame(renderReference({.draws = {clipping()}}), render(device, {.draws = {clipping()}}));
+}
+
+TEST(NoFreeVarying, FailsOnlyThatPipeline) {
+  Bench bench(fewVaryings());
+  EXPECT_EQ(bench.create({bench.describe(clipping()).info, bench.describe(crowded()).info,
+                          bench.describe(unaffected()).info, bench.describe(clipping()).info}),
+            VK_ERROR_UNKNOWN);
+  EXPECT_EQ(bench.outcome(), "M0MM");
+  EXPECT_NE(namedShader(expectOneMessage(bench.device.instance(), kError, {"no free varying"})),
+            "");
+}
+
+TEST(NoFreeVarying, EndsTheBatchUnderEarlyReturn) {
+  Bench bench(fewVaryings());
+  PipelineInfo failing = bench.describe(crowded());
+  failing.info.flags = VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT;
+  EXPECT_EQ(bench.create(
+                {bench.describe(clipping()).info, failing.info, bench.describe(unaffected()).info}),
+            VK_ERROR_UNKNOWN);
+  EXPECT_EQ(bench.outcome(), "M00");
+}
+
+TEST(NoFreeVarying, DependsOnTheDevicesLimit) {
+  Bench bench;
+  EXPECT_EQ(bench.create({bench.describe(crowded()).info}), VK_SUCCESS);
+  expectNoComplaint(bench.device.instance());
+}
+
+TEST(Batch, KeepsOrderAndDerivatives) {
+  Bench bench;
+  const Draw plain = unaffected();
+  PipelineInfo base = bench.describe(clipping());
+  PipelineInfo derived = bench.describe(clipping());
+  base.info.flags = VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT;
+  derived.info.flags = VK_PIPELINE_CREATE_DERIVATIVE_BIT;
+  derived.info.basePipelineIndex = 0;
+  const size_t first = journal().pipelines.size();
+  EXPECT_EQ(bench.create({base.info, bench.describe(plain).info, derived.info}), VK_SUCCESS);
+  EXPECT_EQ(bench.outcome(), "MMM");
+  ASSERT_EQ(journal().pipelines.size(), first + 3);
+  EXPECT_TRUE(canDropSamples(journal().pipelines[first]));
+  expectUntouched(plain, journal().pipelines[first + 1]);
+  EXPECT_TRUE(codeOf(journal().pipelines[first], Stage::Fragment) ==
+              codeOf(journal().pipelines[first + 2], Stage::Fragment))
+      << "the driver's cache needs the same code each time";
+}
+
+TEST(Batch, FeedbackCountsOnlyTheApplicationsStages) {
+  Bench bench;
+  constexpr uint64_t kUntouched = 12345;
+  VkPipelineCreationFeedback whole{};
+  VkPipelineCreationFeedback stages[2] = {{}, {.duration = kUntouched}};
+  const VkPipelineCreationFeedbackCreateInfo feedback{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO,
+      .pPipelineCreationFeedback = &whole,
+      .pipelineStageCreationFeedbackCount = 1,
+      .pPipelineStageCreationFeedbacks = stages};
+  PipelineInfo depthOnly = bench.describe(drawWith({.fragment = ""}, {}));
+  depthOnly.info.pNext = &feedback;
+  EXPECT_EQ(bench.create({depthOnly.info}), VK_SUCCESS);
+  EXPECT_EQ(journal().pipelines.back().size(), 2u);
+  EXPECT_TRUE(whole.flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT);
+  EXPECT_EQ(stages[1].duration, kUntouched);
+}
+
+TEST(AddedFragmentShader, SuitsAlphaToCoverage) {
+  Bench bench({}, {.samples = VK_SAMPLE_COUNT_4_BIT});
+  Draw draw = drawWith({.fragment = ""}, {});
+  draw.alphaToCoverage = true;
+  EXPECT_EQ(bench.create({bench.describe(draw).info}), VK_SUCCESS);
+  EXPECT_TRUE(canDropSamples(journal().pipelines.back()));
+}
+
+TEST(Modules, ServeSeveralPipelinesWithAndWithoutClipping) {
+  Bench bench;
+  const Draw plain = unaffected();
+  const PipelineInfo whole = bench.describe(plain);
+  PipelineInfo cut = bench.describe(clipping());
+  const VkPipelineShaderStageCreateInfo stages[] = {cut.info.pStages[0], whole.info.pStages[1]};
+  cut.info.pStages = stages;
+  ASSERT_EQ(bench.create({cut.info}), VK_SUCCESS);
+  EXPECT_TRUE(canDropSamples(journal().pipelines.back()));
+  ASSERT_EQ(bench.create({whole.info}), VK_SUCCESS);
+  expectUntouched(plain, journal().pipelines.back());
+}
+
+TEST(Modules, ComputeShaderMayDeclareTheCapability) {
+  Bench bench;
+  const std::string text = disassemble(glslShader(Stage::Compute, "void main() {}").code);
+  bench.objects.computePipeline(assemble("OpCapability ClipDistance\n" + text),
+                                bench.target.layout);
+  EXPECT_EQ(disassemble(codeOf(journal().pipelines.back(), Stage::Compute)).find("ClipDistance"),
+            std::string::npos);
+  vkDestroyShaderModule(bench.device.handle(), VK_NULL_HANDLE, nullptr);
+}
+
+TEST(Modules, AreCreatedFromSeveralThreads) {
+  Bench bench;
+  const Draw draw = clipping();
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      Objects objects(bench.device);
+      for (int i = 0; i < 8; ++i) EXPECT_NO_THROW(objects.pipeline(bench.describe(draw).info));
+    });
+  }
+}
+
+template <typename T>
+void spoil(const T*& pointer) {
+  std::memset(static_cast<void*>(&pointer), 0xff, sizeof(void*));
+}
+
+// Validation follows some of these pointers itself.
+TEST(IgnoredPointers, UnderRasterizerDiscard) {
+  Bench bench({.validation = false});
+  Draw draw = drawWith({.fragment = ""}, {});
+  draw.rasterizerDiscard = true;
+  PipelineInfo pipeline = bench.describe(draw);
+  spoil(pipeline.info.pTessellationState);
+  spoil(pipeline.info.pViewportState);
+  spoil(pipeline.info.pMultisampleState);
+  spoil(pipeline.info.pDepthStencilState);
+  spoil(pipeline.info.pColorBlendState);
+  EXPECT_EQ(bench.create({pipeline.info}), VK_SUCCESS);
+  EXPECT_EQ(journal().pipelines.back().size(), 1u);
+}
+
+TEST(IgnoredPointers, WithoutAColourAttachmentOrDynamicState) {
+  Bench bench({.validation = false}, {.colorAttachment = false});
+  PipelineInfo pipeline = bench.describe(drawWith({.fragment = ""}, {}));
+  VkPipelineDynamicStateCreateInfo none{.sType =
+                                            VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO};
+  spoil(none.pDynamicStates);
+  pipeline.info.pDynamicState = &none;
+  spoil(pipeline.info.pTessellationState);
+  spoil(pipeline.info.pColorBlendState);
+  EXPECT_EQ(bench.create({pipeline.info}), VK_SUCCESS);
+  EXPECT_TRUE(canDropSamples(journal().pipelines.back()));
+}
+
+void expectWarnsOnce(const Draw& draw, const char* cause) {
+  for (int device = 0; device < 2; ++device) {
+    Bench bench;
+    for (int pipeline = 0; pipeline < 2; ++pipeline) {
+      EXPECT_EQ(bench.create({bench.describe(draw).info}), VK_SUCCESS);
+    }
+    expectOneMessage(bench.device.instance(), kWarning, {"not exact", cause});
+  }
+}
+
+TEST(Inexact, PolygonModesWarnOnce) {
+  for (const VkPolygonMode mode : {VK_POLYGON_MODE_LINE, VK_POLYGON_MODE_POINT}) {
+    Draw draw = clipping();
+    draw.polygonMode = mode;
+    expectWarnsOnce(draw, "polygon mode");
+  }
+}
+
+constexpr const char* kEarlyTestsWithStores = R"(
+  layout(early_fragment_tests) in;
+  void main() { outColor = color; stores[pixel()] = 1; })";
+
+TEST(Inexact, EarlyTestsWithSideEffectsWarnOnce) {
+  expectWarnsOnce(drawWith({.fragment = kEarlyTestsWithStores}, {}), "early fragment tests");
+}
+
+TEST(Inexact, EarlyTestsStillGuardSideEffects) {
+  Scene scene{
+      .draws = {drawWith({.clip = 0}, wedge({.depth = 0.25f})),
+                drawWith({.fragment = kEarlyTestsWithStores}, rectangle({.planes = {kDiagonal}}))}};
+  scene.draws[1].depthCompare = VK_COMPARE_OP_LESS;
+  Device device;
+  EXPECT_TRUE(render(device, scene).storage == renderReference(scene).storage);
+}
+
+TEST(Inexact, NoWarningWithoutDistances) {
+  Bench bench;
+  Draw draw = drawWith({.clip = 0, .fragment = kEarlyTestsWithStores}, {});
+  draw.polygonMode = VK_POLYGON_MODE_LINE;
+  EXPECT_EQ(bench.create({bench.describe(draw).info}), VK_SUCCESS);
+  expectNoComplaint(bench.device.instance());
+}
+
+TEST(SeveralDevices, EachFollowsItsOwnDriver) {
+  const Scene scene{.draws = {clipping()}};
+  const Picture reference = renderReference(scene);
+  auto gone = std::make_unique<Device>();
+  Device poor;
+  Device capable({.hide = ""});
+  Renderer emulated(poor, scene);
+  gone.reset();
+  const Picture picture = render(capable, scene);
+  expectUntouched(scene.draws[0], picture.received[0]);
+  expectSame(reference, picture);
+  expectSame(reference, emulated.draw());
+}
+
+}  // namespace
+}  // namespace underpass::test

@@ -1,0 +1,218 @@
+// Settings from the environment, from vk_layer_settings.txt and from the application.
+
+#include "tests/layer/messages.h"
+#include "tests/support/device.h"
+#include "tests/support/process.h"
+
+namespace underpass::test {
+namespace {
+
+// Over a driver with neither feature, what is offered shows which settings were read.
+std::string offered(const Instance& instance) {
+  const VkPhysicalDeviceFeatures features = instance.features();
+  if (features.shaderClipDistance) return features.shaderCullDistance ? "both" : "clip";
+  return features.shaderCullDistance ? "cull" : "neither";
+}
+
+// Validation is left out, because it reads the same settings files and has its own opinion of them.
+Stack unvalidated() { return {.validation = false}; }
+
+std::string offered(const void* chain = nullptr) {
+  Instance instance(unvalidated(), {.chain = chain});
+  expectNoComplaint(instance);
+  return offered(instance);
+}
+
+// VK_EXT_layer_settings with one list of strings, spelled out because older headers lack it.
+class ApplicationSetting {
+ public:
+  ApplicationSetting(const char* key, std::vector<const char*> values,
+                     const char* layer = "VK_LAYER_UNDERPASS_lowering")
+      : values_(std::move(values)),
+        setting_{layer, key, kString, static_cast<uint32_t>(values_.size()), values_.data()} {}
+
+  const void* chain() const { return &info_; }
+
+ private:
+  static constexpr int32_t kString = 7;
+  static constexpr int32_t kCreateInfo = 1000496000;
+
+  struct Setting {
+    const char* layer;
+    const char* key;
+    int32_t type;
+    uint32_t count;
+    const void* values;
+  };
+  struct CreateInfo {
+    int32_t sType;
+    const void* next;
+    uint32_t count;
+    const Setting* settings;
+  };
+
+  std::vector<const char*> values_;
+  Setting setting_;
+  CreateInfo info_{kCreateInfo, nullptr, 1, &setting_};
+};
+
+constexpr const char* kFile = "vk_layer_settings.txt";
+
+TEST(Environment, SetsWhatIsEmulated) {
+  struct Row {
+    const char *name, *value, *expected;
+  };
+  for (const Row& row : {Row{"VK_UNDERPASS_EMULATE", "auto", "both"},
+                         {"VK_UNDERPASS_EMULATE", "none", "neither"},
+                         {"VK_UNDERPASS_EMULATE", "clip_distance", "both"},
+                         {"VK_UNDERPASS_LOWERING_EMULATE", "none", "neither"},
+                         {"VK_UNDERPASS_DISABLE", "clip_distance", "cull"},
+                         {"VK_UNDERPASS_LOWERING_DISABLE", "cull_distance", "clip"},
+                         {"VK_UNDERPASS_DISABLE", "clip_distance,cull_distance", "neither"},
+                         {"VK_UNDERPASS_DISABLE", " Cull_Distance , CLIP_DISTANCE ", "neither"}}) {
+    const ScopedVariable variable(row.name, row.value);
+    EXPECT_EQ(offered(), row.expected) << row.name << "=" << row.value;
+  }
+}
+
+TEST(Environment, DisableLeavesANativeFeatureOn) {
+  const ScopedVariable disable("VK_UNDERPASS_DISABLE", "clip_distance,cull_distance");
+  EXPECT_EQ(offered(Instance({.hide = "cull_distance"})), "clip");
+}
+
+TEST(Environment, EachInstanceKeepsItsOwnSettings) {
+  const auto with = [](const char* disabled) {
+    const ScopedVariable disable("VK_UNDERPASS_DISABLE", disabled);
+    return std::make_unique<Device>();
+  };
+  auto first = with("clip_distance");
+  const auto second = with("cull_distance");
+  const auto third = with("");
+  EXPECT_EQ(offered(first->instance()), "cull");
+  first.reset();
+  EXPECT_EQ(offered(second->instance()), "clip");
+  EXPECT_EQ(offered(third->instance()), "both");
+}
+
+TEST(SettingsFile, IsTheFirstFound) {
+  TemporaryFolder working;
+  working.enter();
+  working.write(kFile, "underpass_lowering.disable = clip_distance\n");
+  EXPECT_EQ(offered(), "cull");
+
+  const TemporaryFolder named;
+  const std::string file = named.write(kFile, "underpass_lowering.disable = cull_distance\n");
+  for (const std::string& path : {file, named.path()}) {
+    const ScopedVariable variable("VK_LAYER_SETTINGS_PATH", path);
+    EXPECT_EQ(offered(), "clip") << path;
+  }
+
+  const TemporaryFolder data;
+  data.write(std::string("vulkan/settings.d/") + kFile, "underpass_lowering.log = error\n");
+  const ScopedVariable variable("VK_LAYER_SETTINGS_PATH", file);
+  const ScopedVariable home("XDG_DATA_HOME", data.path());
+  EXPECT_EQ(offered(), "both");
+}
+
+TEST(SettingsFile, MayBeUntidy) {
+  const TemporaryFolder folder;
+  const ScopedVariable variable("VK_LAYER_SETTINGS_PATH", folder.path());
+  for (const char* text : {
+           "underpass_lowering.disable=clip_distance",
+           "\xEF\xBB\xBFunderpass_lowering.disable = clip_distance\n",
+           "\r\nunderpass_lowering.disable = clip_distance\r\n\r\n",
+           " \tunderpass_lowering.disable \t= \tclip_distance \t\n",
+           "Underpass_Lowering.DISABLE = Clip_Distance\n",
+           "# underpass_lowering.emulate = none\nunderpass_lowering.disable = clip_distance # "
+           "why\n",
+           "underpass_lowering.disable = cull_distance\nunderpass_lowering.disable = "
+           "clip_distance\n",
+           "other_layer.emulate = none\nunderpass_lowering.disable = clip_distance\n",
+       }) {
+    folder.write(kFile, text);
+    EXPECT_EQ(offered(), "cull") << text;
+  }
+}
+
+TEST(ApplicationSettings, TakeListsInEitherForm) {
+  EXPECT_EQ(offered(ApplicationSetting("disable", {"clip_distance", "cull_distance"}).chain()),
+            "neither");
+  EXPECT_EQ(offered(ApplicationSetting("disable", {"clip_distance,cull_distance"}).chain()),
+            "neither");
+}
+
+TEST(ApplicationSettings, ForOtherLayersAreIgnored) {
+  EXPECT_EQ(offered(ApplicationSetting("emulate", {"none"}, "VK_LAYER_OTHER_layer").chain()),
+            "both");
+}
+
+TEST(Precedence, IsEnvironmentThenFileThenApplication) {
+  const ApplicationSetting application("disable", {"clip_distance", "cull_distance"});
+  const TemporaryFolder folder;
+  const ScopedVariable path("VK_LAYER_SETTINGS_PATH", folder.path());
+  folder.write(kFile, "underpass_lowering.log = warning\n");
+  EXPECT_EQ(offered(application.chain()), "neither") << "each key is looked up by itself";
+
+  folder.write(kFile, "underpass_lowering.disable = clip_distance\n");
+  EXPECT_EQ(offered(application.chain()), "cull");
+
+  const ScopedVariable variable("VK_UNDERPASS_DISABLE", "cull_distance");
+  EXPECT_EQ(offered(application.chain()), "clip");
+}
+
+TEST(BadSetting, IsIgnoredWithTheValidValuesListed) {
+  const auto expectRefused = [](const char* name, const char* value,
+                                std::initializer_list<const char*> parts) {
+    const ScopedVariable variable(name, value);
+    Instance instance;
+    expectOneMessage(instance, kError, parts);
+    EXPECT_EQ(offered(instance), "both");
+  };
+  expectRefused("VK_UNDERPASS_EMULATE", "clipping",
+                {"clipping", "auto", "none", "clip_distance", "cull_distance"});
+  expectRefused("VK_UNDERPASS_DISABLE", "everything",
+                {"everything", "clip_distance", "cull_distance"});
+  expectRefused("VK_UNDERPASS_LOG", "loud", {"loud", "error", "warning", "info", "debug"});
+}
+
+TEST(Log, GoesToStandardError) {
+  const ScopedVariable bad("VK_UNDERPASS_EMULATE", "clipping");
+  testing::internal::CaptureStderr();
+  const Instance instance;
+  EXPECT_PRED2(contains, testing::internal::GetCapturedStderr(), "underpass: error: ");
+}
+
+TEST(Log, GoesToTheFileInstead) {
+  const TemporaryFolder folder;
+  const ScopedVariable file("VK_UNDERPASS_LOG_FILE", folder.path() + "/My Log.txt");
+  const ScopedVariable bad("VK_UNDERPASS_EMULATE", "clipping");
+  testing::internal::CaptureStderr();
+  Instance instance;
+  EXPECT_FALSE(contains(testing::internal::GetCapturedStderr(), "underpass:"));
+  const std::string text = expectOneMessage(instance, kError, {"clipping"});
+  EXPECT_PRED2(contains, folder.read("My Log.txt"), "underpass: error: " + text + "\n");
+}
+
+TEST(Log, AFileThatCannotBeOpenedIsReported) {
+  const TemporaryFolder folder;
+  const ScopedVariable file("VK_UNDERPASS_LOG_FILE", folder.path() + "/missing/log.txt");
+  testing::internal::CaptureStderr();
+  const Instance instance;
+  EXPECT_PRED2(contains, testing::internal::GetCapturedStderr(), "missing/log.txt");
+  EXPECT_EQ(offered(instance), "both");
+}
+
+TEST(Log, IsSilentUnlessAskedForMore) {
+  const auto logOf = [](const char* level) {
+    const TemporaryFolder folder;
+    const ScopedVariable file("VK_UNDERPASS_LOG_FILE", folder.path() + "/log.txt");
+    const ScopedVariable log("VK_UNDERPASS_LOG", level);
+    const Device device;
+    return folder.read("log.txt");
+  };
+  EXPECT_EQ(logOf(""), "");
+  EXPECT_PRED2(contains, logOf("info"), "underpass: info: ");
+}
+
+}  // namespace
+}  // namespace underpass::test

@@ -1,0 +1,57 @@
+// The other tests prove nothing unless the test driver really hides features and objects to them.
+
+#include <utility>
+
+#include "tests/layer/messages.h"
+#include "tests/support/programs.h"
+#include "tests/support/renderer.h"
+
+namespace underpass::test {
+namespace {
+
+Stack bare(const char* hide) { return {.layer = false, .validation = false, .hide = hide}; }
+
+void expectViolation(const char* part) {
+  const std::vector<std::string> violations = std::exchange(journal().violations, {});
+  ASSERT_EQ(violations.size(), 1u);
+  EXPECT_PRED2(contains, violations[0], part);
+}
+
+TEST(TestDriver, HidesFeaturesAndLimits) {
+  const Instance instance(
+      bare("clip_distance,cull_distance,sample_rate_shading,demote,varyings_above_64"));
+  EXPECT_FALSE(instance.features().shaderClipDistance);
+  EXPECT_FALSE(instance.features().shaderCullDistance);
+  EXPECT_FALSE(instance.features().sampleRateShading);
+  EXPECT_FALSE(instance.offers(VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME));
+  EXPECT_EQ(instance.limits().maxClipDistances, 0u);
+  EXPECT_EQ(instance.limits().maxCullDistances, 0u);
+  EXPECT_EQ(instance.limits().maxFragmentInputComponents, 64u);
+}
+
+TEST(TestDriver, RefusesAHiddenFeature) {
+  const VkPhysicalDeviceFeatures features{.shaderCullDistance = VK_TRUE};
+  VkDevice device{};
+  EXPECT_NE(Instance(bare("cull_distance")).createDevice(&features, nullptr, {}, &device),
+            VK_SUCCESS);
+  expectViolation("shaderCullDistance");
+}
+
+TEST(TestDriver, RefusesAHiddenCapability) {
+  Device device(bare("clip_distance"));
+  EXPECT_THROW(Objects(device).module(drawWith({}, {}).shaders[0].code), std::runtime_error);
+  expectViolation("capability ClipDistance");
+}
+
+TEST(TestDriver, RefusesAHiddenBuiltInWithoutItsCapability) {
+  Draw draw = drawWith({}, {});
+  std::string text = disassemble(draw.shaders[0].code);
+  const std::string capability = "OpCapability ClipDistance";
+  draw.shaders[0].code = assemble(text.erase(text.find(capability), capability.size()));
+  Device device(bare("clip_distance"));
+  EXPECT_THROW(Renderer(device, {.draws = {draw}}), std::runtime_error);
+  expectViolation("built-in ClipDistance");
+}
+
+}  // namespace
+}  // namespace underpass::test
