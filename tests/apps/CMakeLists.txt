@@ -1,8 +1,7 @@
 # Real applications under the layer. Drivers and tools come from CMAKE_PREFIX_PATH first.
 
-find_file(APPS_LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
-  PATH_SUFFIXES share/vulkan/icd.d REQUIRED)
-cmake_path(SET mesa_prefix NORMALIZE ${APPS_LAVAPIPE_MANIFEST}/../../../..)
+# tests/support has found lavapipe; Zink must come from the same Mesa.
+cmake_path(SET mesa_prefix NORMALIZE ${LAVAPIPE_MANIFEST}/../../../..)
 find_program(VKCUBE vkcube REQUIRED)
 find_program(XVFB Xvfb REQUIRED)
 
@@ -22,4 +21,4 @@ add_test(NAME apps.vkcube
     ${VKCUBE} ${XVFB} ${UNDERPASS_MANIFEST_DIR} ${PROJECT_BINARY_DIR}/test_driver)
 
 set_tests_properties(apps.demo apps.vkcube PROPERTIES TIMEOUT 300 ENVIRONMENT
-  "VK_DRIVER_FILES=${APPS_LAVAPIPE_MANIFEST};VK_LAYER_PATH=${UNDERPASS_MANIFEST_DIR}")
+  "VK_DRIVER_FILES=${LAVAPIPE_MANIFEST};VK_LAYER_PATH=${UNDERPASS_MANIFEST_DIR}")
