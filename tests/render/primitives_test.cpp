@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "tests/support/compare.h"
 #include "tests/support/programs.h"
 #include "tests/support/shapes.h"
@@ -11,10 +13,10 @@ namespace {
 
 // Points of three pixels, with each sign of two distances.
 std::vector<Vertex> points() {
-  std::vector<Vertex> vertices;
+  std::vector<Vertex> vertices(9);
   constexpr float kValues[] = {-1, 0, 0.5f};
   for (int i = 0; i < 9; ++i) {
-    vertices.push_back(vertexAt(5.5f + 6 * i, 20.5f, {kValues[i % 3], kValues[i / 3]}));
+    vertices[i] = vertexAt(5.5f + 6 * i, 20.5f, {kValues[i % 3], kValues[i / 3]});
   }
   return vertices;
 }
@@ -35,9 +37,24 @@ std::vector<Vertex> lines() {
   return vertices;
 }
 
+bool isBesideALinesCut(float x, float y) {
+  for (int i = 0; i < 16; ++i) {
+    const float along = i < 8 ? x : y;
+    const float across = i < 8 ? y : x;
+    if (std::abs(along - (24 + i)) < 1 && std::abs(across - (6.5f + 3 * i)) < 0.5f) return true;
+  }
+  return false;
+}
+
 class Primitives : public testing::TestWithParam<VkSampleCountFlagBits> {
  protected:
   static Scene sceneOf(Draw draw) { return {.draws = {std::move(draw)}, .samples = GetParam()}; }
+
+  // Lavapipe 22.3 interpolates along a multisampled line half a pixel out of step with its
+  // coverage, so there the pixel at a cut may differ.
+  static void expectLinesAsNative(const Scene& scene) {
+    expectAsNative(scene, {}, GetParam() == VK_SAMPLE_COUNT_1_BIT ? Excuse() : isBesideALinesCut);
+  }
 };
 
 TEST_P(Primitives, PointsGoWhole) {
@@ -45,7 +62,7 @@ TEST_P(Primitives, PointsGoWhole) {
 }
 
 TEST_P(Primitives, LinesAreCutAndCulled) {
-  expectAsNative(sceneOf(drawWith({.cull = 1, .primitive = Primitive::Line}, lines())));
+  expectLinesAsNative(sceneOf(drawWith({.cull = 1, .primitive = Primitive::Line}, lines())));
 }
 
 TEST_P(Primitives, PointsAndLinesFromLaterStages) {
@@ -55,7 +72,7 @@ TEST_P(Primitives, PointsAndLinesFromLaterStages) {
     program.primitive = Primitive::Point;
     expectAsNative(sceneOf(drawWith(program, points())));
     program.primitive = Primitive::Line;
-    expectAsNative(sceneOf(drawWith(program, lines())));
+    expectLinesAsNative(sceneOf(drawWith(program, lines())));
   }
 }
 
@@ -90,7 +107,7 @@ TEST_P(Primitives, DynamicTopology) {
   scene.draws.push_back(drawWith({.cull = 1, .primitive = Primitive::Line}, lines()));
   scene.draws.push_back(drawWith({.cull = 1, .primitive = Primitive::Point}, points()));
   for (Draw& draw : scene.draws) draw.dynamic = {VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY};
-  expectAsNative(scene);
+  expectLinesAsNative(scene);
 }
 
 TEST_P(Primitives, DynamicRasterizerDiscard) {

@@ -99,21 +99,41 @@ Program randomProgram(Dice& dice) {
           .options = {.spirvMinor = dice.below(7)}};
 }
 
+// Just outside a sliver, 1/w extrapolates to below zero. Lavapipe 22.3 divides by its value at the
+// pixel's centre even for a sample's inputs, which then change sign.
+bool isSliver(const std::vector<Vertex>& corners) {
+  constexpr double kThinnest = 4;
+  constexpr double kShortestLine = 16;
+  if (corners.size() == 1) return false;
+  const Point a = onScreen(corners[0]);
+  const Point b = onScreen(corners[1]);
+  const Point c = onScreen(corners.back());
+  const double longest =
+      std::max({std::hypot(a.x - b.x, a.y - b.y), std::hypot(b.x - c.x, b.y - c.y),
+                std::hypot(c.x - a.x, c.y - a.y)});
+  const double twiceArea = std::abs((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x));
+  return corners.size() == 2 ? longest < kShortestLine : twiceArea <= kThinnest * longest;
+}
+
 // Colour and depth are constant over a primitive, so that only coverage can differ.
-void addPrimitive(Dice& dice, const Program& program, std::vector<Vertex>& vertices) {
+std::vector<Vertex> randomPrimitive(Dice& dice, const Program& program) {
   const Vec4 color = {dice.between(0, 0.25f), dice.between(0, 0.25f), dice.between(0, 0.25f), 1};
   const float depth = dice.below(16) / 16.0f;
   const auto coordinate = [&] { return 4 + dice.below(56 * 16) / 16.0f; };
   const int count = program.clip + program.cull;
   const int mostlyNegative = dice.below(2 * count);
 
+  // Lavapipe 22.3 extrapolates half a pixel past the end of a multisampled line. A distance must
+  // not be so near zero there that this changes its sign.
+  const float least = program.primitive == Primitive::Line ? 1 : 0.125f;
   const bool upright = dice.oneIn(2);
   const float across = 4 + dice.below(56) + 0.5f;
+  std::vector<Vertex> vertices;
   for (int corner = 0; corner < static_cast<int>(program.primitive); ++corner) {
     Distances distances{};
     for (int i = 0; i < count; ++i) {
       const bool negative = i == mostlyNegative ? !dice.oneIn(4) : dice.oneIn(2 * count);
-      distances[i] = dice.between(0.125f, 2) * (negative ? -1 : 1);
+      distances[i] = dice.between(least, 2) * (negative ? -1 : 1);
     }
     float x = coordinate();
     float y = coordinate();
@@ -121,6 +141,7 @@ void addPrimitive(Dice& dice, const Program& program, std::vector<Vertex>& verti
     if (program.primitive == Primitive::Line) (upright ? x : y) = across;
     vertices.push_back(vertexAt(x, y, distances, color, depth, 1 << dice.below(3)));
   }
+  return isSliver(vertices) ? randomPrimitive(dice, program) : vertices;
 }
 
 class RandomScene : public testing::TestWithParam<uint32_t> {};
@@ -129,7 +150,7 @@ TEST_P(RandomScene, LooksAsNative) {
   Dice dice(GetParam());
   const Program program = randomProgram(dice);
   std::vector<Vertex> vertices;
-  for (int i = 0; i < 32; ++i) addPrimitive(dice, program, vertices);
+  for (int i = 0; i < 32; ++i) vertices = vertices + randomPrimitive(dice, program);
   const Scene scene{.draws = {drawWith(program, vertices)},
                     .samples = dice.oneIn(2) ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT};
   constexpr const char* kHidden[] = {"clip_distance,cull_distance",

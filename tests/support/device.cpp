@@ -1,13 +1,13 @@
 #include "tests/support/device.h"
 
 #include <cstring>
-#include <map>
+#include <list>
 #include <stdexcept>
 
 namespace underpass::test {
 namespace {
 
-std::map<Stack, Device> sharedDevices;
+std::list<std::pair<Stack, Device>> sharedDevices;
 
 }  // namespace
 
@@ -54,7 +54,10 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
 Device::~Device() { vkDestroyDevice(handle_, nullptr); }
 
 Device& sharedDevice(const Stack& stack) {
-  return sharedDevices.try_emplace(stack, stack).first->second;
+  for (auto& [key, device] : sharedDevices) {
+    if (key == stack) return device;
+  }
+  return sharedDevices.emplace_back(stack, stack).second;
 }
 
 void closeSharedDevices() { sharedDevices.clear(); }

@@ -2,7 +2,6 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include <compare>
 #include <string>
 
 namespace underpass::test {
@@ -21,7 +20,7 @@ struct Stack {
   // Whether the application enables sampleRateShading and demote. Otherwise the layer has to.
   bool shadingFeatures = false;
 
-  auto operator<=>(const Stack&) const = default;
+  bool operator==(const Stack&) const = default;
 };
 
 // The reference: all of lavapipe, without the layer.
