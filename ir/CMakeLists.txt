@@ -1,0 +1,33 @@
+set(grammar ${SPIRV_GRAMMAR_DIR}/spirv.core.grammar.json)
+set(grammar_tables ${PROJECT_BINARY_DIR}/generated/ir/spirv/grammar_tables.inc)
+add_custom_command(OUTPUT ${grammar_tables}
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/spirv/generate_grammar.py
+          ${grammar} ${grammar_tables}
+  DEPENDS spirv/generate_grammar.py ${grammar}
+  VERBATIM)
+
+add_library(underpass_ir STATIC
+  access.cpp
+  annotations.cpp
+  builder.cpp
+  clone.cpp
+  constants.cpp
+  dominators.cpp
+  effects.cpp
+  entry_point.cpp
+  error.cpp
+  fold.cpp
+  fold_scalar.cpp
+  function.cpp
+  instruction.cpp
+  interface.cpp
+  module.cpp
+  print.cpp
+  types.cpp
+  verify.cpp
+  spirv/grammar.cpp
+  spirv/operand_decoder.cpp
+  spirv/reader.cpp
+  spirv/writer.cpp
+  ${grammar_tables})
+target_link_libraries(underpass_ir PUBLIC SPIRV-Headers::SPIRV-Headers)

@@ -1,0 +1,52 @@
+set(generated ${PROJECT_BINARY_DIR}/generated/layer/vulkan)
+add_custom_command(OUTPUT ${generated}/dispatch.h ${generated}/registry_tables.inc
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/generate_tables.py
+          ${VULKAN_REGISTRY} ${generated}
+  DEPENDS vulkan/generate_tables.py ${VULKAN_REGISTRY}
+  VERBATIM)
+
+# Apart from the rest so that tests can call it without a loader.
+add_library(underpass_settings STATIC settings/settings.cpp settings/sources.cpp settings/text.cpp)
+target_link_libraries(underpass_settings PUBLIC Vulkan::Headers)
+
+add_library(underpass_layer MODULE
+  capabilities.cpp
+  entry.cpp
+  log.cpp
+  hooks/device.cpp
+  hooks/instance.cpp
+  hooks/physical_device.cpp
+  hooks/pipeline.cpp
+  hooks/shader.cpp
+  pipeline/describe.cpp
+  pipeline/rewritten.cpp
+  state/instance.cpp
+  state/shader_code.cpp
+  vulkan/chain.cpp
+  vulkan/registry.cpp
+  ${generated}/dispatch.h
+  ${generated}/registry_tables.inc)
+target_link_libraries(underpass_layer PRIVATE underpass_passes underpass_settings xxhash_header_only)
+target_compile_definitions(underpass_layer PRIVATE
+  VK_NO_PROTOTYPES UNDERPASS_VERSION="${PROJECT_VERSION}")
+# It is never unloaded, since its two global tables are never freed.
+target_link_options(underpass_layer PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LINKER:--no-undefined
+  LINKER:-z,nodelete)
+set_target_properties(underpass_layer PROPERTIES
+  OUTPUT_NAME VkLayer_underpass
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+install(TARGETS underpass_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+
+# The manifest names the library by a relative path, so an installed tree can be moved.
+set(manifest_folder vulkan/explicit_layer.d)
+file(RELATIVE_PATH LIBRARY_FOLDER
+  ${CMAKE_INSTALL_FULL_DATADIR}/${manifest_folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+configure_file(${PROJECT_SOURCE_DIR}/manifest/VkLayer_underpass.json.in
+  ${UNDERPASS_MANIFEST_DIR}/VkLayer_underpass.json @ONLY)
+install(FILES ${UNDERPASS_MANIFEST_DIR}/VkLayer_underpass.json
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/${manifest_folder})
+install(FILES ${PROJECT_SOURCE_DIR}/manifest/vk_layer_settings.txt ${PROJECT_SOURCE_DIR}/LICENSE
+  DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -1,0 +1,8 @@
+add_executable(underpass files.cpp main.cpp opt.cpp validate.cpp)
+target_link_libraries(underpass PRIVATE underpass_passes CLI11::CLI11 spirv_tools)
+target_compile_definitions(underpass PRIVATE UNDERPASS_VERSION="${PROJECT_VERSION}")
+set_target_properties(underpass PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
+  # SPIRV-Tools may be a shared library in an SDK.
+  INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS underpass)

@@ -1,0 +1,200 @@
+#include "ir/module.h"
+
+#include <memory_resource>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ir/error.h"
+#include "ir/limits.h"
+#include "ir/spirv/grammar.h"
+
+namespace underpass::ir {
+namespace {
+
+constexpr size_t kArenaBytesPerWord = 40;
+constexpr size_t kMaxOperands = 0xFFFF - 3;
+
+std::u32string internKey(spv::Op op, const Instruction* type, const Args& args) {
+  std::u32string key{static_cast<char32_t>(op), type ? type->id() : 0};
+  for (const Arg& arg : args) key += arg.value ? arg.value->id() : arg.word;
+  return key;
+}
+
+bool isInternable(const Instruction* global) {
+  switch (global->op()) {
+    case spv::OpTypeVoid:
+    case spv::OpTypeBool:
+    case spv::OpTypeInt:
+    case spv::OpTypeFloat:
+    case spv::OpTypeVector:
+    case spv::OpTypeMatrix:
+    case spv::OpTypeFunction: return true;  // SPIR-V forbids a second copy of these.
+    case spv::OpTypeArray:
+    case spv::OpTypePointer:
+    case spv::OpConstant:
+    case spv::OpConstantTrue:
+    case spv::OpConstantFalse:
+    case spv::OpConstantComposite:
+    case spv::OpConstantNull:
+    case spv::OpUndef: break;
+    default: return false;
+  }
+  for (const Instruction* annotation : global->annotations()) {
+    if (!annotation->is(spv::OpName)) return false;
+  }
+  return true;
+}
+
+Instruction* findNamed(const InstructionList& list, spv::Op op, std::string_view name) {
+  for (Instruction* instruction : list) {
+    if (instruction->is(op) && instruction->string(0) == name) return instruction;
+  }
+  return nullptr;
+}
+
+Args stringArgs(std::string_view text) {
+  Args args;
+  appendString(args, text);
+  return args;
+}
+
+}  // namespace
+
+struct Module::Storage {
+  explicit Storage(size_t bytes) : arena(bytes) {}
+
+  std::pmr::monotonic_buffer_resource arena;
+  // Filled on first use, so that a plain round trip neither pays for it nor merges duplicates.
+  std::unordered_map<std::u32string, Instruction*> interned;
+};
+
+Module::Module(Header header, size_t expectedWords)
+    : header_(header),
+      expectedWords_(expectedWords),
+      storage_(std::make_unique<Storage>(4096 + expectedWords * kArenaBytesPerWord)) {}
+
+Module::Module() : Module(Header{}, 0) {}
+
+Module::~Module() = default;
+
+Instruction* Module::allocate(spv::Op op, size_t operandCount) {
+  auto memory = [&](size_t bytes) { return storage_->arena.allocate(bytes, alignof(Function)); };
+  Instruction* instruction = nullptr;
+  if (op == spv::OpLabel) {
+    instruction = new (memory(sizeof(Block))) Block;
+  } else if (op == spv::OpFunction) {
+    instruction = new (memory(sizeof(Function))) Function;
+  } else {
+    instruction = new (memory(sizeof(Instruction))) Instruction;
+  }
+  const spirv::OpInfo* info = spirv::findOp(op);
+  instruction->op_ = static_cast<uint16_t>(op);
+  instruction->unknown_ = info == nullptr;
+  instruction->annotation_ = info && info->annotates;
+  allocateOperands(instruction, operandCount);
+  return instruction;
+}
+
+void Module::allocateOperands(Instruction* instruction, size_t count) {
+  instruction->size_ = instruction->firstRaw_ = static_cast<uint16_t>(count);
+  if (count == 0) return;
+  instruction->operands_ =
+      static_cast<Operand*>(storage_->arena.allocate(count * sizeof(Operand), alignof(Operand)));
+  for (size_t i = 0; i < count; ++i) new (instruction->operands_ + i) Operand(instruction);
+}
+
+Instruction* Module::create(spv::Op op, Instruction* type, const Args& args) {
+  Instruction* instruction = allocate(op, 0);
+  instruction->type_ = type;
+  rewrite(instruction, op, args);
+  if (spirv::findOp(op)->hasResult) {
+    if (header_.bound >= kMaxIdBound) unsupported("the module has run out of ids");
+    instruction->id_ = header_.bound++;
+  }
+  return instruction;
+}
+
+Instruction* Module::add(Section where, spv::Op op, Instruction* type, const Args& args) {
+  Instruction* instruction = create(op, type, args);
+  section(where).append(instruction);
+  return instruction;
+}
+
+Instruction* Module::intern(spv::Op op, Instruction* type, const Args& args) {
+  auto& interned = storage_->interned;
+  if (interned.empty()) {
+    for (Instruction* global : globals()) {
+      if (!isInternable(global)) continue;
+      interned.emplace(internKey(global->op(), global->type_, global->args()), global);
+    }
+  }
+  Instruction*& entry = interned[internKey(op, type, args)];
+  if (!entry || !entry->list()) entry = add(Section::Globals, op, type, args);
+  return entry;
+}
+
+void Module::rewrite(Instruction* instruction, spv::Op op, const Args& args) {
+  if (instruction->unknown_ || instruction->firstRaw_ != instruction->size_) {
+    unsupported(instruction->describe() + " must change, but is newer than this build");
+  }
+  if (args.size() > kMaxOperands) unsupported(instruction->describe() + " would be too long");
+  for (Operand& operand : instruction->operands()) operand.set(0);
+  if (args.size() != instruction->size_) allocateOperands(instruction, args.size());
+  instruction->op_ = static_cast<uint16_t>(op);
+  for (size_t i = 0; i < args.size(); ++i) instruction->operands_[i].set(args[i]);
+}
+
+void Module::moveToEnd(Instruction* global) {
+  std::unordered_set<const Instruction*> moving{global};
+  std::vector<const Instruction*> pending{global};
+  while (!pending.empty()) {
+    const Instruction* value = pending.back();
+    pending.pop_back();
+    for (const Instruction* user : value->users()) {
+      if (isGlobal(user) && moving.insert(user).second) pending.push_back(user);
+    }
+  }
+  // They keep their order among themselves.
+  std::vector<Instruction*> ordered;
+  for (Instruction* next = global; next && ordered.size() < moving.size(); next = next->next()) {
+    if (moving.contains(next)) ordered.push_back(next);
+  }
+  for (Instruction* instruction : ordered) {
+    instruction->unlink();
+    globals().append(instruction);
+  }
+}
+
+bool Module::hasCapability(spv::Capability capability) const {
+  for (const Instruction* declared : section(Section::Capabilities)) {
+    if (declared->is(spv::OpCapability) && declared->literal(0) == capability) return true;
+  }
+  return false;
+}
+
+void Module::addCapability(spv::Capability capability) {
+  if (hasCapability(capability)) return;
+  add(Section::Capabilities, spv::OpCapability, nullptr, {capability});
+}
+
+bool Module::removeCapability(spv::Capability capability) {
+  bool removed = false;
+  for (Instruction* declared : section(Section::Capabilities)) {
+    if (!declared->is(spv::OpCapability) || declared->literal(0) != capability) continue;
+    declared->erase();
+    removed = true;
+  }
+  return removed;
+}
+
+void Module::addExtension(std::string_view name) {
+  if (findNamed(section(Section::Extensions), spv::OpExtension, name)) return;
+  add(Section::Extensions, spv::OpExtension, nullptr, stringArgs(name));
+}
+
+Instruction* Module::importSet(std::string_view name) {
+  Instruction* set = findNamed(section(Section::Imports), spv::OpExtInstImport, name);
+  return set ? set : add(Section::Imports, spv::OpExtInstImport, nullptr, stringArgs(name));
+}
+
+}  // namespace underpass::ir

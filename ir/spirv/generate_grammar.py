@@ -1,0 +1,138 @@
+"""Turns SPIRV-Headers' JSON grammar into the tables that grammar.cpp includes."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+CATEGORIES = {
+    "LiteralString": "String",
+    "LiteralContextDependentNumber": "Number",
+    "LiteralSpecConstantOpInteger": "SpecOpcode",
+    "PairLiteralIntegerIdRef": "SwitchCase",
+    "PairIdRefLiteralInteger": "IdAndLiteral",
+    "PairIdRefIdRef": "IdPair",
+}
+QUANTIFIERS = {None: "One", "?": "Optional", "*": "Many"}
+CLASSES = {
+    "Arithmetic": "Computation",
+    "Bit": "Computation",
+    "Composite": "Computation",
+    "Conversion": "Computation",
+    "Relational_and_Logical": "Computation",
+    "Constant-Creation": "Constant",
+    "Atomic": "Atomic",
+    "Barrier": "Barrier",
+    "Control-Flow": "ControlFlow",
+    "Derivative": "Derivative",
+    "Image": "Image",
+}
+RESULT_KINDS = ("IdResultType", "IdResult")
+ANNOTATION_PREFIXES = (
+    "OpName", "OpMemberName", "OpDecorate", "OpMemberDecorate", "OpExecutionMode")
+
+
+def number(value: int | str) -> int:
+    return int(value, 0) if isinstance(value, str) else value
+
+
+def boolean(value: bool) -> str:
+    return "true" if value else "false"
+
+
+def first_of_each(items: list[Json], key: str) -> list[Json]:
+    """Sorts by number and drops aliases, which older grammars list as further entries."""
+    unique: dict[int, Json] = {}
+    for item in items:
+        unique.setdefault(number(item[key]), item)
+    return [unique[value] for value in sorted(unique)]
+
+
+def category(kind: Json) -> str:
+    if kind["kind"] in CATEGORIES:
+        return CATEGORIES[kind["kind"]]
+    if kind["category"] == "Composite":
+        return "Raw"
+    return str(kind["category"])
+
+
+class Tables:
+    def __init__(self, grammar: Json) -> None:
+        self.kinds: list[Json] = grammar["operand_kinds"]
+        self.kind_index = {kind["kind"]: i for i, kind in enumerate(self.kinds)}
+        self.operand_rows: list[str] = []
+        self.enumerant_rows: list[str] = []
+
+    def operands(self, operands: list[Json]) -> str:
+        first = len(self.operand_rows)
+        for operand in operands:
+            quantifier = QUANTIFIERS[operand.get("quantifier")]
+            self.operand_rows.append(
+                f"{{{self.kind_index[operand['kind']]}, Quantifier::{quantifier}}}")
+        return f"{{{first}, {len(operands)}}}"
+
+    def kind_row(self, kind: Json) -> str:
+        enumerants = first_of_each(kind.get("enumerants", []), "value")
+        first = len(self.enumerant_rows)
+        for item in enumerants:
+            parameters = self.operands(item.get("parameters", []))
+            self.enumerant_rows.append(
+                f'{{"{item["enumerant"]}", {number(item["value"])}u, {parameters}}}')
+        has_parameters = boolean(any("parameters" in item for item in enumerants))
+        return (f'{{"{kind["kind"]}", Category::{category(kind)}, {has_parameters}, '
+                f'{{{first}, {len(enumerants)}}}}}')
+
+    def op_row(self, op: Json) -> str:
+        name: str = op["opname"]
+        kinds = [operand["kind"] for operand in op.get("operands", [])]
+        operands = [item for item in op.get("operands", []) if item["kind"] not in RESULT_KINDS]
+        op_class = "Type" if name.startswith("OpType") else CLASSES.get(op["class"], "Other")
+        flags = [
+            "IdResultType" in kinds,
+            "IdResult" in kinds,
+            name.startswith(ANNOTATION_PREFIXES),
+        ]
+        leading_ids = 0
+        for item in operands:
+            if not item["kind"].startswith("Id") or "quantifier" in item:
+                break
+            leading_ids += 1
+        required = sum("quantifier" not in item for item in operands)
+        return (f'{{"{name}", {self.operands(operands)}, OpClass::{op_class}, '
+                f'{", ".join(map(boolean, flags))}, {leading_ids}, {required}}}')
+
+
+def table(declaration: str, rows: list[str]) -> str:
+    return f"constexpr {declaration}[] = {{\n" + "".join(f"    {row},\n" for row in rows) + "};\n"
+
+
+def generate(grammar: Json) -> str:
+    tables = Tables(grammar)
+    kind_rows = [tables.kind_row(kind) for kind in tables.kinds]
+    ops = first_of_each(grammar["instructions"], "opcode")
+    op_rows = [tables.op_row(op) for op in ops]
+    slots = ["0"] * (ops[-1]["opcode"] + 1)
+    for position, op in enumerate(ops):
+        slots[op["opcode"]] = str(position + 1)
+    return "\n".join([
+        table("OperandSpec kOperands", tables.operand_rows),
+        table("Enumerant kEnumerants", tables.enumerant_rows),
+        table("OperandKind kKinds", kind_rows),
+        table("OpInfo kOps", op_rows),
+        table("uint16_t kOpSlots", slots),
+    ])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("grammar", type=Path)
+    parser.add_argument("output", type=Path)
+    arguments = parser.parse_args()
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
+    arguments.output.write_text(generate(json.loads(arguments.grammar.read_bytes())))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+#include "layer/hooks/hook.h"
+#include "layer/hooks/link_info.h"
+#include "layer/vulkan/extension_list.h"
+#include "layer/vulkan/registry.h"
+
+namespace underpass::layer {
+namespace {
+
+VkResult create(VkInstanceCreateInfo info, const VkAllocationCallbacks* allocator,
+                VkInstance* handle) {
+  const VkLayerInstanceLink* link = takeLink<VkLayerInstanceCreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+  if (!link) return VK_ERROR_INITIALIZATION_FAILED;
+  auto instance = std::make_unique<Instance>(parseSettings(collectSettings(info.pNext)));
+  instance->nextProcAddr = link->pfnNextGetInstanceProcAddr;
+  instance->nextPhysicalDeviceProcAddr = link->pfnNextGetPhysicalDeviceProcAddr;
+  if (info.pApplicationInfo) {
+    instance->apiVersion = std::max(info.pApplicationInfo->apiVersion, instance->apiVersion);
+  }
+
+  ExtensionList extensions(info);
+  if (instance->apiVersion < VK_API_VERSION_1_1) {
+    // The device extension for demoting depends on it. The loader always provides it.
+    extensions.add(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+  }
+  extensions.applyTo(info);
+  const auto nextCreate = reinterpret_cast<PFN_vkCreateInstance>(
+      instance->nextProcAddr(VK_NULL_HANDLE, "vkCreateInstance"));
+  if (const VkResult result = nextCreate(&info, allocator, handle); result != VK_SUCCESS) {
+    return result;
+  }
+
+  instance->handle = *handle;
+  instance->next = loadDispatch(*handle, instance->nextProcAddr);
+  if (extensions.contains(VK_EXT_DEBUG_UTILS_EXTENSION_NAME)) {
+    instance->log.attach(*handle, instance->next.SubmitDebugUtilsMessageEXT);
+  }
+  for (const std::string& problem : instance->settings.problems) instance->log.error(problem);
+  DispatchMap<Instance>::global().add(*handle, std::move(instance));
+  return VK_SUCCESS;
+}
+
+void destroyInstance(Instance&, VkInstance handle, const VkAllocationCallbacks* allocator) {
+  const std::unique_ptr<Instance> instance = DispatchMap<Instance>::global().take(handle);
+  instance->next.DestroyInstance(handle, allocator);
+}
+
+}  // namespace
+
+VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
+                                              const VkAllocationCallbacks* allocator,
+                                              VkInstance* handle) {
+  return shielded([&] { return create(*info, allocator, handle); });
+}
+
+std::span<const Hook> instanceHooks() {
+  static const Hook hooks[] = {
+      {UNDERPASS_HOOK(vkDestroyInstance, destroyInstance)},
+      {UNDERPASS_HOOK(vkCreateDevice, createDevice)},
+  };
+  return hooks;
+}
+
+}  // namespace underpass::layer

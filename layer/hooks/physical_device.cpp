@@ -1,0 +1,87 @@
+#include <cstdio>
+
+#include "layer/hooks/hook.h"
+#include "layer/identity.h"
+#include "layer/vulkan/enumerate.h"
+
+namespace underpass::layer {
+namespace {
+
+template <class Answer, auto Next>
+void query(Instance& instance, VkPhysicalDevice physicalDevice, Answer* answer) {
+  (instance.next.*Next)(physicalDevice, answer);
+  instance.capabilities(physicalDevice).advertise(*answer);
+}
+
+VkResult enumerateExtensions(Instance& instance, VkPhysicalDevice physicalDevice, const char* layer,
+                             uint32_t* count, VkExtensionProperties* out) {
+  if (layer && layer == std::string_view(kLayerName)) return handOut({}, count, out);
+  if (layer && *layer) {
+    return instance.next.EnumerateDeviceExtensionProperties(physicalDevice, layer, count, out);
+  }
+  const Capabilities& capabilities = instance.capabilities(physicalDevice);
+  std::vector<VkExtensionProperties> extensions = capabilities.driver().extensions;
+  std::erase_if(extensions, [&](const VkExtensionProperties& extension) {
+    return capabilities.hidesExtension(extension.extensionName);
+  });
+  return handOut(extensions, count, out);
+}
+
+template <auto Next>
+VkResult listTools(Instance& instance, VkPhysicalDevice physicalDevice, uint32_t* count,
+                   VkPhysicalDeviceToolProperties* out) {
+  const auto next = instance.next.*Next;
+  if (!out) {
+    const VkResult result = next(physicalDevice, count, nullptr);
+    ++*count;
+    return result;
+  }
+  if (*count == 0) return VK_INCOMPLETE;
+  out->purposes = VK_TOOL_PURPOSE_MODIFYING_FEATURES_BIT | VK_TOOL_PURPOSE_ADDITIONAL_FEATURES_BIT;
+  std::snprintf(out->name, sizeof out->name, "%s", kProductName);
+  std::snprintf(out->version, sizeof out->version, "%s", UNDERPASS_VERSION);
+  std::snprintf(out->description, sizeof out->description, "%s",
+                instance.capabilities(physicalDevice).describe().c_str());
+  std::snprintf(out->layer, sizeof out->layer, "%s", kLayerName);
+
+  uint32_t others = 0;
+  VkResult result = next(physicalDevice, &others, nullptr);
+  const bool allFit = others < *count;
+  others = std::min(others, *count - 1);
+  if (result == VK_SUCCESS && others > 0) result = next(physicalDevice, &others, out + 1);
+  *count = others + 1;
+  return result == VK_SUCCESS && !allFit ? VK_INCOMPLETE : result;
+}
+
+using Table = InstanceDispatch;
+constexpr auto getFeatures = query<VkPhysicalDeviceFeatures, &Table::GetPhysicalDeviceFeatures>;
+constexpr auto getFeatures2 = query<VkPhysicalDeviceFeatures2, &Table::GetPhysicalDeviceFeatures2>;
+constexpr auto getFeatures2KHR =
+    query<VkPhysicalDeviceFeatures2, &Table::GetPhysicalDeviceFeatures2KHR>;
+constexpr auto getProperties =
+    query<VkPhysicalDeviceProperties, &Table::GetPhysicalDeviceProperties>;
+constexpr auto getProperties2 =
+    query<VkPhysicalDeviceProperties2, &Table::GetPhysicalDeviceProperties2>;
+constexpr auto getProperties2KHR =
+    query<VkPhysicalDeviceProperties2, &Table::GetPhysicalDeviceProperties2KHR>;
+constexpr auto getTools = listTools<&Table::GetPhysicalDeviceToolProperties>;
+constexpr auto getToolsEXT = listTools<&Table::GetPhysicalDeviceToolPropertiesEXT>;
+
+}  // namespace
+
+std::span<const Hook> physicalDeviceHooks() {
+  static const Hook hooks[] = {
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceFeatures, getFeatures)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceFeatures2, getFeatures2)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceFeatures2KHR, getFeatures2KHR)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceProperties, getProperties)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceProperties2, getProperties2)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceProperties2KHR, getProperties2KHR)},
+      {UNDERPASS_HOOK(vkEnumerateDeviceExtensionProperties, enumerateExtensions)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceToolProperties, getTools)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceToolPropertiesEXT, getToolsEXT)},
+  };
+  return hooks;
+}
+
+}  // namespace underpass::layer

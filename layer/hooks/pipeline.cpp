@@ -1,0 +1,68 @@
+#include <deque>
+
+#include "layer/hooks/hook.h"
+#include "layer/pipeline/describe.h"
+#include "layer/pipeline/rewritten.h"
+
+namespace underpass::layer {
+namespace {
+
+// The pipelines that we accept go down in one call. One that we refuse stays null, as if the driver
+// had failed it.
+template <class Rewritten, auto Next>
+VkResult createPipelines(Device& device, VkDevice handle, VkPipelineCache cache, uint32_t count,
+                         const typename Rewritten::Info* infos,
+                         const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+  const auto next = device.next.*Next;
+  if (!device.rewritesShaders()) return next(handle, cache, count, infos, allocator, pipelines);
+  std::fill_n(pipelines, count, VK_NULL_HANDLE);
+
+  constexpr int32_t kRefused = -1;
+  std::deque<Rewritten> rewritten;
+  std::vector<typename Rewritten::Info> accepted;
+  std::vector<int32_t> places(count, kRefused);
+  VkResult refusal = VK_SUCCESS;
+  for (uint32_t i = 0; i < count; ++i) {
+    const uint64_t flags = pipelineFlags(infos[i].flags, infos[i].pNext);
+    const auto base = static_cast<uint32_t>(infos[i].basePipelineIndex);
+    const bool derives = (flags & VK_PIPELINE_CREATE_DERIVATIVE_BIT) && base < i;
+    const VkResult result = derives && places[base] == kRefused
+                                ? refusal
+                                : rewritten.emplace_back(device, allocator, infos[i]).prepare();
+    if (result == VK_SUCCESS) {
+      places[i] = static_cast<int32_t>(accepted.size());
+      accepted.push_back(rewritten.back().info());
+      if (derives) accepted.back().basePipelineIndex = places[base];
+    } else {
+      refusal = result;
+      if (flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) break;
+    }
+  }
+  if (accepted.empty()) return refusal;
+
+  std::vector<VkPipeline> created(accepted.size());
+  const VkResult result = next(handle, cache, static_cast<uint32_t>(accepted.size()),
+                               accepted.data(), allocator, created.data());
+  for (uint32_t i = 0; i < count; ++i) {
+    if (places[i] != kRefused) pipelines[i] = created[static_cast<size_t>(places[i])];
+  }
+  for (const Rewritten& pipeline : rewritten) pipeline.finish();
+  return refusal != VK_SUCCESS ? refusal : result;
+}
+
+constexpr auto createGraphics =
+    createPipelines<RewrittenGraphics, &DeviceDispatch::CreateGraphicsPipelines>;
+constexpr auto createCompute =
+    createPipelines<RewrittenCompute, &DeviceDispatch::CreateComputePipelines>;
+
+}  // namespace
+
+std::span<const Hook> pipelineHooks() {
+  static const Hook hooks[] = {
+      {UNDERPASS_HOOK(vkCreateGraphicsPipelines, createGraphics), &Device::rewritesShaders},
+      {UNDERPASS_HOOK(vkCreateComputePipelines, createCompute), &Device::rewritesShaders},
+  };
+  return hooks;
+}
+
+}  // namespace underpass::layer

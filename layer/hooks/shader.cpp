@@ -1,0 +1,43 @@
+#include "layer/hooks/hook.h"
+
+namespace underpass::layer {
+namespace {
+
+VkResult createShaderModule(Device& device, VkDevice handle, const VkShaderModuleCreateInfo* info,
+                            const VkAllocationCallbacks* allocator, VkShaderModule* module) {
+  if (!device.rewritesShaders()) {
+    return device.next.CreateShaderModule(handle, info, allocator, module);
+  }
+  *module = VK_NULL_HANDLE;
+  ir::Result<InspectedShader> shader = inspectShader(*info, device.target);
+  if (!shader) {
+    device.log.error("vkCreateShaderModule fails: " + shader.error().describe());
+    return VK_ERROR_UNKNOWN;
+  }
+  VkShaderModuleCreateInfo forDriver = *info;
+  if (!shader->standIn.empty()) {
+    forDriver.codeSize = shader->standIn.size() * sizeof(uint32_t);
+    forDriver.pCode = shader->standIn.data();
+  }
+  const VkResult result = device.next.CreateShaderModule(handle, &forDriver, allocator, module);
+  if (result == VK_SUCCESS) device.shaderModules.add(*module, shader->code);
+  return result;
+}
+
+void destroyShaderModule(Device& device, VkDevice handle, VkShaderModule module,
+                         const VkAllocationCallbacks* allocator) {
+  device.shaderModules.remove(module);
+  device.next.DestroyShaderModule(handle, module, allocator);
+}
+
+}  // namespace
+
+std::span<const Hook> shaderHooks() {
+  static const Hook hooks[] = {
+      {UNDERPASS_HOOK(vkCreateShaderModule, createShaderModule), &Device::rewritesShaders},
+      {UNDERPASS_HOOK(vkDestroyShaderModule, destroyShaderModule), &Device::rewritesShaders},
+  };
+  return hooks;
+}
+
+}  // namespace underpass::layer

@@ -1,0 +1,168 @@
+#include "layer/pipeline/describe.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "ir/entry_point.h"
+#include "layer/vulkan/chain.h"
+
+namespace underpass::layer {
+namespace {
+
+using passes::Primitive;
+
+// By execution model.
+constexpr VkShaderStageFlagBits kStageBits[] = {
+    VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+    VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, VK_SHADER_STAGE_GEOMETRY_BIT,
+    VK_SHADER_STAGE_FRAGMENT_BIT};
+
+std::shared_ptr<const ShaderCode> codeOf(const Device& device,
+                                         const VkPipelineShaderStageCreateInfo& stage) {
+  if (const VkShaderModuleCreateInfo* info = inlineModule(stage)) {
+    ir::Result<InspectedShader> shader = inspectShader(*info, device.target);
+    if (!shader) throw ir::Error(shader.error());
+    return shader->code;
+  }
+  std::shared_ptr<const ShaderCode> code = device.shaderModules.find(stage.module);
+  if (!code) ir::unsupported("a stage has neither inline code nor a live shader module");
+  return code;
+}
+
+std::vector<passes::SpecValue> specializationOf(const VkSpecializationInfo* info) {
+  std::vector<passes::SpecValue> values;
+  for (uint32_t i = 0; info && i < info->mapEntryCount; ++i) {
+    const VkSpecializationMapEntry& entry = info->pMapEntries[i];
+    if (entry.size == 0 || entry.size > sizeof(uint64_t) ||
+        entry.offset + entry.size > info->dataSize) {
+      continue;  // Allowed for an id that the shader does not use.
+    }
+    uint64_t bits = 0;
+    std::memcpy(&bits, static_cast<const char*>(info->pData) + entry.offset, entry.size);
+    values.push_back({entry.constantID, bits});
+  }
+  return values;
+}
+
+passes::Shader describeStage(const VkPipelineShaderStageCreateInfo& stage, const ShaderCode& code) {
+  const auto* bit = std::ranges::find(kStageBits, stage.stage);
+  if (bit == std::end(kStageBits)) {
+    ir::unsupported("shader " + code.hash + " is of a stage that cannot be lowered");
+  }
+  const auto model = static_cast<spv::ExecutionModel>(bit - kStageBits);
+  return {model, stage.pName, code.words, specializationOf(stage.pSpecializationInfo),
+          ir::stageName(model) + " shader " + code.hash + " \"" + stage.pName + "\""};
+}
+
+Primitive primitiveOf(VkPrimitiveTopology topology) {
+  switch (topology) {
+    case VK_PRIMITIVE_TOPOLOGY_POINT_LIST: return Primitive::Points;
+    case VK_PRIMITIVE_TOPOLOGY_LINE_LIST:
+    case VK_PRIMITIVE_TOPOLOGY_LINE_STRIP:
+    case VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY:
+    case VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY: return Primitive::Lines;
+    default: return Primitive::Triangles;
+  }
+}
+
+bool isDynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
+  if (!info.pDynamicState) return false;
+  const std::span states(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount);
+  return std::ranges::find(states, state) != states.end();
+}
+
+bool coversLoosely(const VkGraphicsPipelineCreateInfo& info) {
+  const auto* rate = findInChain<VkPipelineFragmentShadingRateStateCreateInfoKHR>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR);
+  if (isDynamic(info, VK_DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR) ||
+      (rate && (rate->fragmentSize.width * rate->fragmentSize.height > 1 ||
+                rate->combinerOps[0] != VK_FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR ||
+                rate->combinerOps[1] != VK_FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR))) {
+    return true;
+  }
+  if (isDynamic(info, VK_DYNAMIC_STATE_CONSERVATIVE_RASTERIZATION_MODE_EXT)) return true;
+  // The whole struct is ignored only if all of its state is dynamic, and then it is null.
+  const auto* conservative = findInChain<VkPipelineRasterizationConservativeStateCreateInfoEXT>(
+      info.pRasterizationState,
+      VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_CONSERVATIVE_STATE_CREATE_INFO_EXT);
+  return conservative && conservative->conservativeRasterizationMode !=
+                             VK_CONSERVATIVE_RASTERIZATION_MODE_DISABLED_EXT;
+}
+
+passes::RasterState describeRaster(const VkGraphicsPipelineCreateInfo& info) {
+  auto unlessDynamic = [&](VkDynamicState state, const auto* source, auto read) {
+    using Value = std::optional<decltype(read(*source))>;
+    if (isDynamic(info, state)) return Value();
+    if (!source) ir::unsupported("the pipeline lacks state that is not dynamic");
+    return Value(read(*source));
+  };
+  passes::RasterState raster;
+  raster.mayRasterize =
+      unlessDynamic(VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE, info.pRasterizationState,
+                    [](auto& state) { return !state.rasterizerDiscardEnable; })
+          .value_or(true);
+  if (!raster.mayRasterize) return raster;
+
+  // A dynamic topology stays within this one's class, since we report it as restricted.
+  if (info.pInputAssemblyState) raster.primitive = primitiveOf(info.pInputAssemblyState->topology);
+  raster.fillsPolygons =
+      unlessDynamic(VK_DYNAMIC_STATE_POLYGON_MODE_EXT, info.pRasterizationState, [](auto& state) {
+        return state.polygonMode != VK_POLYGON_MODE_LINE &&
+               state.polygonMode != VK_POLYGON_MODE_POINT;
+      });
+  raster.samples =
+      unlessDynamic(VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT, info.pMultisampleState,
+                    [](auto& state) { return static_cast<uint32_t>(state.rasterizationSamples); });
+  raster.alphaToCoverage =
+      unlessDynamic(VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT, info.pMultisampleState,
+                    [](auto& state) { return state.alphaToCoverageEnable == VK_TRUE; });
+  raster.mayCoverLoosely = coversLoosely(info);
+  return raster;
+}
+
+PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
+  const auto* libraries = findInChain<VkPipelineLibraryCreateInfoKHR>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+  if ((pipelineFlags(info.flags, info.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) ||
+      (libraries && libraries->libraryCount > 0)) {
+    ir::unsupported("graphics pipeline libraries are hidden while features are emulated");
+  }
+  const std::span stages(info.pStages, info.stageCount);
+  PipelineDescription description;
+  for (const VkPipelineShaderStageCreateInfo& stage : stages) {
+    description.code.push_back(codeOf(device, stage));
+  }
+  if (std::ranges::none_of(description.code, &ShaderCode::needsLowering)) return {};
+  for (size_t i = 0; i < stages.size(); ++i) {
+    description.shaders.push_back(describeStage(stages[i], *description.code[i]));
+  }
+  description.raster = describeRaster(info);
+  return description;
+}
+
+}  // namespace
+
+uint64_t pipelineFlags(VkPipelineCreateFlags flags, [[maybe_unused]] const void* chain) {
+#ifdef VK_KHR_maintenance5
+  if (const auto* wider = findInChain<VkPipelineCreateFlags2CreateInfoKHR>(
+          chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR)) {
+    return wider->flags;
+  }
+#endif
+  return flags;
+}
+
+const VkShaderModuleCreateInfo* inlineModule(const VkPipelineShaderStageCreateInfo& stage) {
+  if (stage.module != VK_NULL_HANDLE) return nullptr;
+  return findInChain<VkShaderModuleCreateInfo>(stage.pNext,
+                                               VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+}
+
+VkShaderStageFlagBits stageBit(spv::ExecutionModel stage) { return kStageBits[stage]; }
+
+ir::Result<PipelineDescription> describePipeline(const Device& device,
+                                                 const VkGraphicsPipelineCreateInfo& info) {
+  return ir::attempt([&] { return describe(device, info); });
+}
+
+}  // namespace underpass::layer

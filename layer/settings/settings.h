@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "layer/feature.h"
+#include "layer/log.h"
+#include "layer/settings/sources.h"
+
+namespace underpass::layer {
+
+struct Settings {
+  bool emulateMissing = true;
+  PerFeature<bool> forced{};
+  PerFeature<bool> disabled{};
+  LogLevel log = LogLevel::Warning;
+  std::string logFile;
+
+  // What was wrong with the values given. A bad value is ignored.
+  std::vector<std::string> problems;
+};
+
+struct SettingDefinition {
+  std::string_view key;
+  std::vector<std::string_view> values;  // Empty if it takes free text.
+  // Returns what is wrong with the text, or nothing.
+  std::string (*apply)(Settings& settings, const SettingDefinition& self, std::string_view text);
+};
+
+// The one definition of the settings. Tests hold the manifest and the docs to it.
+std::vector<SettingDefinition> settingDefinitions();
+
+Settings parseSettings(const RawSettings& raw);
+
+}  // namespace underpass::layer

@@ -1,0 +1,151 @@
+#include "layer/settings/sources.h"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+#include "layer/identity.h"
+#include "layer/settings/text.h"
+#include "layer/vulkan/chain.h"
+#include "layer/vulkan/compat.h"
+
+namespace underpass::layer {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kFileName[] = "vk_layer_settings.txt";
+constexpr std::string_view kFilePrefix = "underpass_lowering.";
+constexpr size_t kMaxFileBytes = 1 << 20;
+
+template <class T>
+std::string numberText(const void* values, uint32_t index) {
+  char digits[32];
+  return {digits, std::to_chars(digits, digits + 32, static_cast<const T*>(values)[index]).ptr};
+}
+
+std::string valueText(const VkLayerSettingEXT& setting, uint32_t index) {
+  const void* values = setting.pValues;
+  switch (setting.type) {
+    case VK_LAYER_SETTING_TYPE_BOOL32_EXT:
+      return static_cast<const VkBool32*>(values)[index] ? "true" : "false";
+    case VK_LAYER_SETTING_TYPE_INT32_EXT: return numberText<int32_t>(values, index);
+    case VK_LAYER_SETTING_TYPE_INT64_EXT: return numberText<int64_t>(values, index);
+    case VK_LAYER_SETTING_TYPE_UINT32_EXT: return numberText<uint32_t>(values, index);
+    case VK_LAYER_SETTING_TYPE_UINT64_EXT: return numberText<uint64_t>(values, index);
+    case VK_LAYER_SETTING_TYPE_FLOAT32_EXT: return numberText<float>(values, index);
+    case VK_LAYER_SETTING_TYPE_FLOAT64_EXT: return numberText<double>(values, index);
+    case VK_LAYER_SETTING_TYPE_STRING_EXT: return static_cast<const char* const*>(values)[index];
+    default: return "(a value of unknown type)";
+  }
+}
+
+fs::path pathFromEnvironment(const char* name) {
+  const char* value = secure_getenv(name);
+  return value ? value : "";
+}
+
+fs::path findSettingsFile(RawSettings& settings) {
+  std::error_code ignored;
+  fs::path data = pathFromEnvironment("XDG_DATA_HOME");
+  if (data.empty()) data = pathFromEnvironment("HOME") / ".local/share";
+  if (fs::path file = data / "vulkan/settings.d" / kFileName; fs::is_regular_file(file, ignored)) {
+    return file;
+  }
+  if (fs::path named = pathFromEnvironment("VK_LAYER_SETTINGS_PATH"); !named.empty()) {
+    if (fs::is_directory(named, ignored)) {
+      named /= kFileName;
+    } else if (!fs::exists(named, ignored)) {
+      settings.problems.push_back("VK_LAYER_SETTINGS_PATH names " + inQuotes(named.native()) +
+                                  ", which does not exist");
+    }
+    if (fs::is_regular_file(named, ignored)) return named;
+  }
+  return fs::is_regular_file(kFileName, ignored) ? kFileName : "";
+}
+
+void addFromFile(RawSettings& settings, const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);
+  if (!file || error) {
+    settings.problems.push_back(path.string() + " cannot be read");
+  } else if (size > kMaxFileBytes) {
+    settings.problems.push_back(path.string() + " is larger than 1 MiB and is ignored");
+  } else {
+    addFromFileText(settings, std::string(std::istreambuf_iterator<char>(file), {}), path.string());
+  }
+}
+
+}  // namespace
+
+void addFromApplication(RawSettings& settings, const void* instanceChain) {
+  while (const auto* info = findInChain<VkLayerSettingsCreateInfoEXT>(
+             instanceChain, VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT)) {
+    for (const VkLayerSettingEXT& setting : std::span(info->pSettings, info->settingCount)) {
+      if (setting.pLayerName != std::string_view(kLayerName)) continue;
+      std::string text;
+      for (uint32_t i = 0; i < setting.valueCount; ++i) {
+        text.append(i > 0 ? "," : "").append(valueText(setting, i));
+      }
+      settings.byKey[lowerCase(setting.pSettingName)] = {text, "VK_EXT_layer_settings"};
+    }
+    instanceChain = info->pNext;
+  }
+}
+
+void addFromFileText(RawSettings& settings, std::string_view text, const std::string& fileName) {
+  if (text.find('\0') != std::string_view::npos) {
+    settings.problems.push_back(fileName + " is not UTF-8 text (UTF-16?) and is ignored");
+    return;
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  bool reportedBadLine = false;
+  for (size_t number = 1; !text.empty(); ++number) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    std::string_view line = text.substr(0, end);
+    text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
+
+    line = line.substr(0, line.find('#'));
+    const size_t equals = line.find('=');
+    const std::string key = lowerCase(trim(line.substr(0, equals)));
+    // The file is shared with other layers, so only lines that look like ours are our business.
+    if (key.find("underpass") == std::string::npos) continue;
+    const std::string source = fileName + " line " + std::to_string(number);
+    if (equals != std::string_view::npos && key.starts_with(kFilePrefix)) {
+      settings.byKey[key.substr(kFilePrefix.size())] = {
+          std::string(unquote(line.substr(equals + 1))), source};
+    } else if (!std::exchange(reportedBadLine, true)) {
+      settings.problems.push_back(source + " is not of the form " + std::string(kFilePrefix) +
+                                  "key = value: " + inQuotes(trim(line)));
+    }
+  }
+}
+
+void addFromEnvironment(RawSettings& settings) {
+  constexpr std::string_view kShort = "VK_UNDERPASS_";
+  constexpr std::string_view kLong = "VK_UNDERPASS_LOWERING_";
+  for (const std::string_view prefix : {kShort, kLong}) {
+    for (char** variable = environ; variable && *variable; ++variable) {
+      const std::string_view entry = *variable;
+      if (!entry.starts_with(prefix) || (prefix == kShort && entry.starts_with(kLong))) continue;
+      const std::string name(entry.substr(0, entry.find('=')));
+      const char* value = secure_getenv(name.c_str());
+      if (!value || trim(value).empty()) continue;
+      settings.byKey[lowerCase(name.substr(prefix.size()))] = {std::string(unquote(value)), name};
+    }
+  }
+}
+
+RawSettings collectSettings(const void* instanceChain) {
+  RawSettings settings;
+  addFromApplication(settings, instanceChain);
+  if (const fs::path file = findSettingsFile(settings); !file.empty()) addFromFile(settings, file);
+  addFromEnvironment(settings);
+  return settings;
+}
+
+}  // namespace underpass::layer

@@ -1,0 +1,163 @@
+#include "passes/distances/plan.h"
+
+#include <algorithm>
+
+#include "ir/error.h"
+
+namespace underpass::passes {
+namespace {
+
+using ir::Word;
+using Form = Component::Form;
+
+constexpr size_t kComponentsPerLocation = 4;
+
+class Packer {
+ public:
+  // Transform feedback takes exactly the array's floats, so these share with nothing else.
+  void addCaptured(DistanceKind kind, const DistanceArray& source, Capture capture,
+                   const Interpolation& interpolation) {
+    for (Word i = 0; i < source.length; ++i, capture.offset += sizeof(float)) {
+      if (i % kComponentsPerLocation == 0) {
+        link_.push_back({0, {}, interpolation, source.invariant, source.stream, capture});
+      }
+      link_.back().components.push_back({kind, i, Form::Exact});
+    }
+  }
+
+  void add(Component wanted, const DistanceArray& source, const Interpolation& interpolation) {
+    if (Component* existing = find(wanted, interpolation)) {
+      existing->tested |= wanted.tested;
+      return;
+    }
+    auto open = std::ranges::find_if(link_, [&](const Varying& varying) {
+      return varying.components.size() < kComponentsPerLocation && !varying.capture &&
+             varying.interpolation == interpolation && varying.stream == source.stream;
+    });
+    if (open == link_.end())
+      open = link_.insert(open, {0, {}, interpolation, false, source.stream});
+    open->components.push_back(wanted);
+    open->invariant |= source.invariant;
+  }
+
+  Link take() { return std::move(link_); }
+
+ private:
+  Component* find(const Component& wanted, const Interpolation& interpolation) {
+    for (Varying& varying : link_) {
+      if (varying.interpolation != interpolation) continue;
+      for (Component& component : varying.components) {
+        const bool serves = component.form == wanted.form ||
+                            (component.form == Form::Exact && wanted.form == Form::Bounded);
+        if (serves && component.kind == wanted.kind && component.index == wanted.index) {
+          return &component;
+        }
+      }
+    }
+    return nullptr;
+  }
+
+  Link link_;
+};
+
+Link pack(const StageUsage& producer, const StageUsage* consumer, bool tests) {
+  const bool isLast = !consumer || consumer->stage == spv::ExecutionModelFragment;
+  const PerKind<DistanceArray> wanted =
+      consumer ? consumer->inputs.arrays : PerKind<DistanceArray>{};
+  Packer packer;
+  for (const DistanceKind kind : kDistanceKinds) {
+    const DistanceArray& source = producer.outputs.arrays[kind];
+    if (isLast && source.capture) {
+      packer.addCaptured(kind, source, *source.capture, wanted[kind].interpolation);
+    }
+  }
+  for (const DistanceKind kind : kDistanceKinds) {
+    const DistanceArray& source = producer.outputs.arrays[kind];
+    // A control shader may read what its other invocations wrote.
+    const bool readsBack = producer.stage == spv::ExecutionModelTessellationControl && source.read;
+    const Word count = readsBack ? source.length : std::min(source.length, wanted[kind].length);
+    for (Word i = 0; source.written && i < count; ++i) {
+      packer.add({kind, i, Form::Exact}, source, wanted[kind].interpolation);
+    }
+  }
+  for (const DistanceKind kind : kDistanceKinds) {
+    const DistanceArray& source = producer.outputs.arrays[kind];
+    for (Word i = 0; tests && i < source.length; ++i) {
+      if (!(source.mayBeNegative >> i & 1)) continue;
+      packer.add({kind, i, kind == kClip ? Form::Bounded : Form::CullFlag, true}, source, {});
+    }
+  }
+  return packer.take();
+}
+
+// Built-ins count against the limits, so the application has paid for its own distances already.
+// Only what goes beyond them can break a limit that it kept.
+void checkGrowth(const SideUsage& side, Word added, uint64_t vertices, Word limit) {
+  const Word total = side.taken.components() - side.distanceCount() + added;
+  if (added > side.distanceCount() && total * vertices > limit) {
+    ir::unsupported("no free varying for the clip and cull distances: they bring the shader to " +
+                    std::to_string(total * vertices) + " components, and the device allows " +
+                    std::to_string(limit));
+  }
+}
+
+}  // namespace
+
+Link planLink(const StageUsage& producer, const StageUsage* consumer, bool tests,
+              const Target& target) {
+  Link link = pack(producer, consumer, tests);
+  const Word outputLimit = target.maxOutputComponents.at(producer.stage);
+  const Word inputLimit = consumer ? target.maxInputComponents.at(consumer->stage) : outputLimit;
+  LocationAllocator allocator(producer.outputs.taken,
+                              consumer ? consumer->inputs.taken : Occupancy{},
+                              std::min(outputLimit, inputLimit));
+  Word added = 0;
+  for (Varying& varying : link) {
+    const std::optional<Word> location = allocator.take();
+    if (!location) {
+      ir::unsupported("no free varying for the clip and cull distances: they need " +
+                      std::to_string(link.size()) + " of the device's " +
+                      std::to_string(allocator.limit()) +
+                      " locations, free in this stage's outputs and the next one's inputs");
+    }
+    varying.location = *location;
+    added += static_cast<Word>(varying.components.size());
+  }
+  checkGrowth(producer.outputs, added, 1, outputLimit);
+  if (producer.stage == spv::ExecutionModelGeometry) {
+    checkGrowth(producer.outputs, added, producer.outputVertices,
+                target.maxGeometryTotalComponents);
+  }
+  return link;
+}
+
+bool testsAny(const Link& link, DistanceKind kind) {
+  for (const Varying& varying : link) {
+    for (const Component& component : varying.components) {
+      if (component.tested && component.kind == kind) return true;
+    }
+  }
+  return false;
+}
+
+CoverageMethod chooseCoverageMethod(const Link& link, Primitive primitive,
+                                    std::optional<Word> samples, const Target& target) {
+  // Points and culled primitives go or stay as a whole.
+  if (samples == 1U || primitive == Primitive::Points || !testsAny(link, kClip)) {
+    return CoverageMethod::Centre;
+  }
+  if (samples > 32U) ir::unsupported("clipping with more than 32 samples");
+  const bool positionsKnown = samples && *samples <= 16 && target.standardSampleLocations;
+  // Lavapipe 22.3 cannot interpolate lines at a sample.
+  if (positionsKnown && (primitive == Primitive::Lines || !target.interpolateAtSample)) {
+    return CoverageMethod::Gradient;
+  }
+  if (!target.interpolateAtSample) {
+    ir::unsupported(
+        "clipping each sample needs sampleRateShading, or a fixed sample count with the standard "
+        "sample locations");
+  }
+  return CoverageMethod::AtSample;
+}
+
+}  // namespace underpass::passes

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "passes/distances/plan.h"
+
+namespace underpass::passes {
+
+// Makes a fragment shader reject what clipping and culling would have removed, as if those samples
+// had never been covered: derivatives stay valid, and nothing is written. `varyings` are the link's
+// Input variables; `samples` matters to the gradient method only.
+void testDistances(const ir::EntryPoint& entry, const Link& link,
+                   const std::vector<ir::Instruction*>& varyings, CoverageMethod method,
+                   ir::Word samples, const Target& target);
+
+// A fragment shader that does nothing, to put the test in when a pipeline has none.
+ir::EntryPoint addEmptyFragmentShader(ir::Module& module, bool writesAlpha);
+
+}  // namespace underpass::passes

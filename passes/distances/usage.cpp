@@ -1,0 +1,108 @@
+#include "passes/distances/usage.h"
+
+#include "ir/error.h"
+#include "ir/spirv/grammar.h"
+#include "ir/types.h"
+#include "passes/distances/sign_analysis.h"
+#include "passes/optimize/simplify.h"
+
+namespace underpass::passes {
+namespace {
+
+using namespace ir;
+
+Word checkedLength(Module& module, const InterfaceItem& item, DistanceKind kind) {
+  const std::string name = spirv::enumerantName("BuiltIn", builtInOf(kind));
+  if (!item.type->is(spv::OpTypeArray) || !isFloat32(elementType(item.type))) {
+    malformed(name + " is not an array of 32-bit floats");
+  }
+  const Word length = elementCount(module, item.type);
+  if (length > kMaxDistances) {
+    unsupported(name + " has " + std::to_string(length) + " elements; the limit is " +
+                std::to_string(kMaxDistances));
+  }
+  return length;
+}
+
+DistanceArray describeArray(const EntryPoint& entry, const InterfaceItem& item, DistanceKind kind) {
+  auto has = [&](spv::Decoration which) { return item.decoration(which).has_value(); };
+  DistanceArray array{.length = checkedLength(entry.module(), item, kind),
+                      .read = item.read,
+                      .written = item.written,
+                      .invariant = has(spv::DecorationInvariant),
+                      .stream = item.decoration(spv::DecorationStream)};
+  if (item.written) array.mayBeNegative = (1U << array.length) - 1;
+  if (entry.stage() == spv::ExecutionModelFragment) {
+    if (item.perVertex) unsupported("distances cannot be read per vertex in a fragment shader");
+    array.interpolation = {has(spv::DecorationFlat), has(spv::DecorationNoPerspective),
+                           has(spv::DecorationCentroid), has(spv::DecorationSample)};
+  }
+  const std::optional<Word> offset = item.decoration(spv::DecorationOffset);
+  const std::optional<Word> buffer = item.decoration(spv::DecorationXfbBuffer);
+  if (item.written && offset && buffer && entry.mode(spv::ExecutionModeXfb)) {
+    array.capture = {*buffer, item.decoration(spv::DecorationXfbStride).value_or(0), *offset};
+  }
+  return array;
+}
+
+std::optional<Primitive> outputPrimitive(const EntryPoint& entry) {
+  if (entry.mode(spv::ExecutionModePointMode) || entry.mode(spv::ExecutionModeOutputPoints)) {
+    return Primitive::Points;
+  }
+  if (entry.mode(spv::ExecutionModeIsolines) || entry.mode(spv::ExecutionModeOutputLineStrip)) {
+    return Primitive::Lines;
+  }
+  if (entry.mode(spv::ExecutionModeTriangles) || entry.mode(spv::ExecutionModeQuads) ||
+      entry.mode(spv::ExecutionModeOutputTriangleStrip)) {
+    return Primitive::Triangles;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+spv::BuiltIn builtInOf(DistanceKind kind) {
+  return kind == kClip ? spv::BuiltInClipDistance : spv::BuiltInCullDistance;
+}
+
+spv::Capability capabilityOf(DistanceKind kind) {
+  return kind == kClip ? spv::CapabilityClipDistance : spv::CapabilityCullDistance;
+}
+
+std::optional<DistanceKind> emulatedKind(const InterfaceItem& item, const Target& target) {
+  for (const DistanceKind kind : kDistanceKinds) {
+    if (target.emulate[kind] && item.builtIn == builtInOf(kind)) return kind;
+  }
+  return std::nullopt;
+}
+
+StageUsage analyzeUsage(const EntryPoint& entry, const Interface& interface, const Target& target) {
+  StageUsage usage{.stage = entry.stage(),
+                   .outputPrimitive = outputPrimitive(entry),
+                   .outputVertices = entry.mode(spv::ExecutionModeOutputVertices).value_or(1)};
+  for (const InterfaceItem& item : interface.items()) {
+    const std::optional<DistanceKind> kind = emulatedKind(item, target);
+    if (!kind || (!item.read && !item.written)) continue;
+    DistanceArray& array = (item.isOutput ? usage.outputs : usage.inputs).arrays[*kind];
+    if (array.length != 0) malformed("two variables are the same built-in");
+    array = describeArray(entry, item, *kind);
+  }
+  usage.inputs.taken = occupancy(entry.module(), interface, false);
+  usage.outputs.taken = occupancy(entry.module(), interface, true);
+  return usage;
+}
+
+void refineSigns(const EntryPoint& scratch, SideUsage& outputs) {
+  simplify(scratch.module());
+  const Interface interface(scratch);
+  for (const DistanceKind kind : kDistanceKinds) {
+    DistanceArray& array = outputs.arrays[kind];
+    const InterfaceItem* item = interface.output(builtInOf(kind));
+    for (Word i = 0; item && i < array.length; ++i) {
+      const std::vector<Word> path = item->member ? std::vector{*item->member, i} : std::vector{i};
+      if (!mayHoldNegative(item->variable, path)) array.mayBeNegative &= ~(1U << i);
+    }
+  }
+}
+
+}  // namespace underpass::passes

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+
+#include "ir/interface.h"
+#include "passes/interface/locations.h"
+#include "passes/state.h"
+
+namespace underpass::passes {
+
+spv::BuiltIn builtInOf(DistanceKind kind);
+spv::Capability capabilityOf(DistanceKind kind);
+// The kind that `item` is, if the target emulates it.
+std::optional<DistanceKind> emulatedKind(const ir::InterfaceItem& item, const Target& target);
+
+struct Interpolation {
+  bool flat = false;
+  bool noPerspective = false;
+  bool centroid = false;
+  bool sample = false;
+
+  bool operator==(const Interpolation&) const = default;
+};
+
+// Where transform feedback puts a value.
+struct Capture {
+  ir::Word buffer;
+  ir::Word stride;
+  ir::Word offset;
+};
+
+// One built-in array on one side of a stage.
+struct DistanceArray {
+  // 0 unless it is really accessed: glslang declares both arrays in nearly every shader.
+  ir::Word length = 0;
+  bool read = false;
+  bool written = false;
+  bool invariant = false;
+  ir::Word mayBeNegative = 0;  // A bit for each element.
+  Interpolation interpolation;
+  std::optional<ir::Word> stream;
+  std::optional<Capture> capture;
+};
+
+struct SideUsage {
+  PerKind<DistanceArray> arrays;
+  Occupancy taken;
+
+  ir::Word distanceCount() const { return arrays[kClip].length + arrays[kCull].length; }
+};
+
+// All that the plan needs to know of one stage. Kinds that are not emulated count as unused.
+struct StageUsage {
+  spv::ExecutionModel stage;
+  SideUsage inputs;
+  SideUsage outputs;
+  std::optional<Primitive> outputPrimitive;
+  ir::Word outputVertices = 1;
+};
+
+// Takes every written element as possibly negative.
+StageUsage analyzeUsage(const ir::EntryPoint& entry, const ir::Interface& interface,
+                        const Target& target);
+
+// Clears the bits of outputs that are proved never negative. `scratch` is a copy of the last stage
+// before the rasterizer, which this simplifies.
+void refineSigns(const ir::EntryPoint& scratch, SideUsage& outputs);
+
+}  // namespace underpass::passes

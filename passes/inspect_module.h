@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ir/error.h"
+#include "ir/instruction.h"
+#include "passes/state.h"
+
+namespace underpass::passes {
+
+struct ModuleFacts {
+  // Whether a pipeline that uses the module must go through `lowerPipeline`.
+  bool needsLowering = false;
+  // Empty unless the module declares a capability that the driver must not see. Then this is the
+  // module without it and without any use of those built-ins: right for entry points that are not
+  // lowered, such as compute shaders.
+  std::vector<ir::Word> standIn;
+};
+
+// What can be known of a module before its stage, neighbours and specialization are.
+ir::Result<ModuleFacts> inspectModule(std::span<const ir::Word> code, const Target& target);
+
+}  // namespace underpass::passes

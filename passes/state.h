@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+// What lowerings need to know of the device and the pipeline, as plain data.
+namespace underpass::passes {
+
+enum DistanceKind : uint8_t { kClip, kCull };
+inline constexpr std::array kDistanceKinds{kClip, kCull};
+template <class T>
+using PerKind = std::array<T, kDistanceKinds.size()>;
+
+// Of each kind, and of both together.
+inline constexpr uint32_t kMaxDistances = 8;
+
+// Vulkan's minimums are the defaults.
+struct Target {
+  PerKind<bool> emulate{};
+  bool demote = false;
+  bool interpolateAtSample = false;
+  bool standardSampleLocations = false;
+  // Varying components, by execution model from vertex to fragment.
+  std::array<uint32_t, 5> maxInputComponents{0, 64, 64, 64, 64};
+  std::array<uint32_t, 5> maxOutputComponents{64, 64, 64, 64, 0};
+  uint32_t maxGeometryTotalComponents = 1024;
+};
+
+enum class Primitive { Points, Lines, Triangles };
+
+// State that is set per draw is empty.
+struct RasterState {
+  bool mayRasterize = true;
+  // What the input assembler makes. Later stages may change it.
+  Primitive primitive = Primitive::Triangles;
+  std::optional<uint32_t> samples = 1;
+  std::optional<bool> fillsPolygons = true;
+  std::optional<bool> alphaToCoverage = false;
+  // Coarse shading or conservative rasterization.
+  bool mayCoverLoosely = false;
+};
+
+}  // namespace underpass::passes
