@@ -16,14 +16,14 @@ Instruction* findDecoration(const Instruction* target, spv::Decoration kind) {
   return nullptr;
 }
 
-// Adds to `to` an annotation like `original`, in the same section.
+// Adds to `to`, or to the given member of it, an annotation like `original`, in the same section.
 void copyAnnotation(Module& module, const Instruction* original, Instruction* to,
-                    std::optional<Word> asMember = std::nullopt) {
+                    const Operand* member = nullptr) {
   Args args = original->args();
   args[0] = to;
   spv::Op op = original->op();
-  if (asMember) {
-    args.insert(args.begin() + 1, *asMember);
+  if (member) {
+    args.insert(args.begin() + 1, member->word());
     op = op == spv::OpDecorateString ? spv::OpMemberDecorateString : spv::OpMemberDecorate;
   }
   Instruction* copy = module.create(op, nullptr, args);
@@ -113,7 +113,7 @@ void expandDecorationGroups(Module& module) {
 
     const Instruction* group = instruction->value(0);
     for (size_t i = 1; i < instruction->size(); i += onMembers ? 2 : 1) {
-      const auto member = onMembers ? std::optional(instruction->literal(i + 1)) : std::nullopt;
+      const Operand* member = onMembers ? &instruction->operand(i + 1) : nullptr;
       for (const Instruction* annotation : group->annotations()) {
         if ((work += annotation->size()) > kMaxExpansion) {
           unsupported("its decoration groups expand to too many decorations");
