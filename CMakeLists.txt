@@ -19,6 +19,9 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # Vulkan structs are filled with designated initializers that leave most members zero.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # GCC 12 gives it falsely for "text" + std::string.
+endif()
 
 # Headers are included by their path from the root; generated ones lie at the same path here.
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)

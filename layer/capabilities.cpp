@@ -79,9 +79,13 @@ std::string Capabilities::describe() const {
   return text;
 }
 
-// Portability drivers may offer sample shading without its interpolation functions.
+// Portability drivers may offer sample shading without its interpolation functions. SwiftShader
+// runs a shader that has them once per sample, which changes its colours and side effects.
 bool Capabilities::canInterpolateAtSample() const {
-  return driver_.features.sampleRateShading && !driver_.hasExtension("VK_KHR_portability_subset");
+  const bool isSwiftShader =
+      driver_.properties.vendorID == 0x1AE0 && driver_.properties.deviceID == 0xC0DE;
+  return driver_.features.sampleRateShading && !isSwiftShader &&
+         !driver_.hasExtension("VK_KHR_portability_subset");
 }
 
 passes::Target Capabilities::target() const {

@@ -60,7 +60,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, 
 
   const Instance* instance = DispatchMap<Instance>::global().find(handle);
   if (!instance) return nullptr;
-  const Hook* hook = findHook(name, {physicalDeviceHooks()});
+  const Hook* hook = findHook(name, {messengerHooks(), physicalDeviceHooks()});
   return choose(hook ? hook : findDeviceHook(name), instance->nextProcAddr(handle, name));
 }
 

@@ -35,9 +35,15 @@ Log::~Log() {
   if (file_) std::fclose(file_);
 }
 
-void Log::attach(VkInstance instance, PFN_vkSubmitDebugUtilsMessageEXT submit) {
-  instance_ = instance;
-  submit_ = submit;
+void Log::addMessenger(VkDebugUtilsMessengerEXT handle,
+                       const VkDebugUtilsMessengerCreateInfoEXT& info) {
+  const std::lock_guard lock(mutex_);
+  messengers_.emplace(handle, info);
+}
+
+void Log::removeMessenger(VkDebugUtilsMessengerEXT handle) {
+  const std::lock_guard lock(mutex_);
+  messengers_.erase(handle);
 }
 
 void Log::write(LogLevel level, const std::string& message) const {
@@ -51,12 +57,18 @@ void Log::write(LogLevel level, const std::string& message) const {
   std::FILE* out = file_ ? file_ : stderr;
   std::fprintf(out, "underpass: %s: %s\n", info.name, text.c_str());
   std::fflush(out);
-  if (!submit_) return;
   const VkDebugUtilsMessengerCallbackDataEXT data{
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
       .pMessageIdName = kProductName,
       .pMessage = text.c_str()};
-  submit_(instance_, info.severity, VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT, &data);
+  constexpr auto kType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT;
+  // A callback may not call Vulkan, so it cannot come back for this lock.
+  const std::lock_guard lock(mutex_);
+  for (const auto& [handle, messenger] : messengers_) {
+    if ((messenger.messageSeverity & info.severity) && (messenger.messageType & kType)) {
+      messenger.pfnUserCallback(info.severity, kType, &data, messenger.pUserData);
+    }
+  }
 }
 
 }  // namespace underpass::layer

@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <cstdio>
+#include <map>
 #include <mutex>
 #include <set>
 #include <string>
@@ -19,8 +20,11 @@ class Log {
   Log(const Log&) = delete;
   ~Log();
 
-  // From now on messages also go to the application's debug messengers.
-  void attach(VkInstance instance, PFN_vkSubmitDebugUtilsMessageEXT submit);
+  // Messages also go to the application's debug messengers. We call them ourselves: older loaders
+  // deadlock in vkSubmitDebugUtilsMessageEXT while they create an instance or a device.
+  void addMessenger(VkDebugUtilsMessengerEXT handle,
+                    const VkDebugUtilsMessengerCreateInfoEXT& info);
+  void removeMessenger(VkDebugUtilsMessengerEXT handle);
 
   bool wants(LogLevel level) const { return level <= level_; }
   void write(LogLevel level, const std::string& message) const;
@@ -31,8 +35,8 @@ class Log {
  private:
   LogLevel level_;
   std::FILE* file_ = nullptr;
-  VkInstance instance_ = VK_NULL_HANDLE;
-  PFN_vkSubmitDebugUtilsMessageEXT submit_ = nullptr;
+  mutable std::mutex mutex_;
+  std::multimap<VkDebugUtilsMessengerEXT, VkDebugUtilsMessengerCreateInfoEXT> messengers_;
 };
 
 // Tells the first time that something comes up from the later ones.

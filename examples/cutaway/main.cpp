@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdlib>
 
 #include "examples/common/instance.h"
@@ -59,7 +60,10 @@ void run(const Options& options) {
   writePng(sideBySide(native.image, emulated.image), options.output);
   fmt::print("Wrote {}\n", options.output);
 
-  if (emulated.layerNotes.empty()) throw std::runtime_error("the layer rewrote nothing");
+  const auto isRewrite = [](const std::string& note) { return note.starts_with("rewrote"); };
+  if (std::ranges::none_of(emulated.layerNotes, isRewrite)) {
+    throw std::runtime_error("the layer rewrote nothing");
+  }
   if (percent > options.maxPercent) throw std::runtime_error("too many pixels differ");
 }
 

@@ -20,6 +20,7 @@ struct Hook {
 
 // Each is defined by the file of that area.
 std::span<const Hook> instanceHooks();
+std::span<const Hook> messengerHooks();
 std::span<const Hook> physicalDeviceHooks();
 std::span<const Hook> deviceHooks();
 std::span<const Hook> shaderHooks();
@@ -73,6 +74,6 @@ PFN_vkVoidFunction adapt() {
   return reinterpret_cast<PFN_vkVoidFunction>(command);
 }
 
-#define UNDERPASS_HOOK(command, function) #command, adapt < PFN_##command, function>()
+#define UNDERPASS_HOOK(command, function) #command, (adapt <PFN_##command, function>())
 
 }  // namespace underpass::layer

@@ -6,6 +6,17 @@
 namespace underpass::layer {
 namespace {
 
+// Messengers in the create info's chain listen only during the call.
+void reportSettings(Instance& instance, const void* chain) {
+  while (const auto* messenger = findInChain<VkDebugUtilsMessengerCreateInfoEXT>(
+             chain, VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT)) {
+    instance.log.addMessenger(VK_NULL_HANDLE, *messenger);
+    chain = messenger->pNext;
+  }
+  for (const std::string& problem : instance.settings.problems) instance.log.error(problem);
+  instance.log.removeMessenger(VK_NULL_HANDLE);
+}
+
 VkResult create(VkInstanceCreateInfo info, const VkAllocationCallbacks* allocator,
                 VkInstance* handle) {
   const VkLayerInstanceLink* link = takeLink<VkLayerInstanceCreateInfo>(
@@ -32,10 +43,7 @@ VkResult create(VkInstanceCreateInfo info, const VkAllocationCallbacks* allocato
 
   instance->handle = *handle;
   instance->next = loadDispatch(*handle, instance->nextProcAddr);
-  if (extensions.contains(VK_EXT_DEBUG_UTILS_EXTENSION_NAME)) {
-    instance->log.attach(*handle, instance->next.SubmitDebugUtilsMessageEXT);
-  }
-  for (const std::string& problem : instance->settings.problems) instance->log.error(problem);
+  reportSettings(*instance, info.pNext);
   DispatchMap<Instance>::global().add(*handle, std::move(instance));
   return VK_SUCCESS;
 }
@@ -43,6 +51,22 @@ VkResult create(VkInstanceCreateInfo info, const VkAllocationCallbacks* allocato
 void destroyInstance(Instance&, VkInstance handle, const VkAllocationCallbacks* allocator) {
   const std::unique_ptr<Instance> instance = DispatchMap<Instance>::global().take(handle);
   instance->next.DestroyInstance(handle, allocator);
+}
+
+VkResult createMessenger(Instance& instance, VkInstance handle,
+                         const VkDebugUtilsMessengerCreateInfoEXT* info,
+                         const VkAllocationCallbacks* allocator,
+                         VkDebugUtilsMessengerEXT* messenger) {
+  const VkResult result =
+      instance.next.CreateDebugUtilsMessengerEXT(handle, info, allocator, messenger);
+  if (result == VK_SUCCESS) instance.log.addMessenger(*messenger, *info);
+  return result;
+}
+
+void destroyMessenger(Instance& instance, VkInstance handle, VkDebugUtilsMessengerEXT messenger,
+                      const VkAllocationCallbacks* allocator) {
+  instance.log.removeMessenger(messenger);
+  instance.next.DestroyDebugUtilsMessengerEXT(handle, messenger, allocator);
 }
 
 }  // namespace
@@ -57,6 +81,14 @@ std::span<const Hook> instanceHooks() {
   static const Hook hooks[] = {
       {UNDERPASS_HOOK(vkDestroyInstance, destroyInstance)},
       {UNDERPASS_HOOK(vkCreateDevice, createDevice)},
+  };
+  return hooks;
+}
+
+std::span<const Hook> messengerHooks() {
+  static const Hook hooks[] = {
+      {UNDERPASS_HOOK(vkCreateDebugUtilsMessengerEXT, createMessenger)},
+      {UNDERPASS_HOOK(vkDestroyDebugUtilsMessengerEXT, destroyMessenger)},
   };
   return hooks;
 }

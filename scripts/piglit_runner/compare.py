@@ -10,7 +10,7 @@ from .suites import Test
 from .zink import Layer, Outcome, SetupError, Zink, find, layer_environment
 
 VIOLATION = "UNDERPASS_TEST_DRIVER: violation:"
-REWRITE = "underpass: info:"
+REWRITE = "underpass: info: rewrote"
 OUTPUT_LINES_SHOWN = 12
 
 

@@ -14,7 +14,7 @@ add_test(NAME apps.zink_round_trip
 set_tests_properties(apps.piglit_clip apps.zink_round_trip PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 
 # The demo fails by itself if the layer rewrote nothing.
-add_test(NAME apps.demo COMMAND underpass_cutaway --output demo.png --max-percent 0.1)
+add_test(NAME apps.demo COMMAND underpass_cutaway --output demo.png --max-percent 0.02)
 
 add_test(NAME apps.vkcube
   COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/vkcube_test.py

@@ -6,3 +6,4 @@ target_compile_definitions(layer_tests PRIVATE
   INSTALLED_MANIFEST_FOLDER="${CMAKE_INSTALL_DATADIR}/vulkan/explicit_layer.d")
 
 add_test(NAME layer COMMAND layer_tests --gtest_brief=1)
+set_tests_properties(layer PROPERTIES TIMEOUT 300)

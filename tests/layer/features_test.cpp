@@ -56,15 +56,26 @@ INSTANTIATE_TEST_SUITE_P(, Queries,
                          testing::Values("clip_distance,cull_distance", "clip_distance",
                                          "cull_distance", ""));
 
-TEST(Tools, ListTheLayer) {
-  const Instance instance;
+std::vector<std::string> toolLayers(const Instance& instance,
+                                    PFN_vkGetPhysicalDeviceToolProperties query) {
   uint32_t count = 0;
-  ASSERT_EQ(vkGetPhysicalDeviceToolProperties(instance.gpu(), &count, nullptr), VK_SUCCESS);
+  EXPECT_EQ(query(instance.gpu(), &count, nullptr), VK_SUCCESS);
   std::vector<VkPhysicalDeviceToolProperties> tools(
       count, {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES});
-  ASSERT_EQ(vkGetPhysicalDeviceToolProperties(instance.gpu(), &count, tools.data()), VK_SUCCESS);
+  EXPECT_EQ(query(instance.gpu(), &count, tools.data()), VK_SUCCESS);
   std::vector<std::string> layers(count);
   for (uint32_t i = 0; i < count; ++i) layers[i] = tools[i].layer;
+  return layers;
+}
+
+TEST(Tools, ListTheLayer) {
+  const Instance instance;
+  EXPECT_TRUE(
+      has(toolLayers(instance, vkGetPhysicalDeviceToolProperties), "VK_LAYER_UNDERPASS_lowering"));
+  // Older validation layers answer only under the extension's name.
+  const std::vector<std::string> layers = toolLayers(
+      instance,
+      UNDERPASS_INSTANCE_COMMAND(instance.handle(), vkGetPhysicalDeviceToolPropertiesEXT));
   EXPECT_TRUE(has(layers, "VK_LAYER_UNDERPASS_lowering"));
   EXPECT_TRUE(has(layers, "VK_LAYER_KHRONOS_validation"));
 }

@@ -6,6 +6,6 @@ target_link_libraries(render_tests PRIVATE underpass_test_harness)
 # The cases share devices, so each half runs as one process.
 foreach(shard 0 1)
   add_test(NAME render_${shard} COMMAND render_tests --gtest_brief=1)
-  set_tests_properties(render_${shard} PROPERTIES
+  set_tests_properties(render_${shard} PROPERTIES TIMEOUT 600
     ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
 endforeach()
