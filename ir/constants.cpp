@@ -74,9 +74,9 @@ bool isFixedConstant(const Instruction* value) {
 
 std::optional<uint64_t> scalarBits(const Instruction* value) {
   if (!value) return std::nullopt;
-  if (value->is(spv::OpConstantTrue)) return 1;
-  if (value->is(spv::OpConstantFalse)) return 0;
-  if (value->is(spv::OpConstantNull)) {
+  if (value->is(spv::OpConstantTrue) || value->is(spv::OpConstantFalse)) {
+    if (value->type()->is(spv::OpTypeBool)) return value->is(spv::OpConstantTrue);
+  } else if (value->is(spv::OpConstantNull)) {
     if (isNumber(value->type()) || value->type()->is(spv::OpTypeBool)) return 0;
   } else if (value->is(spv::OpConstant) && isNumber(value->type())) {
     const Word width = value->type()->literal(0);

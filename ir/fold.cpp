@@ -86,10 +86,17 @@ Instruction* reduce(Module& module, spv::Op op, const Arg& vector) {
   return boolConstant(module, op == spv::OpAny ? any : all);
 }
 
+// Narrow integers that are only declared for storage can have no constants.
+bool isStorageOnly(const Module& module, const Instruction* type) {
+  if (!type->is(spv::OpTypeInt) || type->literal(0) >= 32) return false;
+  return !module.hasCapability(type->literal(0) == 8 ? spv::CapabilityInt8 : spv::CapabilityInt16);
+}
+
 Instruction* componentwise(Module& module, Operation operation, Instruction* type,
                            std::span<const Arg> args) {
   const Word count = componentCount(type);
   if (args.empty() || args.size() > 3 || count == 0 || count > kMaxElements) return nullptr;
+  if (isStorageOnly(module, scalarType(type))) return nullptr;
   Args results;
   for (Word i = 0; i < count; ++i) {
     std::array<uint64_t, 3> bits{};

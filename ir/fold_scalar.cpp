@@ -47,6 +47,15 @@ Bits foldSignedDivision(spv::Op op, int64_t a, int64_t b, Word width) {
   return a < 0 || b < 0 ? std::nullopt : Bits(a % b);
 }
 
+Bits foldBitField(spv::Op op, Word width, Operands bits) {
+  const auto [base, offset, count] = bits;
+  if (offset > width || count > width - offset) return std::nullopt;
+  if (count == 0) return 0;
+  const uint64_t atTop = base << (64 - offset - count);
+  return op == spv::OpBitFieldUExtract ? atTop >> (64 - count)
+                                       : signExtend(base >> offset, static_cast<Word>(count));
+}
+
 Bits foldInteger(Operation operation, const Instruction* resultType, Word width, Operands bits) {
   const auto [a, b, c] = bits;
   const int64_t sa = signExtend(a, width);
@@ -69,6 +78,8 @@ Bits foldInteger(Operation operation, const Instruction* resultType, Word width,
     case spv::OpShiftLeftLogical: return b < width ? Bits(a << b) : std::nullopt;
     case spv::OpShiftRightLogical: return b < width ? Bits(a >> b) : std::nullopt;
     case spv::OpShiftRightArithmetic: return b < width ? Bits(sa >> b) : std::nullopt;
+    case spv::OpBitFieldUExtract:
+    case spv::OpBitFieldSExtract: return foldBitField(operation.op, width, bits);
     case spv::OpIEqual: return a == b;
     case spv::OpINotEqual: return a != b;
     case spv::OpULessThan: return a < b;

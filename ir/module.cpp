@@ -146,18 +146,14 @@ void Module::rewrite(Instruction* instruction, spv::Op op, const Args& args) {
 
 void Module::moveToEnd(Instruction* global) {
   std::unordered_set<const Instruction*> moving{global};
-  std::vector<const Instruction*> pending{global};
-  while (!pending.empty()) {
-    const Instruction* value = pending.back();
-    pending.pop_back();
-    for (const Instruction* user : value->users()) {
-      if (isGlobal(user) && moving.insert(user).second) pending.push_back(user);
-    }
-  }
-  // They keep their order among themselves.
-  std::vector<Instruction*> ordered;
-  for (Instruction* next = global; next && ordered.size() < moving.size(); next = next->next()) {
-    if (moving.contains(next)) ordered.push_back(next);
+  std::vector<Instruction*> ordered{global};
+  // Result types have no use lists, so the rest of the section is searched.
+  for (Instruction* later = global->next(); later; later = later->next()) {
+    bool depends = moving.contains(later->type_);
+    for (const Operand& operand : later->operands()) depends |= moving.contains(operand.value());
+    if (!depends) continue;
+    moving.insert(later);
+    ordered.push_back(later);
   }
   for (Instruction* instruction : ordered) {
     instruction->unlink();

@@ -30,8 +30,7 @@ CLASSES = {
     "Image": "Image",
 }
 RESULT_KINDS = ("IdResultType", "IdResult")
-ANNOTATION_PREFIXES = (
-    "OpName", "OpMemberName", "OpDecorate", "OpMemberDecorate", "OpExecutionMode")
+ANNOTATION_PREFIXES = ("OpMemberName", "OpDecorate", "OpMemberDecorate", "OpExecutionMode")
 
 
 def number(value: int | str) -> int:
@@ -92,7 +91,7 @@ class Tables:
         flags = [
             "IdResultType" in kinds,
             "IdResult" in kinds,
-            name.startswith(ANNOTATION_PREFIXES),
+            name == "OpName" or name.startswith(ANNOTATION_PREFIXES),
         ]
         leading_ids = 0
         for item in operands:

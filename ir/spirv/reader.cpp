@@ -201,6 +201,8 @@ class Reader {
       }
     } else if (function_->blockList().empty() && instruction->is(spv::OpFunctionParameter)) {
       function_->parameters().append(instruction);
+    } else if (isDebugInfo(instruction)) {
+      instruction->erase();  // Some compilers leave scopes between blocks, where they mean nothing.
     } else {
       fail("is outside any block");
     }

@@ -18,6 +18,7 @@ using namespace ir;
 
 using Indices = std::vector<Word>;
 constexpr Word kAnyIndex = ~Word{0};
+constexpr Word kInfinity = 0x7F800000;
 constexpr Word kMinusZero = 0x80000000;
 // Bounds on the work; running out means "not proved".
 constexpr size_t kMaxSteps = 1 << 16;
@@ -97,16 +98,22 @@ class Prover {
   }
 
   bool claimArguments(const Instruction* parameter, const Indices& path) {
-    if (!parameter->function()) return false;
+    if (!parameter->function() || parameter->function()->isPinned()) return false;
     for (Instruction* call : parameter->function()->callers()) {
       claim(Call{call}.argumentFor(parameter), path);
     }
     return true;
   }
 
-  bool either(Instruction* a, Instruction* b, const Indices& path) {
-    return depth_ < kMaxAlternativeDepth &&
-           (Prover(steps_, depth_ + 1).prove(b, path) || Prover(steps_, depth_ + 1).prove(a, path));
+  // Given a NaN, a maximum is its other operand. So one operand settles the matter only if it is
+  // never a NaN either, which the nested provers demand.
+  bool excludesNaN() const { return depth_ > 0; }
+
+  bool claimLarger(Instruction* a, Instruction* b, const Indices& path) {
+    auto settles = [&](Instruction* operand) {
+      return depth_ < kMaxAlternativeDepth && Prover(steps_, depth_ + 1).prove(operand, path);
+    };
+    return settles(b) || settles(a) || (claim(a, path) && claim(b, path));
   }
 
   bool reduceMemory(Instruction* root, const Indices& path) {
@@ -144,7 +151,8 @@ class Prover {
       case spv::OpConstantNull:
       case spv::OpConvertUToF: return true;
       case spv::OpConstant:
-        return has32BitComponents(value->type()) && value->literal(0) <= kMinusZero;
+        return has32BitComponents(value->type()) &&
+               (value->literal(0) <= kInfinity || value->literal(0) == kMinusZero);
       case spv::OpConstantComposite:
       case spv::OpCompositeConstruct: return reduceConstruction(value, path);
       case spv::OpCompositeExtract: {
@@ -162,14 +170,19 @@ class Prover {
       case spv::OpCopyObject:
       case spv::OpCopyLogical: return claim(value->value(0), path);
       case spv::OpPhi: return claimOperands(value, 0, path, 2);
-      case spv::OpSelect: return claimOperands(value, 1, path);
+      case spv::OpSelect:
+        if (const std::optional<uint64_t> choice = scalarBits(value->value(0))) {
+          return claim(value->value(*choice ? 1 : 2), path);
+        }
+        return claimOperands(value, 1, path);
       case spv::OpFMul:
       case spv::OpDot:
+        if (excludesNaN()) return false;
         if (isSameValue(value->value(0), value->value(1))) return true;
         return claimOperands(value, 0, value->is(spv::OpDot) ? Indices{} : path);
       case spv::OpFAdd: return claimOperands(value, 0, path);
       case spv::OpVectorTimesScalar:
-        return claim(value->value(0), path) && claim(value->value(1), {});
+        return !excludesNaN() && claim(value->value(0), path) && claim(value->value(1), {});
       case spv::OpFunctionParameter: return claimArguments(value, path);
       case spv::OpFunctionCall:
         for (const Block* block : Call{value}.callee()->blocks()) {
@@ -177,7 +190,7 @@ class Prover {
           if (exit->is(spv::OpReturnValue)) claim(exit->value(0), path);
           if (++steps_ > kMaxSteps || exit->isUnknown()) return false;
         }
-        return true;
+        return !Call{value}.callee()->blocks().empty();
       case spv::OpExtInst: return reduceGlsl(value, path);
       default: return false;
     }
@@ -204,19 +217,20 @@ class Prover {
       case GLSLstd450Exp2:
       case GLSLstd450Length:
       case GLSLstd450Distance:
-      case GLSLstd450Step:
       case GLSLstd450SmoothStep:
-      case GLSLstd450Fract: return true;
+      case GLSLstd450Fract: return !excludesNaN();
+      case GLSLstd450Step: return true;
+      case GLSLstd450Fma:
+        return !excludesNaN() && claimOperands(value, kFirstExtendedArgument, path);
       case GLSLstd450Floor:
       case GLSLstd450Ceil:
       case GLSLstd450FMin:
-      case GLSLstd450NMin:
-      case GLSLstd450Fma: return claimOperands(value, kFirstExtendedArgument, path);
+      case GLSLstd450NMin: return claimOperands(value, kFirstExtendedArgument, path);
       case GLSLstd450FMax:
-      case GLSLstd450NMax: return either(argument(0), argument(1), path);
+      case GLSLstd450NMax: return claimLarger(argument(0), argument(1), path);
       case GLSLstd450FClamp:
       case GLSLstd450NClamp:
-        return either(argument(0), argument(1), path) && claim(argument(2), path);
+        return claimLarger(argument(0), argument(1), path) && claim(argument(2), path);
       default: return false;
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "ir/annotations.h"
 #include "ir/constants.h"
@@ -9,8 +10,22 @@
 #include "ir/fold.h"
 
 namespace underpass::passes {
+namespace {
 
 using namespace ir;
+
+// Folding adds constants at the end of the module. This moves them in front of their user.
+void hoistElements(Instruction* user, std::unordered_set<const Instruction*>& earlier) {
+  for (const Operand& operand : user->operands()) {
+    Instruction* element = operand.value();
+    if (!element || !earlier.insert(element).second) continue;
+    element->unlink();
+    user->list()->insert(user, element);
+    hoistElements(element, earlier);
+  }
+}
+
+}  // namespace
 
 bool specialize(Module& module, std::span<const SpecValue> values) {
   if (values.empty()) return false;
@@ -37,25 +52,22 @@ bool specialize(Module& module, std::span<const SpecValue> values) {
 }
 
 bool freezeSpecConstants(Module& module) {
-  std::vector<Instruction*> constants;
-  for (Instruction* global : module.globals()) {
-    if (isSpecConstant(global) && global->firstRawOperand() == global->size()) {
-      constants.push_back(global);
-    }
-  }
+  std::vector<Instruction*> globals;
+  for (Instruction* global : module.globals()) globals.push_back(global);
 
   bool changed = false;
-  for (Instruction* constant : constants) {
+  std::unordered_set<const Instruction*> earlier;
+  for (Instruction* constant : globals) {
+    earlier.insert(constant);
+    if (!isSpecConstant(constant) || constant->firstRawOperand() != constant->size()) continue;
     const Args args = constant->args();
     auto isKnown = [](const Arg& arg) { return !arg.value || isFixedConstant(arg.value); };
     if (!std::ranges::all_of(args, isKnown)) continue;
     const Instruction* value = foldSpecConstant(module, constant, args);
     if (!value) continue;
-    // It keeps its id, since types may be built on it. New elements lie at the end.
-    const bool hasNewElements =
-        constant->is(spv::OpSpecConstantOp) && value->is(spv::OpConstantComposite);
+    // It keeps its id and its place, since types may be built on it.
     module.rewrite(constant, value->op(), value->args());
-    if (hasNewElements) module.moveToEnd(constant);
+    hoistElements(constant, earlier);
     removeDecoration(constant, spv::DecorationSpecId);
     changed = true;
   }
