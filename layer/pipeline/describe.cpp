@@ -5,6 +5,7 @@
 
 #include "ir/entry_point.h"
 #include "layer/vulkan/chain.h"
+#include "layer/vulkan/compat.h"
 
 namespace underpass::layer {
 namespace {
@@ -142,13 +143,11 @@ PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreat
 
 }  // namespace
 
-uint64_t pipelineFlags(VkPipelineCreateFlags flags, [[maybe_unused]] const void* chain) {
-#ifdef VK_KHR_maintenance5
+uint64_t pipelineFlags(VkPipelineCreateFlags flags, const void* chain) {
   if (const auto* wider = findInChain<VkPipelineCreateFlags2CreateInfoKHR>(
           chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR)) {
     return wider->flags;
   }
-#endif
   return flags;
 }
 

@@ -17,6 +17,8 @@ struct Settings {
 
   // What was wrong with the values given. A bad value is ignored.
   std::vector<std::string> problems;
+
+  bool operator==(const Settings&) const = default;
 };
 
 struct SettingDefinition {

@@ -2,7 +2,8 @@
 
 #include <vulkan/vulkan_core.h>
 
-// Layer settings work whatever headers the layer was built with, so older ones get them from here.
+// Extensions that the layer follows whatever headers it was built with. Older ones get them here.
+
 #ifndef VK_EXT_layer_settings
 
 inline constexpr auto VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT =
@@ -32,6 +33,38 @@ struct VkLayerSettingsCreateInfoEXT {
   const void* pNext;
   uint32_t settingCount;
   const VkLayerSettingEXT* pSettings;
+};
+
+#endif
+
+// Current versions of Zink and DXVK do not start without this one.
+#ifndef VK_KHR_maintenance5
+
+#define VK_KHR_MAINTENANCE_5_EXTENSION_NAME "VK_KHR_maintenance5"
+
+inline constexpr auto VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR =
+    static_cast<VkStructureType>(1000470000);
+inline constexpr auto VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR =
+    static_cast<VkStructureType>(1000470005);
+inline constexpr auto VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR =
+    static_cast<VkStructureType>(1000470006);
+
+struct VkPhysicalDeviceMaintenance5FeaturesKHR {
+  VkStructureType sType;
+  void* pNext;
+  VkBool32 maintenance5;
+};
+
+struct VkPipelineCreateFlags2CreateInfoKHR {
+  VkStructureType sType;
+  const void* pNext;
+  VkFlags64 flags;
+};
+
+struct VkBufferUsageFlags2CreateInfoKHR {
+  VkStructureType sType;
+  const void* pNext;
+  VkFlags64 usage;
 };
 
 #endif

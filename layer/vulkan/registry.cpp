@@ -6,6 +6,8 @@
 #include <cstring>
 #include <span>
 
+#include "layer/vulkan/compat.h"
+
 namespace underpass::layer {
 namespace {
 
@@ -25,6 +27,17 @@ struct FeatureStruct {
 };
 
 #include "layer/vulkan/registry_tables.inc"
+
+// The loader's own, and those of compat.h.
+constexpr StructSize kOtherStructSizes[] = {
+    {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
+    {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
+     sizeof(VkPhysicalDeviceMaintenance5FeaturesKHR)},
+    {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR,
+     sizeof(VkPipelineCreateFlags2CreateInfoKHR)},
+    {VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR,
+     sizeof(VkBufferUsageFlags2CreateInfoKHR)},
+};
 
 template <class Table, class Handle, class GetProcAddr>
 Table load(std::span<const Command> commands, Handle handle, GetProcAddr next) {
@@ -47,9 +60,12 @@ DeviceDispatch loadDispatch(VkDevice device, PFN_vkGetDeviceProcAddr next) {
 }
 
 size_t structSize(VkStructureType type) {
-  if (type == VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO) return sizeof(VkLayerDeviceCreateInfo);
-  const auto* found = std::ranges::find(kStructSizes, type, &StructSize::type);
-  return found == std::end(kStructSizes) ? 0 : found->size;
+  using Table = std::span<const StructSize>;
+  for (const Table table : {Table(kStructSizes), Table(kOtherStructSizes)}) {
+    const auto found = std::ranges::find(table, type, &StructSize::type);
+    if (found != table.end()) return found->size;
+  }
+  return 0;
 }
 
 std::string_view featureProvider(VkStructureType type) {
@@ -58,7 +74,8 @@ std::string_view featureProvider(VkStructureType type) {
 }
 
 bool isKnownExtension(std::string_view name) {
-  return std::ranges::binary_search(kExtensions, name);
+  return std::ranges::binary_search(kExtensions, name) ||
+         name == VK_KHR_MAINTENANCE_5_EXTENSION_NAME;
 }
 
 }  // namespace underpass::layer
