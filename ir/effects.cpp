@@ -2,8 +2,6 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
-#include "ir/spirv/grammar.h"
-
 namespace underpass::ir {
 namespace {
 
@@ -73,8 +71,6 @@ bool isInterpolation(const Instruction* instruction) {
          isGlsl(instruction, GLSLstd450InterpolateAtSample) ||
          isGlsl(instruction, GLSLstd450InterpolateAtOffset);
 }
-
-bool isType(const Instruction* instruction) { return classOf(instruction) == OpClass::Type; }
 
 bool isConstant(const Instruction* instruction) {
   return classOf(instruction) == OpClass::Constant;

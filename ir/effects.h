@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/instruction.h"
+#include "ir/spirv/grammar.h"
 
 // What kind of thing an instruction is, and what running it can do. For one that is newer than this
 // build, every answer is the cautious one.
@@ -14,7 +15,11 @@ bool isGlsl(const Instruction* instruction, Word operation);
 inline constexpr size_t kFirstExtendedArgument = 2;
 bool isInterpolation(const Instruction* instruction);
 
-bool isType(const Instruction* instruction);
+// Inline, as the reader asks about every instruction.
+inline bool isType(const Instruction* instruction) {
+  const spirv::OpInfo* info = spirv::findOp(instruction->op());
+  return info && info->opClass == spirv::OpClass::Type;
+}
 // Specialization constants included.
 bool isConstant(const Instruction* instruction);
 bool isSpecConstant(const Instruction* instruction);

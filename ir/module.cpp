@@ -1,9 +1,9 @@
 #include "ir/module.h"
 
-#include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "ir/arena.h"
 #include "ir/error.h"
 #include "ir/limits.h"
 #include "ir/spirv/grammar.h"
@@ -11,7 +11,6 @@
 namespace underpass::ir {
 namespace {
 
-constexpr size_t kArenaBytesPerWord = 40;
 constexpr size_t kMaxOperands = 0xFFFF - 3;
 
 std::u32string internKey(spv::Op op, const Instruction* type, const Args& args) {
@@ -61,31 +60,26 @@ Args stringArgs(std::string_view text) {
 }  // namespace
 
 struct Module::Storage {
-  explicit Storage(size_t bytes) : arena(bytes) {}
-
-  std::pmr::monotonic_buffer_resource arena;
+  Arena arena;
   // Filled on first use, so that a plain round trip neither pays for it nor merges duplicates.
   std::unordered_map<std::u32string, Instruction*> interned;
 };
 
 Module::Module(Header header, size_t expectedWords)
-    : header_(header),
-      expectedWords_(expectedWords),
-      storage_(std::make_unique<Storage>(4096 + expectedWords * kArenaBytesPerWord)) {}
+    : header_(header), expectedWords_(expectedWords), storage_(std::make_unique<Storage>()) {}
 
 Module::Module() : Module(Header{}, 0) {}
 
 Module::~Module() = default;
 
 Instruction* Module::allocate(spv::Op op, size_t operandCount) {
-  auto memory = [&](size_t bytes) { return storage_->arena.allocate(bytes, alignof(Function)); };
   Instruction* instruction = nullptr;
   if (op == spv::OpLabel) {
-    instruction = new (memory(sizeof(Block))) Block;
+    instruction = new (storage_->arena.take<Block>()) Block;
   } else if (op == spv::OpFunction) {
-    instruction = new (memory(sizeof(Function))) Function;
+    instruction = new (storage_->arena.take<Function>()) Function;
   } else {
-    instruction = new (memory(sizeof(Instruction))) Instruction;
+    instruction = new (storage_->arena.take<Instruction>()) Instruction;
   }
   const spirv::OpInfo* info = spirv::findOp(op);
   instruction->op_ = static_cast<uint16_t>(op);
@@ -95,11 +89,9 @@ Instruction* Module::allocate(spv::Op op, size_t operandCount) {
   return instruction;
 }
 
-void Module::allocateOperands(Instruction* instruction, size_t count) {
+inline void Module::allocateOperands(Instruction* instruction, size_t count) {
   instruction->size_ = instruction->firstRaw_ = static_cast<uint16_t>(count);
-  if (count == 0) return;
-  instruction->operands_ =
-      static_cast<Operand*>(storage_->arena.allocate(count * sizeof(Operand), alignof(Operand)));
+  instruction->operands_ = storage_->arena.take<Operand>(count);
   for (size_t i = 0; i < count; ++i) new (instruction->operands_ + i) Operand(instruction);
 }
 

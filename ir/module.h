@@ -39,7 +39,7 @@ class Module {
   };
 
   Module();
-  // `expectedWords` sizes the arena and the writer's buffer.
+  // `expectedWords` sizes the writer's buffer.
   Module(Header header, size_t expectedWords);
   ~Module();
 

@@ -29,6 +29,8 @@ CLASSES = {
     "Derivative": "Derivative",
     "Image": "Image",
 }
+PLAIN_CATEGORIES = ("Id", "Literal", "Number", "ValueEnum", "BitEnum")
+MAX_PLAIN_WORDS = 32
 RESULT_KINDS = ("IdResultType", "IdResult")
 ANNOTATION_PREFIXES = ("OpMemberName", "OpDecorate", "OpMemberDecorate", "OpExecutionMode")
 
@@ -57,6 +59,10 @@ def category(kind: Json) -> str:
     return str(kind["category"])
 
 
+def has_parameters(kind: Json) -> bool:
+    return any("parameters" in item for item in kind.get("enumerants", []))
+
+
 class Tables:
     def __init__(self, grammar: Json) -> None:
         self.kinds: list[Json] = grammar["operand_kinds"]
@@ -79,9 +85,19 @@ class Tables:
             parameters = self.operands(item.get("parameters", []))
             self.enumerant_rows.append(
                 f'{{"{item["enumerant"]}", {number(item["value"])}u, {parameters}}}')
-        has_parameters = boolean(any("parameters" in item for item in enumerants))
-        return (f'{{"{kind["kind"]}", Category::{category(kind)}, {has_parameters}, '
+        return (f'{{"{kind["kind"]}", Category::{category(kind)}, {boolean(has_parameters(kind))}, '
                 f'{{{first}, {len(enumerants)}}}}}')
+
+    def plain_words(self, operands: list[Json]) -> list[bool]:
+        """For each leading word whose position alone tells its meaning: is it an id?"""
+        words: list[bool] = []
+        for operand in operands:
+            kind = self.kinds[self.kind_index[operand["kind"]]]
+            if category(kind) not in PLAIN_CATEGORIES or has_parameters(kind):
+                break
+            repeats = operand.get("quantifier") == "*" or category(kind) == "Number"
+            words += [category(kind) == "Id"] * (MAX_PLAIN_WORDS if repeats else 1)
+        return words[:MAX_PLAIN_WORDS]
 
     def op_row(self, op: Json) -> str:
         name: str = op["opname"]
@@ -93,14 +109,11 @@ class Tables:
             "IdResult" in kinds,
             name == "OpName" or name.startswith(ANNOTATION_PREFIXES),
         ]
-        leading_ids = 0
-        for item in operands:
-            if not item["kind"].startswith("Id") or "quantifier" in item:
-                break
-            leading_ids += 1
+        plain = self.plain_words(operands)
+        id_mask = sum(is_id << position for position, is_id in enumerate(plain))
         required = sum("quantifier" not in item for item in operands)
         return (f'{{"{name}", {self.operands(operands)}, OpClass::{op_class}, '
-                f'{", ".join(map(boolean, flags))}, {leading_ids}, {required}}}')
+                f'{", ".join(map(boolean, flags))}, {required}, {len(plain)}, {id_mask}u}}')
 
 
 def table(declaration: str, rows: list[str]) -> str:
@@ -119,8 +132,8 @@ def generate(grammar: Json) -> str:
         table("OperandSpec kOperands", tables.operand_rows),
         table("Enumerant kEnumerants", tables.enumerant_rows),
         table("OperandKind kKinds", kind_rows),
-        table("OpInfo kOps", op_rows),
-        table("uint16_t kOpSlots", slots),
+        table("OpInfo kOpRows", op_rows),
+        table("uint16_t kOpSlotRows", slots),
     ])
 
 

@@ -7,10 +7,8 @@ namespace {
 #include "ir/spirv/grammar_tables.inc"
 }  // namespace
 
-const OpInfo* findOp(uint32_t opcode) {
-  if (opcode >= std::size(kOpSlots) || kOpSlots[opcode] == 0) return nullptr;
-  return &kOps[kOpSlots[opcode] - 1];
-}
+constexpr std::span<const OpInfo> kOps = kOpRows;
+constexpr std::span<const uint16_t> kOpSlots = kOpSlotRows;
 
 const Enumerant* findEnumerant(const OperandKind& kind, uint32_t value) {
   const std::span enumerants(kEnumerants + kind.enumerants.first, kind.enumerants.count);

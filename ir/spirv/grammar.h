@@ -67,12 +67,20 @@ struct OpInfo {
   bool hasType;
   bool hasResult;
   bool annotates;
-  uint8_t leadingIds;
   uint8_t requiredOperands;
+  // This many leading operand words need no decoding: a bit of `idMask` says which are ids.
+  uint8_t plainWords;
+  uint32_t idMask;
 };
 
+// For `findOp`, which is inline because the reader asks about every instruction.
+extern const std::span<const OpInfo> kOps;
+extern const std::span<const uint16_t> kOpSlots;  // By opcode: 1 + its place in kOps, or 0.
+
 // These return null for what is newer than this build.
-const OpInfo* findOp(uint32_t opcode);
+inline const OpInfo* findOp(uint32_t opcode) {
+  return opcode < kOpSlots.size() && kOpSlots[opcode] != 0 ? &kOps[kOpSlots[opcode] - 1] : nullptr;
+}
 const Enumerant* findEnumerant(const OperandKind& kind, uint32_t value);
 
 std::span<const OperandSpec> operandSpecs(Slice slice);

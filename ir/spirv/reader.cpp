@@ -74,15 +74,26 @@ class Reader {
 
   Instruction* find(Word id) const { return id < definitions_.size() ? definitions_[id] : nullptr; }
 
+  // Apart, so that its caller is small enough to be inlined.
+  [[noreturn, gnu::noinline]] void failUndefined(Word id) const {
+    fail("refers to %" + std::to_string(id) + ", which is not defined");
+  }
+
   Instruction* require(Word id) const {
     Instruction* value = find(id);
-    if (!value) fail("refers to %" + std::to_string(id) + ", which is not defined");
+    if (!value) failUndefined(id);
     return value;
   }
 
   bool isFree(Word id) const { return id != 0 && id < module_.header().bound && !find(id); }
 
   void define(Instruction* instruction, Word id) {
+    if (id == 0 || id >= definitions_.size() || definitions_[id]) makeRoomFor(id);
+    definitions_[id] = instruction;
+    Module::setId(instruction, id);
+  }
+
+  [[gnu::noinline]] void makeRoomFor(Word id) {
     if (Instruction* earlier = find(id); earlier && earlier->isUnknown()) {
       Module::setId(earlier, 0);  // That guess was wrong.
       earlier->setType(nullptr);
@@ -90,8 +101,6 @@ class Reader {
       fail("defines %" + std::to_string(id) + (earlier ? " again" : ", which is out of bounds"));
     }
     if (id >= definitions_.size()) definitions_.resize(id + 1);
-    definitions_[id] = instruction;
-    Module::setId(instruction, id);
   }
 
   void declare() {
@@ -133,10 +142,18 @@ class Reader {
       return false;
     }
     const OpInfo* info = findOp(instruction->op());
-    if (info && words.size() <= info->leadingIds) {
-      for (size_t i = 0; i < words.size(); ++i) operands[i].set(require(words[i]));
-      return true;
+    if (info && words.size() <= info->plainWords && !instruction->is(spv::OpExtInst)) {
+      for (size_t i = 0; i < words.size(); ++i) {
+        operands[i].set(info->idMask >> i & 1 ? Arg(require(words[i])) : Arg(words[i]));
+      }
+    } else {
+      decode(instruction, words);
     }
+    return true;
+  }
+
+  void decode(Instruction* instruction, std::span<const Word> words) {
+    const std::span<Operand> operands = instruction->operands();
     if (!decodeOperands(instruction->op(), words, layoutSource(instruction, words), fields_)) {
       fail("ends in the middle of an operand");
     }
@@ -153,7 +170,6 @@ class Reader {
         operands[i].set(value ? Arg(value) : Arg(words[i]));
       }
     }
-    return true;
   }
 
   const Instruction* layoutSource(const Instruction* instruction, std::span<const Word> words) {

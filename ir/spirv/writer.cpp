@@ -5,12 +5,16 @@
 namespace underpass::ir::spirv {
 namespace {
 
+constexpr size_t kSpareWords = 256;
+constexpr size_t kMaxLeadingWords = 3;  // Opcode, result type and result id.
+
 class Writer {
  public:
   std::vector<Word> run(const Module& module) {
     const Module::Header& header = module.header();
-    words_.reserve(module.expectedWords() + module.expectedWords() / 8 + 1024);
     words_ = {spv::MagicNumber, header.version, header.generator, header.bound, header.schema};
+    size_ = words_.size();
+    words_.resize(module.expectedWords() + module.expectedWords() / 8 + kSpareWords);
     for (size_t i = 0; i < static_cast<size_t>(Section::Functions); ++i) {
       list(module.section(static_cast<Section>(i)));
     }
@@ -24,6 +28,7 @@ class Writer {
       }
       list(function->epilogue());
     }
+    words_.resize(size_);
     return std::move(words_);
   }
 
@@ -42,17 +47,21 @@ class Writer {
   }
 
   void encode(const Instruction* instruction) {
-    const size_t start = words_.size();
-    words_.push_back(0);
+    const size_t most = size_ + kMaxLeadingWords + instruction->size();
+    if (most > words_.size()) words_.resize(2 * most);
+    Word* const start = words_.data() + size_;
+    Word* next = start + 1;
     if (!instruction->isUnknown()) {
-      if (instruction->hasType()) words_.push_back(instruction->type()->id());
-      if (instruction->id() != 0) words_.push_back(instruction->id());
+      if (instruction->hasType()) *next++ = instruction->type()->id();
+      if (instruction->id() != 0) *next++ = instruction->id();
     }
-    for (const Operand& operand : instruction->operands()) words_.push_back(operand.word());
-    words_[start] = static_cast<Word>(words_.size() - start) << 16 | instruction->op();
+    for (const Operand& operand : instruction->operands()) *next++ = operand.word();
+    *start = static_cast<Word>(next - start) << 16 | instruction->op();
+    size_ += next - start;
   }
 
   std::vector<Word> words_;
+  size_t size_ = 0;  // How many of them are written.
   const Instruction* line_ = nullptr;
   std::vector<const Instruction*> lines_;
 };
