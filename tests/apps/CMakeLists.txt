@@ -2,7 +2,8 @@
 
 # tests/support has found lavapipe; Zink must come from the same Mesa.
 cmake_path(SET mesa_prefix NORMALIZE ${LAVAPIPE_MANIFEST}/../../../..)
-find_program(VKCUBE vkcube REQUIRED)
+# The system's: the last frame of the current SDK's vkcube differs from run to run, even natively.
+find_program(VKCUBE vkcube NO_CMAKE_PATH REQUIRED)
 find_program(XVFB Xvfb REQUIRED)
 
 set(piglit ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/piglit)

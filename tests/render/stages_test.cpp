@@ -87,18 +87,29 @@ TEST_P(Packing, FindsAHoleBelowTheLastLocation) {
                        : "gl_CullDistance[" + std::to_string(i - clip);
     writes += "] = distanceIn(" + std::to_string(i) + ");\n";
   }
-  Scene scene = everyDistance({.clip = clip, .cull = cull});
-  scene.draws[0].shaders = {vertexShader(R"(
+  const std::string block = "out gl_PerVertex { vec4 gl_Position;" +
+                            (clip ? "float gl_ClipDistance[" + std::to_string(clip) + "];" : "") +
+                            (cull ? "float gl_CullDistance[" + std::to_string(cull) + "];" : "") +
+                            "};";
+  const Picture reference = referenceFor({.clip = clip, .cull = cull});
+  // Validation counts Position against the limit, which makes 14 the last location that it allows.
+  for (const int location : {14, 15}) {
+    const std::string define = "\n#define LAST " + std::to_string(location) + "\n";
+    Scene scene = everyDistance({.clip = clip, .cull = cull});
+    scene.draws[0].shaders = {vertexShader(R"(
         layout(location = 1) out mat2x4 first;
-        layout(location = 15) out vec4 last;
+        layout(location = LAST) out vec4 last;
         void main() { place(); first = mat2x4(color, color) / 4; last = color / 2; )" +
-                                         writes + "}"),
-                            fragmentShader(R"(
+                                               writes + "}",
+                                           define + block),
+                              fragmentShader(define + R"(
         layout(location = 1) in mat2x4 first;
-        layout(location = 15) in vec4 last;
+        layout(location = LAST) in vec4 last;
         void main() { outColor = color / 2 + first[0] + first[1] + (2 * last - color); })")};
-  expectSame(referenceFor({.clip = clip, .cull = cull}),
-             renderOn({.hide = "clip_distance,cull_distance,varyings_above_64"}, scene));
+    expectSame(reference, renderOn({.validation = location == 14,
+                                    .hide = "clip_distance,cull_distance,varyings_above_64"},
+                                   scene));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, Packing,
