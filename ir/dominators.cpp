@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ir/error.h"
+#include "ir/limits.h"
 
 namespace underpass::ir {
 
@@ -110,12 +111,15 @@ bool Dominators::dominates(const Block* a, const Block* b) const {
 
 std::unordered_map<const Block*, std::vector<Block*>> Dominators::frontiers() const {
   std::unordered_map<const Block*, std::vector<Block*>> result;
+  // Each block of a loop nest borders on every loop around it, so the total can be quadratic.
+  size_t room = kMaxExpansion + 4 * order_.size();
   for (Block* join : order_) {
     for (const Block* runner : predecessors(join)) {
       if (!isReachable(runner)) continue;
       for (; runner != immediateDominator(join); runner = immediateDominator(runner)) {
         std::vector<Block*>& frontier = result[runner];
         if (!frontier.empty() && frontier.back() == join) break;
+        if (room-- == 0) unsupported(join->function()->describe() + " nests loops too deeply");
         frontier.push_back(join);
       }
     }

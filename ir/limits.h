@@ -10,8 +10,9 @@ inline constexpr size_t kMaxModuleBytes = size_t{64} << 20;
 // SPIR-V's own universal limits.
 inline constexpr uint32_t kMaxIdBound = 0x3FFFFF;
 inline constexpr size_t kMaxTypeDepth = 255;
-// Instructions made by expanding one thing into many: decoration groups, whole-array copies and
-// copied functions. Without a cap a small module could ask for quadratic or exponential work.
+// What is made by expanding one thing into many: decoration groups, whole-array copies, copied
+// functions, phis and dominance frontiers. Without a cap a small module could ask for quadratic or
+// exponential work.
 inline constexpr size_t kMaxExpansion = 1 << 18;
 
 }  // namespace underpass::ir

@@ -319,6 +319,20 @@ TEST(Limits, DecorationGroupsCannotMultiplyWithoutBound) {
             "unsupported: its decoration groups expand to too many decorations");
 }
 
+TEST(Limits, LoopNesting) {
+  std::string entries = "%v = OpVariable %local Function\n";
+  std::string exits;
+  for (size_t i = 0; i * i < 4 * kMaxExpansion; ++i) {
+    const std::string n = std::to_string(i);
+    entries.append("OpBranch %h").append(n).append(" %h").append(n).append(" = OpLabel\n");
+    std::string exit = "OpBranchConditional %true %h" + n;
+    exits.insert(0, exit.append(" %m").append(n).append(" %m").append(n).append(" = OpLabel\n"));
+  }
+  const auto module = load(shader({.body = entries + exits}));
+  const std::string error = errorOf([&] { passes::simplify(*module); });
+  EXPECT_EQ(excerpt(error, "nests loops too deeply"), "nests loops too deeply");
+}
+
 TEST(Limits, TypeDepth) {
   std::string types = "%t0 = OpTypeArray %float %i1\n";
   for (size_t i = 1; i <= kMaxTypeDepth; ++i) {
