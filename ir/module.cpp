@@ -15,7 +15,7 @@ constexpr size_t kMaxOperands = 0xFFFF - 3;
 
 std::u32string internKey(spv::Op op, const Instruction* type, const Args& args) {
   std::u32string key{static_cast<char32_t>(op), type ? type->id() : 0};
-  for (const Arg& arg : args) key += arg.value ? arg.value->id() : arg.word;
+  for (const Arg& arg : args) key += static_cast<char32_t>(arg.value ? arg.value->id() : arg.word);
   return key;
 }
 

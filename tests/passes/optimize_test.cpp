@@ -129,7 +129,7 @@ std::string randomStatements(std::mt19937& random, int depth, bool inLoop) {
     const std::string x = variable();
     const std::string y = variable();
     const std::string n = std::to_string(random() % 4);
-    const std::string test = "if ((" + x + " & 3) < " + n + ")";
+    const std::string test = std::string("if ((").append(x).append(" & 3) < ").append(n) + ")";
     std::vector<std::string> words;
     switch (random() % (depth < 3 ? 8 : 4)) {
       case 0: words = {x, "=", y, ";"}; break;
