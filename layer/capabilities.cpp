@@ -90,10 +90,14 @@ bool Capabilities::canInterpolateAtSample() const {
 
 passes::Target Capabilities::target() const {
   const VkPhysicalDeviceLimits& limits = driver_.properties.limits;
+  // Seen in Mesa 22.3, and not in 26.2.
+  const bool isOldLavapipe = driver_.properties.vendorID == VK_VENDOR_ID_MESA &&
+                             driver_.properties.apiVersion <= VK_MAKE_API_VERSION(0, 1, 3, 230);
   return {
       .emulate = {emulates(kClipDistance), emulates(kCullDistance)},
       .demote = driver_.demote,
       .interpolateAtSample = canInterpolateAtSample(),
+      .dividesSamplesByCentreW = isOldLavapipe,
       .standardSampleLocations = limits.standardSampleLocations == VK_TRUE,
       .maxInputComponents = {0, limits.maxTessellationControlPerVertexInputComponents,
                              limits.maxTessellationEvaluationInputComponents,

@@ -64,10 +64,7 @@ Result<ModuleFacts> inspectModule(std::span<const Word> code, const Target& targ
   return attempt([&] {
     const std::unique_ptr<Module> module = spirv::readOrFail(code);
     const std::vector<InterfaceItem> accessed = accessedDistances(*module, target);
-    bool declaresCapability = false;
-    for (const DistanceKind kind : kDistanceKinds) {
-      if (target.emulate[kind]) declaresCapability |= module->removeCapability(capabilityOf(kind));
-    }
+    bool declaresCapability = dropEmulatedCapabilities(*module, target);
     ModuleFacts facts{.needsLowering = declaresCapability || !accessed.empty()};
     if (declaresCapability) {
       if (!accessed.empty()) cutLoose(*module, accessed);

@@ -100,7 +100,7 @@ class PipelineLowering {
   void linkStages(Stage& producer, Stage& consumer) {
     if (producer.usage.outputs.distanceCount() + consumer.usage.inputs.distanceCount() == 0) return;
     workOn(producer);
-    const Link link = planLink(producer.usage, &consumer.usage, false, target_);
+    const Link link = planLink(producer.usage, &consumer.usage, Test::None, target_);
     pack(producer, link);
     unpack(consumer, link);
   }
@@ -111,7 +111,8 @@ class PipelineLowering {
     Stage* fragment = stages_.back().isFragment() ? &stages_.back() : nullptr;
 
     workOn(last);
-    const Link link = planLink(last.usage, fragment ? &fragment->usage : nullptr, tests, target_);
+    const Test test = tests ? chooseTest(fragment->usage, raster_) : Test::None;
+    const Link link = planLink(last.usage, fragment ? &fragment->usage : nullptr, test, target_);
     if (last.usage.outputs.distanceCount() > 0) pack(last, link);
     if (!fragment || (!tests && fragment->usage.inputs.distanceCount() == 0)) return;
     const std::vector<Instruction*> varyings = unpack(*fragment, link);
@@ -180,11 +181,7 @@ class PipelineLowering {
 
   void finish(Stage& stage) {
     const EntryPoint& entry = workOn(stage);
-    bool hadCapability = false;
-    for (const DistanceKind kind : kDistanceKinds) {
-      if (target_.emulate[kind])
-        hadCapability |= stage.module->removeCapability(capabilityOf(kind));
-    }
+    const bool hadCapability = dropEmulatedCapabilities(*stage.module, target_);
     if (stage.changes.empty()) {
       if (!hadCapability) return;
       stage.changes.emplace_back("drops an unused capability");

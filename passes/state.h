@@ -20,6 +20,8 @@ struct Target {
   PerKind<bool> emulate{};
   bool demote = false;
   bool interpolateAtSample = false;
+  // A driver fault: an input at a sample is divided by the 1/w of the pixel's centre.
+  bool dividesSamplesByCentreW = false;
   bool standardSampleLocations = false;
   // Varying components, by execution model from vertex to fragment.
   std::array<uint32_t, 5> maxInputComponents{0, 64, 64, 64, 64};
@@ -35,6 +37,7 @@ struct RasterState {
   // What the input assembler makes. Later stages may change it.
   Primitive primitive = Primitive::Triangles;
   std::optional<uint32_t> samples = 1;
+  bool sampleShading = false;  // The fragment shader can turn it on too.
   std::optional<bool> fillsPolygons = true;
   std::optional<bool> alphaToCoverage = false;
   // Coarse shading or conservative rasterization.

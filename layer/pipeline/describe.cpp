@@ -114,6 +114,10 @@ passes::RasterState describeRaster(const VkGraphicsPipelineCreateInfo& info) {
   raster.samples =
       unlessDynamic(VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT, info.pMultisampleState,
                     [](auto& state) { return static_cast<uint32_t>(state.rasterizationSamples); });
+  if (const auto* state = info.pMultisampleState; state && state->sampleShadingEnable) {
+    raster.sampleShading =
+        state->minSampleShading * static_cast<float>(raster.samples.value_or(64)) > 1;
+  }
   raster.alphaToCoverage =
       unlessDynamic(VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT, info.pMultisampleState,
                     [](auto& state) { return state.alphaToCoverageEnable == VK_TRUE; });

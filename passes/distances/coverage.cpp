@@ -49,7 +49,9 @@ class CoverageEmitter {
         if (components[c].kind == kCull) {
           culled = either(culled, isCulled(value));
         } else {
-          planes_.push_back(makePlane(inputs_.varyings[i], c, value));
+          Instruction* scale =
+              isTestedAtOwnSample(inputs_.link[i]) ? inverseWForSamples() : fragCoord(3);
+          planes_.push_back(makePlane(inputs_.varyings[i], c, times(value, scale)));
         }
       }
     }
@@ -94,6 +96,15 @@ class CoverageEmitter {
     return b_.extract(fragCoord_, component);
   }
 
+  // For a distance that is taken at a sample. FragCoord may be taken outside the primitive, where
+  // 1/w can be zero or negative.
+  Instruction* inverseWForSamples() {
+    Instruction* inverseW = fragCoord(3);
+    if (inputs_.target.dividesSamplesByCentreW) return inverseW;
+    Instruction* size = absolute(inverseW);
+    return b_.glsl(GLSLstd450FMax, size->type(), {size, b_.apply(spv::OpFwidth, inverseW)});
+  }
+
   // The flag is 0 at negative vertices and 1 at the others. It vanishes over a whole quad only if
   // every vertex is negative; on an edge between two negative ones it still has a slope.
   Instruction* isCulled(Instruction* flag) {
@@ -102,8 +113,8 @@ class CoverageEmitter {
     return b_.apply(spv::OpLogicalAnd, isZero, b_.compare(spv::OpFUnordEqual, slope, number(0)));
   }
 
-  Plane makePlane(Instruction* varying, Word component, Instruction* distance) {
-    Plane plane{varying, component, times(distance, fragCoord(3))};
+  Plane makePlane(Instruction* varying, Word component, Instruction* value) {
+    Plane plane{varying, component, value};
     plane.dx = b_.apply(spv::OpDPdx, plane.value);
     plane.dy = b_.apply(spv::OpDPdy, plane.value);
     Instruction* steepnessX = absolute(plane.dx);
@@ -139,7 +150,7 @@ class CoverageEmitter {
     Instruction* unvisited = b_.localVariable(mask->type());
     b_.store(kept, mask);
     b_.store(unvisited, mask);
-    Instruction* inverseW = fragCoord(3);
+    Instruction* inverseW = inverseWForSamples();
     auto anyLeft = [&] {
       Instruction* left = b_.load(unvisited);
       return b_.compare(spv::OpINotEqual, left, integer(0));
@@ -165,7 +176,7 @@ class CoverageEmitter {
     return b_.load(kept);
   }
 
-  // Inputs are taken where FragCoord is: at the centre, or at the sample under sample shading.
+  // Without sample shading, inputs are taken where FragCoord is.
   Instruction* clipByGradient(Instruction* mask) {
     auto withinPixel = [&](Word axis) {
       return b_.glsl(GLSLstd450Fract, floatType(module_), {fragCoord(axis)});

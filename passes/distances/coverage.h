@@ -11,6 +11,7 @@ struct CoverageInputs {
   const ir::Interface& interface;
   CoverageMethod method;
   ir::Word samples;  // For the gradient method.
+  const Target& target;
 };
 
 struct Coverage {

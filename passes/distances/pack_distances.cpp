@@ -58,7 +58,9 @@ void decorateInput(Module& module, Instruction* variable, const Interpolation& i
   if (interpolation.flat) decorate(module, variable, {spv::DecorationFlat});
   if (interpolation.noPerspective) decorate(module, variable, {spv::DecorationNoPerspective});
   if (interpolation.centroid) decorate(module, variable, {spv::DecorationCentroid});
-  if (interpolation.sample) decorate(module, variable, {spv::DecorationSample});
+  if (!interpolation.sample) return;
+  decorate(module, variable, {spv::DecorationSample});
+  module.addCapability(spv::CapabilitySampleRateShading);
 }
 
 std::vector<Instruction*> declareVaryings(const EntryPoint& entry, const Link& link,

@@ -14,6 +14,8 @@ constexpr size_t kComponentsPerLocation = 4;
 
 class Packer {
  public:
+  explicit Packer(bool sparing) : sparing_(sparing) {}
+
   // Transform feedback takes exactly the array's floats, so these share with nothing else.
   void addCaptured(DistanceKind kind, const DistanceArray& source, Capture capture,
                    const Interpolation& interpolation) {
@@ -47,8 +49,9 @@ class Packer {
     for (Varying& varying : link_) {
       if (varying.interpolation != interpolation) continue;
       for (Component& component : varying.components) {
-        const bool serves = component.form == wanted.form ||
-                            (component.form == Form::Exact && wanted.form == Form::Bounded);
+        const bool serves =
+            component.form == wanted.form ||
+            (sparing_ && component.form == Form::Exact && wanted.form == Form::Bounded);
         if (serves && component.kind == wanted.kind && component.index == wanted.index) {
           return &component;
         }
@@ -57,14 +60,15 @@ class Packer {
     return nullptr;
   }
 
+  bool sparing_;  // Tests an exact value where there is one, and risks its overflow.
   Link link_;
 };
 
-Link pack(const StageUsage& producer, const StageUsage* consumer, bool tests) {
+Link pack(const StageUsage& producer, const StageUsage* consumer, Test test, bool sparing) {
   const bool isLast = !consumer || consumer->stage == spv::ExecutionModelFragment;
   const PerKind<DistanceArray> wanted =
       consumer ? consumer->inputs.arrays : PerKind<DistanceArray>{};
-  Packer packer;
+  Packer packer(sparing);
   for (const DistanceKind kind : kDistanceKinds) {
     const DistanceArray& source = producer.outputs.arrays[kind];
     if (isLast && source.capture) {
@@ -82,9 +86,10 @@ Link pack(const StageUsage& producer, const StageUsage* consumer, bool tests) {
   }
   for (const DistanceKind kind : kDistanceKinds) {
     const DistanceArray& source = producer.outputs.arrays[kind];
-    for (Word i = 0; tests && i < source.length; ++i) {
+    for (Word i = 0; test != Test::None && i < source.length; ++i) {
       if (!(source.mayBeNegative >> i & 1)) continue;
-      packer.add({kind, i, kind == kClip ? Form::Bounded : Form::CullFlag, true}, source, {});
+      packer.add({kind, i, kind == kClip ? Form::Bounded : Form::CullFlag, true}, source,
+                 {.sample = test == Test::AtOwnSample});
     }
   }
   return packer.take();
@@ -101,11 +106,8 @@ void checkGrowth(const SideUsage& side, Word added, uint64_t vertices, Word limi
   }
 }
 
-}  // namespace
-
-Link planLink(const StageUsage& producer, const StageUsage* consumer, bool tests,
-              const Target& target) {
-  Link link = pack(producer, consumer, tests);
+Link place(Link link, const StageUsage& producer, const StageUsage* consumer,
+           const Target& target) {
   const Word outputLimit = target.maxOutputComponents.at(producer.stage);
   const Word inputLimit = consumer ? target.maxInputComponents.at(consumer->stage) : outputLimit;
   LocationAllocator allocator(producer.outputs.taken,
@@ -131,6 +133,25 @@ Link planLink(const StageUsage& producer, const StageUsage* consumer, bool tests
   return link;
 }
 
+}  // namespace
+
+Test chooseTest(const StageUsage& fragment, const RasterState& raster) {
+  const bool shadesSamples = raster.sampleShading || fragment.shadesSamples;
+  return shadesSamples && raster.samples != 1U ? Test::AtOwnSample : Test::InPixel;
+}
+
+Link planLink(const StageUsage& producer, const StageUsage* consumer, Test test,
+              const Target& target) {
+  ir::Result<Link> roomy = ir::attempt(
+      [&] { return place(pack(producer, consumer, test, false), producer, consumer, target); });
+  return roomy ? *roomy : place(pack(producer, consumer, test, true), producer, consumer, target);
+}
+
+bool isTestedAtOwnSample(const Varying& varying) {
+  return varying.interpolation.sample &&
+         std::ranges::any_of(varying.components, &Component::tested);
+}
+
 bool testsAny(const Link& link, DistanceKind kind) {
   for (const Varying& varying : link) {
     for (const Component& component : varying.components) {
@@ -143,15 +164,13 @@ bool testsAny(const Link& link, DistanceKind kind) {
 CoverageMethod chooseCoverageMethod(const Link& link, Primitive primitive,
                                     std::optional<Word> samples, const Target& target) {
   // Points and culled primitives go or stay as a whole.
-  if (samples == 1U || primitive == Primitive::Points || !testsAny(link, kClip)) {
+  if (samples == 1U || primitive == Primitive::Points || !testsAny(link, kClip) ||
+      std::ranges::any_of(link, isTestedAtOwnSample)) {
     return CoverageMethod::Centre;
   }
   if (samples > 32U) ir::unsupported("clipping with more than 32 samples");
-  const bool positionsKnown = samples && *samples <= 16 && target.standardSampleLocations;
-  // Lavapipe 22.3 cannot interpolate lines at a sample.
-  if (positionsKnown && (primitive == Primitive::Lines || !target.interpolateAtSample)) {
-    return CoverageMethod::Gradient;
-  }
+  // This needs no loop and no feature, and lavapipe 22.3 cannot interpolate lines at a sample.
+  if (samples && *samples <= 16 && target.standardSampleLocations) return CoverageMethod::Gradient;
   if (!target.interpolateAtSample) {
     ir::unsupported(
         "clipping each sample needs sampleRateShading, or a fixed sample count with the standard "

@@ -33,16 +33,23 @@ struct Varying {
 // The varyings that stand for the distances between two stages.
 using Link = std::vector<Varying>;
 
-// `consumer` is null when no stage follows. With `tests`, the producer feeds the rasterizer and the
-// link carries what the fragment shader's test needs. Fails when the varyings do not fit.
-Link planLink(const StageUsage& producer, const StageUsage* consumer, bool tests,
+// Where the fragment shader's test has its varyings interpolated.
+enum class Test { None, InPixel, AtOwnSample };
+
+// Under sample shading, only inputs that are decorated Sample have a known position.
+Test chooseTest(const StageUsage& fragment, const RasterState& raster);
+
+// `consumer` is null when no stage follows. With a test, the producer feeds the rasterizer and the
+// link carries what that needs. Fails when the varyings do not fit.
+Link planLink(const StageUsage& producer, const StageUsage* consumer, Test test,
               const Target& target);
 
+bool isTestedAtOwnSample(const Varying& varying);
 bool testsAny(const Link& link, DistanceKind kind);
 
 // How the fragment shader finds the samples that clipping keeps.
 enum class CoverageMethod {
-  Centre,    // One test for the whole fragment.
+  Centre,    // One test for the whole invocation.
   AtSample,  // Interpolates at each covered sample.
   Gradient,  // Extrapolates from the centre to the standard sample positions.
 };

@@ -128,7 +128,7 @@ void testDistances(const EntryPoint& entry, const Link& link,
   const FragmentTest test(entry, target, method != CoverageMethod::Centre);
   const Interface interface(entry);
   runAtEntry(entry, "underpass_test_distances", [&](Builder& b) {
-    test.emitEntry(b, {link, varyings, interface, method, samples});
+    test.emitEntry(b, {link, varyings, interface, method, samples, target});
   });
   if (test.needsExit()) {
     runAtOutput(entry, "underpass_apply_coverage", [&](Builder& b) { test.emitExit(b); });

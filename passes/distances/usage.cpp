@@ -45,6 +45,12 @@ DistanceArray describeArray(const EntryPoint& entry, const InterfaceItem& item, 
   return array;
 }
 
+bool needsSampleShading(const InterfaceItem& item) {
+  return !item.isOutput && item.read &&
+         (item.builtIn == spv::BuiltInSampleId || item.builtIn == spv::BuiltInSamplePosition ||
+          item.decoration(spv::DecorationSample));
+}
+
 std::optional<Primitive> outputPrimitive(const EntryPoint& entry) {
   if (entry.mode(spv::ExecutionModePointMode) || entry.mode(spv::ExecutionModeOutputPoints)) {
     return Primitive::Points;
@@ -65,8 +71,11 @@ spv::BuiltIn builtInOf(DistanceKind kind) {
   return kind == kClip ? spv::BuiltInClipDistance : spv::BuiltInCullDistance;
 }
 
-spv::Capability capabilityOf(DistanceKind kind) {
-  return kind == kClip ? spv::CapabilityClipDistance : spv::CapabilityCullDistance;
+bool dropEmulatedCapabilities(Module& module, const Target& target) {
+  bool dropped = target.emulate[kClip] && module.removeCapability(spv::CapabilityClipDistance);
+  dropped |= target.emulate[kCull] && module.removeCapability(spv::CapabilityCullDistance);
+  if (dropped) module.addCapability(spv::CapabilityShader);  // They imply it.
+  return dropped;
 }
 
 std::optional<DistanceKind> emulatedKind(const InterfaceItem& item, const Target& target) {
@@ -81,6 +90,7 @@ StageUsage analyzeUsage(const EntryPoint& entry, const Interface& interface, con
                    .outputPrimitive = outputPrimitive(entry),
                    .outputVertices = entry.mode(spv::ExecutionModeOutputVertices).value_or(1)};
   for (const InterfaceItem& item : interface.items()) {
+    usage.shadesSamples |= entry.stage() == spv::ExecutionModelFragment && needsSampleShading(item);
     const std::optional<DistanceKind> kind = emulatedKind(item, target);
     if (!kind || (!item.read && !item.written)) continue;
     DistanceArray& array = (item.isOutput ? usage.outputs : usage.inputs).arrays[*kind];

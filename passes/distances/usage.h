@@ -9,7 +9,8 @@
 namespace underpass::passes {
 
 spv::BuiltIn builtInOf(DistanceKind kind);
-spv::Capability capabilityOf(DistanceKind kind);
+// Removes the capabilities of the kinds that the target emulates.
+bool dropEmulatedCapabilities(ir::Module& module, const Target& target);
 // The kind that `item` is, if the target emulates it.
 std::optional<DistanceKind> emulatedKind(const ir::InterfaceItem& item, const Target& target);
 
@@ -56,6 +57,7 @@ struct StageUsage {
   SideUsage outputs;
   std::optional<Primitive> outputPrimitive;
   ir::Word outputVertices = 1;
+  bool shadesSamples = false;  // A fragment shader that turns on sample shading.
 };
 
 // Takes every written element as possibly negative.

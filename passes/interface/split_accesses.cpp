@@ -13,6 +13,14 @@ namespace {
 
 using namespace ir;
 
+// An access through a device address must state an alignment. Built-ins are made of words.
+Args aligned(Args access) {
+  if (storageClass(access[0].value) == spv::StorageClassPhysicalStorageBuffer) {
+    access.insert(access.end(), {spv::MemoryAccessAlignedMask, sizeof(Word)});
+  }
+  return access;
+}
+
 class Splitter {
  public:
   Splitter(Module& module, Instruction* variable) : module_(module), variable_(variable) {}
@@ -57,7 +65,9 @@ class Splitter {
       }
       if (user->is(spv::OpCopyMemory)) {
         Builder b = Builder::before(module_, user);
-        b.store(user->value(0), b.load(user->value(1)));
+        Instruction* value =
+            b.emit(spv::OpLoad, pointeeType(user->value(1)), aligned({user->value(1)}));
+        b.emit(spv::OpStore, nullptr, aligned({user->value(0), value}));
       } else if (user->is(spv::OpFunctionCall)) {
         callWithoutPointer(access);
       } else {

@@ -42,6 +42,7 @@ struct Case {
   const char* name;
   Stack stack;
   VkSampleCountFlagBits samples;
+  bool dynamicSamples = false;
 };
 
 void PrintTo(const Case& tested, std::ostream* out) { *out << tested.name; }
@@ -50,7 +51,12 @@ void PrintTo(const Case& tested, std::ostream* out) { *out << tested.name; }
 class Route : public testing::TestWithParam<Case> {
  protected:
   static VkSampleCountFlagBits samples() { return GetParam().samples; }
-  static Picture expect(const Scene& scene) { return expectAsNative(scene, GetParam().stack); }
+  static Picture expect(Scene scene) {
+    for (Draw& draw : scene.draws) {
+      if (GetParam().dynamicSamples) draw.dynamic = {VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT};
+    }
+    return expectAsNative(scene, GetParam().stack);
+  }
 };
 
 TEST_P(Route, CutsInPerspective) {
@@ -181,9 +187,11 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"OneSample", {}, kOneSample}, Case{"FourSamples", {}, kFourSamples},
         Case{"OneSampleNoDemote", {.hide = "clip_distance,cull_distance,demote"}, kOneSample},
         Case{"FourSamplesNoDemote", {.hide = "clip_distance,cull_distance,demote"}, kFourSamples},
-        Case{"FourSamplesNoSampleRateShading",
-             {.hide = "clip_distance,cull_distance,sample_rate_shading"},
-             kFourSamples},
+        Case{"DynamicSamples", {}, kFourSamples, true},
+        Case{"DynamicSamplesNoDemote",
+             {.hide = "clip_distance,cull_distance,demote"},
+             kFourSamples,
+             true},
         Case{"FourSamplesNeither",
              {.hide = "clip_distance,cull_distance,sample_rate_shading,demote"},
              kFourSamples}),

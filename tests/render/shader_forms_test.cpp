@@ -119,6 +119,14 @@ TEST(ShaderForms, LoneVariableWithBothCapabilities) {
   expectAsNative(sceneOf({Stage::Vertex, loneVariableModule(0), "clips"}));
 }
 
+TEST(ShaderForms, ShaderCapabilityIsOnlyImplied) {
+  std::string text = disassemble(loneVariableModule(0));
+  const std::string line = "OpCapability Shader";
+  text.erase(text.find(line), line.size());
+  const Spirv module = assemble(text);
+  expectAsNative(sceneOf({Stage::Vertex, module, "clips"}, {Stage::Fragment, module, "plain"}));
+}
+
 TEST(ShaderForms, OnlyTheChosenEntryPointsCount) {
   for (const int spirvMinor : {3, 4}) {
     SCOPED_TRACE(spirvMinor);
