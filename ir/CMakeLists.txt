@@ -19,6 +19,7 @@ add_library(underpass_ir STATIC
   fold.cpp
   fold_scalar.cpp
   function.cpp
+  geometry.cpp
   instruction.cpp
   interface.cpp
   module.cpp
