@@ -7,6 +7,15 @@ add_library(underpass_passes STATIC
   distances/sign_analysis.cpp
   distances/test_distances.cpp
   distances/usage.cpp
+  geometry/count_emits.cpp
+  geometry/counted_emits.cpp
+  geometry/evaluator.cpp
+  geometry/path.cpp
+  geometry/regions.cpp
+  geometry/slice.cpp
+  geometry/stepper.cpp
+  geometry/values.cpp
+  geometry/walk_paths.cpp
   interface/detach.cpp
   interface/insert_code.cpp
   interface/locations.cpp

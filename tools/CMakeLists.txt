@@ -1,5 +1,6 @@
-add_executable(underpass files.cpp main.cpp opt.cpp validate.cpp)
-target_link_libraries(underpass PRIVATE underpass_passes CLI11::CLI11 spirv_tools)
+add_executable(underpass files.cpp info.cpp main.cpp opt.cpp specialization.cpp validate.cpp)
+target_link_libraries(underpass PRIVATE underpass_passes CLI11::CLI11 spirv_tools
+  nlohmann_json::nlohmann_json)
 target_compile_definitions(underpass PRIVATE UNDERPASS_VERSION="${PROJECT_VERSION}")
 set_target_properties(underpass PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "tools/info.h"
 #include "tools/opt.h"
 
 namespace underpass::tools {
@@ -31,12 +32,26 @@ void addOpt(CLI::App& app, OptOptions& options) {
   });
 }
 
+void addInfo(CLI::App& app, InfoOptions& options) {
+  CLI::App* info = app.add_subcommand(
+      "info", "Describe a module's entry points, and count what its geometry shaders emit.");
+  info->add_option("input", options.input, "A SPIR-V file, or - for standard input")->required();
+  info->add_option("--specialize", options.specialization, "Set specialization constants' values")
+      ->type_name("ID=VALUE,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  info->add_flag("--json", options.json, "Print JSON");
+  info->callback([&options] { runInfo(options); });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Underpass rewrites shaders to give Vulkan drivers what they lack.", "underpass");
   app.set_version_flag("--version", UNDERPASS_VERSION);
   app.require_subcommand(1);
   OptOptions opt;
   addOpt(app, opt);
+  InfoOptions info;
+  addInfo(app, info);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
