@@ -6,27 +6,46 @@ add_custom_command(OUTPUT ${generated}/dispatch.h ${generated}/registry_tables.i
   VERBATIM)
 
 # Apart from the rest so that tests can call it without a loader.
-add_library(underpass_settings STATIC settings/settings.cpp settings/sources.cpp settings/text.cpp)
-target_link_libraries(underpass_settings PUBLIC Vulkan::Headers)
+add_library(underpass_settings STATIC
+  settings/settings.cpp settings/shader_filter.cpp settings/sources.cpp settings/text.cpp)
+target_link_libraries(underpass_settings PUBLIC underpass_passes Vulkan::Headers)
+
+# The header for applications.
+add_library(underpass_headers INTERFACE)
+target_include_directories(underpass_headers INTERFACE include)
+target_link_libraries(underpass_headers INTERFACE Vulkan::Headers)
+install(DIRECTORY include/underpass TYPE INCLUDE)
 
 add_library(underpass_layer MODULE
   capabilities.cpp
+  device_request.cpp
+  driver_facts.cpp
   entry.cpp
   log.cpp
+  draw/command_table.cpp
+  draw/recording.cpp
+  draw/scratch.cpp
+  draw/vertex_state.cpp
+  hooks/command_buffer.cpp
   hooks/device.cpp
+  hooks/draw.cpp
+  hooks/indirect_reads.cpp
   hooks/instance.cpp
   hooks/physical_device.cpp
   hooks/pipeline.cpp
   hooks/shader.cpp
   pipeline/describe.cpp
+  pipeline/planes_request.cpp
   pipeline/rewritten.cpp
+  pipeline/vertex_input.cpp
   state/instance.cpp
   state/shader_code.cpp
   vulkan/chain.cpp
   vulkan/registry.cpp
   ${generated}/dispatch.h
   ${generated}/registry_tables.inc)
-target_link_libraries(underpass_layer PRIVATE underpass_passes underpass_settings xxhash_header_only)
+target_link_libraries(underpass_layer PRIVATE
+  underpass_headers underpass_passes underpass_settings xxhash_header_only)
 target_compile_definitions(underpass_layer PRIVATE
   VK_NO_PROTOTYPES UNDERPASS_VERSION="${PROJECT_VERSION}")
 # It is never unloaded, since its two global tables are never freed.

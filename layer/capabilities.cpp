@@ -1,5 +1,7 @@
 #include "layer/capabilities.h"
 
+#include <underpass/clip_planes.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -9,23 +11,11 @@
 namespace underpass::layer {
 namespace {
 
-struct FeatureInfo {
-  VkBool32 VkPhysicalDeviceFeatures::*bit;
-  uint32_t VkPhysicalDeviceLimits::*limit;
-};
-
-constexpr PerFeature<FeatureInfo> kFeatures{{
-    {&VkPhysicalDeviceFeatures::shaderClipDistance, &VkPhysicalDeviceLimits::maxClipDistances},
-    {&VkPhysicalDeviceFeatures::shaderCullDistance, &VkPhysicalDeviceLimits::maxCullDistances},
-}};
-
-// docs/layer.md gives the reason for each.
-constexpr std::string_view kHiddenExtensions[] = {
-    "VK_AMD_shader_early_and_late_fragment_tests",
+// docs/layer.md gives the reason for each of these extensions.
+constexpr std::string_view kHiddenWhileRewriting[] = {
     "VK_EXT_device_generated_commands",
     "VK_EXT_graphics_pipeline_library",
     "VK_EXT_mesh_shader",
-    "VK_EXT_sample_locations",
     "VK_EXT_shader_module_identifier",
     "VK_EXT_shader_object",
     "VK_HUAWEI_cluster_culling_shader",
@@ -37,10 +27,12 @@ constexpr std::string_view kHiddenExtensions[] = {
     "VK_NV_glsl_shader",
     "VK_NV_mesh_shader",
 };
-
-bool isUnfollowed(std::string_view extension) {
-  return std::ranges::find(kHiddenExtensions, extension) != std::end(kHiddenExtensions);
-}
+constexpr std::string_view kHiddenForDistances[] = {"VK_AMD_shader_early_and_late_fragment_tests",
+                                                    "VK_EXT_sample_locations"};
+constexpr std::string_view kHiddenWhileFeeding[] = {"VK_KHR_device_address_commands",
+                                                    "VK_NV_command_buffer_inheritance"};
+constexpr std::string_view kHiddenForDrawParameters[] = {"VK_AMD_draw_indirect_count",
+                                                         "VK_KHR_draw_indirect_count"};
 
 Support decide(bool native, Feature feature, const Settings& settings) {
   const bool wanted = settings.forced[feature] || (settings.emulateMissing && !native);
@@ -52,21 +44,34 @@ uint32_t withoutPatch(uint32_t version) { return version & ~0xFFFU; }
 
 }  // namespace
 
-bool DriverFacts::hasExtension(std::string_view name) const {
-  return std::ranges::any_of(extensions, [&](const VkExtensionProperties& extension) {
-    return extension.extensionName == name;
-  });
-}
-
 Capabilities::Capabilities(DriverFacts driver, const Settings& settings)
-    : driver_(std::move(driver)) {
-  for (size_t i = 0; i < kFeatures.size(); ++i) {
-    support_[i] = decide(driver_.features.*kFeatures[i].bit, static_cast<Feature>(i), settings);
+    : driver_(std::move(driver)), lowerings_(settings.lowerings) {
+  for (size_t i = 0; i < support_.size(); ++i) {
+    support_[i] = decide(driver_.native[i], static_cast<Feature>(i), settings);
   }
+  usedByLowerings_[kClipDistance] = !settings.clipPlanes.planes.empty();
+  usedByLowerings_[kDrawParameters] =
+      lowerings_[passes::kVertexIdAddBase] || lowerings_[passes::kVertexIdZeroBase];
 }
 
-bool Capabilities::emulatesAnything() const {
-  return std::ranges::max(support_) >= Support::Emulated;
+Capabilities Capabilities::withPlanesExtension() const {
+  Capabilities extended = *this;
+  extended.planesExtension_ = true;
+  extended.usedByLowerings_[kClipDistance] = true;
+  return extended;
+}
+
+bool Capabilities::lowers(Feature feature) const {
+  return emulates(feature) || (usedByLowerings_[feature] && !driver_.native[feature]);
+}
+
+bool Capabilities::rewritesShaders() const {
+  return std::ranges::max(support_) >= Support::Emulated || std::ranges::max(usedByLowerings_) ||
+         std::ranges::max(lowerings_);
+}
+
+bool Capabilities::feedsDraws() const {
+  return planesExtension_ || lowers(kDrawParameters) || lowerings_[passes::kPatchVertices];
 }
 
 std::string Capabilities::describe() const {
@@ -94,7 +99,8 @@ passes::Target Capabilities::target() const {
   const bool isOldLavapipe = driver_.properties.vendorID == VK_VENDOR_ID_MESA &&
                              driver_.properties.apiVersion <= VK_MAKE_API_VERSION(0, 1, 3, 230);
   return {
-      .emulate = {emulates(kClipDistance), emulates(kCullDistance)},
+      .emulate = {lowers(kClipDistance), lowers(kCullDistance)},
+      .emulateDrawParameters = lowers(kDrawParameters),
       .demote = driver_.demote,
       .interpolateAtSample = canInterpolateAtSample(),
       .dividesSamplesByCentreW = isOldLavapipe,
@@ -107,65 +113,102 @@ passes::Target Capabilities::target() const {
                               limits.maxTessellationEvaluationOutputComponents,
                               limits.maxGeometryOutputComponents, 0},
       .maxGeometryTotalComponents = limits.maxGeometryTotalOutputComponents,
+      .maxVertexAttributes = limits.maxVertexInputAttributes,
   };
 }
 
+bool Capabilities::isUnfollowed(std::string_view extension) const {
+  auto isIn = [&](std::span<const std::string_view> list) {
+    return std::ranges::find(list, extension) != list.end();
+  };
+  return (rewritesShaders() && isIn(kHiddenWhileRewriting)) ||
+         (lowersDistances() && isIn(kHiddenForDistances)) ||
+         (feedsDraws() && isIn(kHiddenWhileFeeding)) ||
+         (lowers(kDrawParameters) && isIn(kHiddenForDrawParameters));
+}
+
 bool Capabilities::hidesExtension(std::string_view name) const {
-  return emulatesAnything() && (isUnfollowed(name) || !isKnownExtension(name));
+  return isUnfollowed(name) || (rewritesShaders() && !isKnownExtension(name));
+}
+
+// Planes that change with each draw are read through a device address.
+std::vector<VkExtensionProperties> Capabilities::ownExtensions() const {
+  if (!driver_.deviceAddresses || support_[kClipDistance] == Support::Absent) return {};
+  return {{VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME, VK_UNDERPASS_CLIP_PLANES_SPEC_VERSION}};
+}
+
+std::vector<VkExtensionProperties> Capabilities::extensions() const {
+  std::vector<VkExtensionProperties> all = driver_.extensions;
+  std::erase_if(all, [&](const VkExtensionProperties& extension) {
+    return hidesExtension(extension.extensionName);
+  });
+  if (emulates(kDrawParameters) &&
+      !driver_.hasExtension(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME)) {
+    all.push_back(
+        {VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME, VK_KHR_SHADER_DRAW_PARAMETERS_SPEC_VERSION});
+  }
+  for (const VkExtensionProperties& own : ownExtensions()) all.push_back(own);
+  return all;
 }
 
 void Capabilities::advertise(VkPhysicalDeviceFeatures& features) const {
-  for (size_t i = 0; i < kFeatures.size(); ++i) {
-    if (emulates(static_cast<Feature>(i))) features.*kFeatures[i].bit = VK_TRUE;
-  }
+  if (emulates(kClipDistance)) features.shaderClipDistance = VK_TRUE;
+  if (emulates(kCullDistance)) features.shaderCullDistance = VK_TRUE;
 }
 
 void Capabilities::advertise(VkPhysicalDeviceFeatures2& features) const {
-  if (!emulatesAnything()) return;
   advertise(features.features);
   for (auto* node = static_cast<VkBaseOutStructure*>(features.pNext); node; node = node->pNext) {
     if (isUnfollowed(featureProvider(node->sType))) {
       std::memset(node + 1, 0, structSize(node->sType) - sizeof *node);
     }
   }
-  if (auto* dynamic = findInOutputChain<VkPhysicalDeviceExtendedDynamicState3FeaturesEXT>(
-          features.pNext,
-          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT)) {
-    dynamic->extendedDynamicState3SampleLocationsEnable = VK_FALSE;
+  auto set = [&]<class Features>(VkStructureType type, VkBool32 Features::*bit, VkBool32 value) {
+    if (auto* found = findInOutputChain<Features>(features.pNext, type)) found->*bit = value;
+  };
+  if (lowersDistances()) {
+    using Dynamic = VkPhysicalDeviceExtendedDynamicState3FeaturesEXT;
+    constexpr auto kType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT;
+    set(kType, &Dynamic::extendedDynamicState3SampleLocationsEnable, VK_FALSE);
     // The other way of clipping each sample needs to know how many there are.
-    if (!canInterpolateAtSample()) dynamic->extendedDynamicState3RasterizationSamples = VK_FALSE;
+    if (!canInterpolateAtSample()) {
+      set(kType, &Dynamic::extendedDynamicState3RasterizationSamples, VK_FALSE);
+    }
+  }
+  if (emulates(kDrawParameters)) {
+    set(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+        &VkPhysicalDeviceVulkan11Features::shaderDrawParameters, VK_TRUE);
+    set(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES,
+        &VkPhysicalDeviceShaderDrawParametersFeatures::shaderDrawParameters, VK_TRUE);
+  }
+  if (lowers(kDrawParameters)) {
+    set(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        &VkPhysicalDeviceVulkan12Features::drawIndirectCount, VK_FALSE);
   }
 }
 
 void Capabilities::advertise(VkPhysicalDeviceProperties& properties) const {
-  if (!emulatesAnything()) return;
-  for (size_t i = 0; i < kFeatures.size(); ++i) {
-    if (emulates(static_cast<Feature>(i))) {
-      properties.limits.*kFeatures[i].limit = passes::kMaxDistances;
-    }
+  VkPhysicalDeviceLimits& limits = properties.limits;
+  if (emulates(kClipDistance)) limits.maxClipDistances = passes::kMaxDistances;
+  if (emulates(kCullDistance)) limits.maxCullDistances = passes::kMaxDistances;
+  if (emulates(kClipDistance) || emulates(kCullDistance)) {
+    limits.maxCombinedClipAndCullDistances = passes::kMaxDistances;
   }
-  properties.limits.maxCombinedClipAndCullDistances = passes::kMaxDistances;
-  if (withoutPatch(properties.apiVersion) > withoutPatch(VK_HEADER_VERSION_COMPLETE)) {
+  if (rewritesShaders() &&
+      withoutPatch(properties.apiVersion) > withoutPatch(VK_HEADER_VERSION_COMPLETE)) {
     properties.apiVersion = VK_HEADER_VERSION_COMPLETE;
   }
 }
 
 void Capabilities::advertise(VkPhysicalDeviceProperties2& properties) const {
-  if (!emulatesAnything()) return;
   advertise(properties.properties);
+  if (!lowersDistances()) return;
   // The fragment shader's test is chosen for points, lines or triangles.
   if (auto* dynamic = findInOutputChain<VkPhysicalDeviceExtendedDynamicState3PropertiesEXT>(
           properties.pNext,
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_PROPERTIES_EXT)) {
     dynamic->dynamicPrimitiveTopologyUnrestricted = VK_FALSE;
   }
-}
-
-void Capabilities::request(VkPhysicalDeviceFeatures& features) const {
-  for (size_t i = 0; i < kFeatures.size(); ++i) {
-    if (emulates(static_cast<Feature>(i))) features.*kFeatures[i].bit = VK_FALSE;
-  }
-  if (emulates(kClipDistance) && canInterpolateAtSample()) features.sampleRateShading = VK_TRUE;
 }
 
 }  // namespace underpass::layer

@@ -1,24 +1,10 @@
 #pragma once
 
-#include <vulkan/vulkan_core.h>
-
-#include <vector>
-
+#include "layer/driver_facts.h"
 #include "layer/settings/settings.h"
 #include "passes/state.h"
 
 namespace underpass::layer {
-
-// What the layers below us report of a physical device.
-struct DriverFacts {
-  VkPhysicalDeviceProperties properties{};
-  VkPhysicalDeviceFeatures features{};
-  std::vector<VkExtensionProperties> extensions;
-  uint32_t usableVersion = 0;  // The lower of the device's and the application's.
-  bool demote = false;
-
-  bool hasExtension(std::string_view name) const;
-};
 
 enum class Support {
   Absent,
@@ -32,30 +18,44 @@ enum class Support {
 class Capabilities {
  public:
   Capabilities(DriverFacts driver, const Settings& settings);
+  // For a device that enables VK_UNDERPASS_clip_planes.
+  Capabilities withPlanesExtension() const;
 
   const DriverFacts& driver() const { return driver_; }
-  bool emulates(Feature feature) const { return support_[feature] >= Support::Emulated; }
-  bool emulatesAnything() const;
   // "clip_distance native, cull_distance emulated"
   std::string describe() const;
   passes::Target target() const;
 
-  // While emulating, whatever could carry a shader past the layer is hidden.
+  // Whether the application is offered the feature in the driver's place.
+  bool emulates(Feature feature) const { return support_[feature] >= Support::Emulated; }
+  // Whether the driver is kept from it: also when only our own lowerings use it.
+  bool lowers(Feature feature) const;
+  // Whether our lowerings use the driver's own.
+  bool borrows(Feature feature) const { return usedByLowerings_[feature] && !lowers(feature); }
+  bool lowersDistances() const { return lowers(kClipDistance) || lowers(kCullDistance); }
+  bool canInterpolateAtSample() const;
+  bool hasPlanesExtension() const { return planesExtension_; }
+  bool rewritesShaders() const;
+  // Whether any shader can need values that change with each draw.
+  bool feedsDraws() const;
+
+  // Whatever could carry a shader or a draw past the layer is hidden.
   bool hidesExtension(std::string_view name) const;
+  std::vector<VkExtensionProperties> ownExtensions() const;
+  std::vector<VkExtensionProperties> extensions() const;
   void advertise(VkPhysicalDeviceFeatures& features) const;
   void advertise(VkPhysicalDeviceFeatures2& features) const;
   void advertise(VkPhysicalDeviceProperties& properties) const;
   void advertise(VkPhysicalDeviceProperties2& properties) const;
 
-  // Turns the application's request into the driver's: without what we emulate, with what that
-  // uses.
-  void request(VkPhysicalDeviceFeatures& features) const;
-
  private:
-  bool canInterpolateAtSample() const;
+  bool isUnfollowed(std::string_view extension) const;
 
   DriverFacts driver_;
   PerFeature<Support> support_{};
+  PerFeature<bool> usedByLowerings_{};
+  passes::Lowerings lowerings_;
+  bool planesExtension_ = false;
 };
 
 }  // namespace underpass::layer

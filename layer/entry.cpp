@@ -19,12 +19,13 @@ const Hook* findHook(std::string_view name, std::initializer_list<std::span<cons
 }
 
 const Hook* findDeviceHook(std::string_view name) {
-  return findHook(name, {deviceHooks(), shaderHooks(), pipelineHooks()});
+  return findHook(name, {deviceHooks(), shaderHooks(), pipelineHooks(), commandBufferHooks(),
+                         drawHooks(), indirectReadHooks()});
 }
 
 // A command that the next layer lacks is not enabled, and stays null.
 PFN_vkVoidFunction choose(const Hook* hook, PFN_vkVoidFunction next) {
-  return hook && next ? hook->function : next;
+  return hook && (next || hook->isOurOwn) ? hook->function : next;
 }
 
 template <class Function>

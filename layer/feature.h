@@ -7,10 +7,11 @@
 namespace underpass::layer {
 
 // What the layer can provide in a driver's place.
-enum Feature : uint8_t { kClipDistance, kCullDistance };
+enum Feature : uint8_t { kClipDistance, kCullDistance, kDrawParameters };
 
 // As settings spell them.
-inline constexpr std::array<std::string_view, 2> kFeatureNames{"clip_distance", "cull_distance"};
+inline constexpr std::array<std::string_view, 3> kFeatureNames{"clip_distance", "cull_distance",
+                                                               "draw_parameters"};
 
 template <class T>
 using PerFeature = std::array<T, kFeatureNames.size()>;

@@ -2,11 +2,17 @@ add_library(underpass_passes STATIC
   distances/coverage.cpp
   distances/early_tests.cpp
   distances/guard_side_effects.cpp
+  distances/lower_distances.cpp
+  distances/offline.cpp
   distances/pack_distances.cpp
   distances/plan.cpp
   distances/sign_analysis.cpp
   distances/test_distances.cpp
   distances/usage.cpp
+  draw/draw_parameters.cpp
+  draw/parameters.cpp
+  draw/patch_vertices.cpp
+  draw/vertex_id.cpp
   geometry/count_emits.cpp
   geometry/counted_emits.cpp
   geometry/evaluator.cpp
@@ -19,6 +25,7 @@ add_library(underpass_passes STATIC
   interface/detach.cpp
   interface/insert_code.cpp
   interface/locations.cpp
+  interface/replace_input.cpp
   interface/route_elements.cpp
   interface/split_accesses.cpp
   optimize/dead_code.cpp
@@ -26,6 +33,10 @@ add_library(underpass_passes STATIC
   optimize/promote_variables.cpp
   optimize/simplify.cpp
   optimize/specialize.cpp
+  planes/add_planes.cpp
+  planes/clip_vertex.cpp
+  planes/planes.cpp
   inspect_module.cpp
-  lower_pipeline.cpp)
+  lower_pipeline.cpp
+  stage.cpp)
 target_link_libraries(underpass_passes PUBLIC underpass_ir)

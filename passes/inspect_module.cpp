@@ -6,6 +6,7 @@
 #include "ir/spirv/writer.h"
 #include "ir/types.h"
 #include "passes/distances/usage.h"
+#include "passes/draw/draw_parameters.h"
 #include "passes/interface/detach.h"
 #include "passes/interface/route_elements.h"
 #include "passes/optimize/dead_code.h"
@@ -15,6 +16,10 @@ namespace {
 
 using namespace ir;
 
+bool isEmulated(const InterfaceItem& item, const Target& target) {
+  return emulatedKind(item, target) || (target.emulateDrawParameters && isDrawParameter(item));
+}
+
 // The variables and block types that declare an emulated built-in.
 std::unordered_set<const Instruction*> declarers(Module& module, const Target& target) {
   std::unordered_set<const Instruction*> targets;
@@ -22,14 +27,15 @@ std::unordered_set<const Instruction*> declarers(Module& module, const Target& t
     if (!Decoration::matches(annotation)) continue;
     const Decoration found{annotation};
     if (found.kind() == spv::DecorationBuiltIn &&
-        emulatedKind({.builtIn = found.parameter()}, target)) {
+        isEmulated({.builtIn = found.parameter()}, target)) {
       targets.insert(annotation->value(0));
     }
   }
   return targets;
 }
 
-std::vector<InterfaceItem> accessedDistances(Module& module, const Target& target) {
+// Distances may be declared without their capability, and draw parameters may not.
+std::vector<InterfaceItem> emulatedItems(Module& module, const Target& target) {
   const std::unordered_set<const Instruction*> targets = declarers(module, target);
   std::vector<InterfaceItem> accessed;
   if (targets.empty()) return accessed;
@@ -41,7 +47,7 @@ std::vector<InterfaceItem> accessedDistances(Module& module, const Target& targe
       continue;
     }
     for (InterfaceItem& item : itemsOf(module, global, perVertex)) {
-      if (emulatedKind(item, target) && (item.read || item.written)) {
+      if (isEmulated(item, target) && (item.read || item.written || isDrawParameter(item))) {
         accessed.push_back(std::move(item));
       }
     }
@@ -52,7 +58,8 @@ std::vector<InterfaceItem> accessedDistances(Module& module, const Target& targe
 void cutLoose(Module& module, const std::vector<InterfaceItem>& items) {
   const std::vector<Instruction*> shadows = detach(module, items);
   for (size_t i = 0; i < items.size(); ++i) {
-    if (!items[i].isOutput) routeElements(module, shadows[i], items[i].perVertex, {});
+    if (items[i].isOutput || isDrawParameter(items[i])) continue;
+    routeElements(module, shadows[i], items[i].perVertex, {});
   }
   for (const EntryPoint& entry : entryPoints(module)) entry.completeInterfaceList();
   removeUnusedGlobals(module);
@@ -63,8 +70,9 @@ void cutLoose(Module& module, const std::vector<InterfaceItem>& items) {
 Result<ModuleFacts> inspectModule(std::span<const Word> code, const Target& target) {
   return attempt([&] {
     const std::unique_ptr<Module> module = spirv::readOrFail(code);
-    const std::vector<InterfaceItem> accessed = accessedDistances(*module, target);
+    const std::vector<InterfaceItem> accessed = emulatedItems(*module, target);
     bool declaresCapability = dropEmulatedCapabilities(*module, target);
+    if (target.emulateDrawParameters) declaresCapability |= undeclareDrawParameters(*module);
     ModuleFacts facts{.needsLowering = declaresCapability || !accessed.empty()};
     if (declaresCapability) {
       if (!accessed.empty()) cutLoose(*module, accessed);

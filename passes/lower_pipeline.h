@@ -1,21 +1,21 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
-#include "ir/error.h"
-#include "passes/optimize/specialize.h"
-#include "passes/state.h"
+#include "passes/distances/lower_distances.h"
+#include "passes/draw/patch_vertices.h"
+#include "passes/lowerings.h"
+#include "passes/planes/planes.h"
+#include "passes/stage.h"
 
 namespace underpass::passes {
 
-struct Shader {
-  spv::ExecutionModel stage;  // From vertex to fragment.
-  std::string entryPoint;
-  std::span<const ir::Word> code;
-  std::vector<SpecValue> specialization;
-  std::string name;  // For messages.
+// Could the lowering change a shader of this stage?
+bool appliesTo(Lowering lowering, spv::ExecutionModel stage);
+
+struct PipelineState {
+  RasterState raster;
+  PatchSize controlPoints;
+  Lowerings lowerings{};
+  std::optional<ClipPlanes> clipPlanes;
 };
 
 struct LoweredShader {
@@ -25,20 +25,24 @@ struct LoweredShader {
   std::string report;  // Names the shader and what was done to it.
 };
 
-// A case where the picture can differ from the native one.
-struct Inexact {
-  std::string shader;
-  std::string reason;
-};
-
 struct LoweredPipeline {
   std::vector<LoweredShader> shaders;  // Only those that changed or were added.
   std::vector<Inexact> inexact;
+  DrawInputs drawInputs;
 };
 
-// Runs every lowering that a graphics pipeline needs, in order. The result depends on nothing but
-// the arguments. An error's message names the shader.
-ir::Result<LoweredPipeline> lowerPipeline(std::vector<Shader> shaders, const RasterState& raster,
+// Runs every lowering that a graphics pipeline needs, in order. The shaders' stages are from vertex
+// to fragment. The result depends on nothing but the arguments. An error's message names the
+// shader.
+ir::Result<LoweredPipeline> lowerPipeline(std::vector<Shader> shaders, const PipelineState& state,
                                           const Target& target);
+
+// The part of that which needs no other stage: the lowerings, with `patch` for a tessellation
+// shader, and then draw parameters.
+void lowerStage(Stage& stage, const Lowerings& lowerings, const PatchSize& patch,
+                const Target& target);
+
+// Another part: clip planes on the last stage before the rasterizer. `fragment` may be null.
+void lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request, const Target& target);
 
 }  // namespace underpass::passes

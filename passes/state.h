@@ -18,6 +18,7 @@ inline constexpr uint32_t kMaxDistances = 8;
 // Vulkan's minimums are the defaults.
 struct Target {
   PerKind<bool> emulate{};
+  bool emulateDrawParameters = false;
   bool demote = false;
   bool interpolateAtSample = false;
   // A driver fault: an input at a sample is divided by the 1/w of the pixel's centre.
@@ -27,6 +28,7 @@ struct Target {
   std::array<uint32_t, 5> maxInputComponents{0, 64, 64, 64, 64};
   std::array<uint32_t, 5> maxOutputComponents{64, 64, 64, 64, 0};
   uint32_t maxGeometryTotalComponents = 1024;
+  uint32_t maxVertexAttributes = 16;
 };
 
 enum class Primitive { Points, Lines, Triangles };

@@ -1,61 +1,37 @@
+#include <underpass/clip_planes.h>
+
+#include "layer/device_request.h"
 #include "layer/hooks/hook.h"
 #include "layer/hooks/link_info.h"
-#include "layer/vulkan/extension_list.h"
 #include "layer/vulkan/registry.h"
 
 namespace underpass::layer {
 namespace {
 
-// The application's create info as the driver should get it.
-class DeviceRequest {
- public:
-  DeviceRequest(const VkDeviceCreateInfo& original, const Capabilities& capabilities)
-      : info_(original), chain_(original.pNext), extensions_(original) {
-    if (!capabilities.emulatesAnything()) return;
-    capabilities.request(coreFeatures());
-    if (capabilities.driver().demote) enableDemote(capabilities.driver());
-    info_.pNext = chain_.head();
-    extensions_.applyTo(info_);
+// Why the device cannot have these extensions; empty if it can.
+std::string refusal(const ExtensionList& extensions, const Capabilities& capabilities) {
+  const bool hasPlanes = capabilities.hasPlanesExtension();
+  if (hasPlanes && capabilities.ownExtensions().empty()) {
+    return VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME
+        " needs bufferDeviceAddress, and clip distances that are native or emulated";
   }
-
-  const VkDeviceCreateInfo& info() const { return info_; }
-  const ChainCopy& chain() const { return chain_; }
-
- private:
-  VkPhysicalDeviceFeatures& coreFeatures() {
-    if (auto* chained =
-            chain_.edit<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)) {
-      return chained->features;
+  for (const std::string_view name : extensions.names()) {
+    // This one cannot be enabled beside the newer form of it, which we use.
+    const bool clashes = hasPlanes && name == VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME;
+    // A name that the driver lacks may belong to another layer.
+    if (clashes ||
+        (capabilities.hidesExtension(name) && capabilities.driver().hasExtension(name))) {
+      return std::string(name) + " is not available " +
+             (hasPlanes ? "together with " VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME
+                        : "while shaders are rewritten");
     }
-    if (info_.pEnabledFeatures) features_ = *info_.pEnabledFeatures;
-    info_.pEnabledFeatures = &features_;
-    return features_;
   }
-
-  void enableDemote(const DriverFacts& driver) {
-    if (driver.usableVersion < VK_API_VERSION_1_3) {
-      extensions_.add(VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME);
-    }
-    // A version's struct and an extension's struct for the same feature may not both be there.
-    if (auto* core = chain_.edit<VkPhysicalDeviceVulkan13Features>(
-            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)) {
-      core->shaderDemoteToHelperInvocation = VK_TRUE;
-      return;
-    }
-    chain_
-        .editOrAdd<VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures>(
-            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES)
-        .shaderDemoteToHelperInvocation = VK_TRUE;
-  }
-
-  VkDeviceCreateInfo info_;
-  ChainCopy chain_;
-  ExtensionList extensions_;
-  VkPhysicalDeviceFeatures features_{};
-};
+  return {};
+}
 
 void destroyDevice(Device&, VkDevice handle, const VkAllocationCallbacks* allocator) {
   const std::unique_ptr<Device> device = DispatchMap<Device>::global().take(handle);
+  device->scratch.destroy();
   device->next.DestroyDevice(handle, allocator);
 }
 
@@ -67,18 +43,19 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
   const VkLayerDeviceLink* link =
       takeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
-  const Capabilities& capabilities = instance.capabilities(physicalDevice);
   const ExtensionList extensions(*info);
-  for (const char* name : extensions.names()) {
-    // A name that the driver lacks may belong to another layer.
-    if (!capabilities.hidesExtension(name) || !capabilities.driver().hasExtension(name)) continue;
-    instance.log.error(std::string(name) + " is not available while features are emulated");
+  Capabilities capabilities = instance.capabilities(physicalDevice);
+  if (extensions.contains(VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME)) {
+    capabilities = capabilities.withPlanesExtension();
+  }
+  if (const std::string reason = refusal(extensions, capabilities); !reason.empty()) {
+    instance.log.error(reason);
     return VK_ERROR_EXTENSION_NOT_PRESENT;
   }
 
   const DeviceRequest request(*info, capabilities);
   warnOfLeftOut(request.chain(), instance.log);
-  auto device = std::make_unique<Device>(instance.log, capabilities);
+  auto device = std::make_unique<Device>(instance.settings, instance.log, capabilities);
   device->nextProcAddr = link->pfnNextGetDeviceProcAddr;
   const auto nextCreate = reinterpret_cast<PFN_vkCreateDevice>(
       link->pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));

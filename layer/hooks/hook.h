@@ -16,6 +16,7 @@ struct Hook {
   PFN_vkVoidFunction function;
   // Device commands only. While it is false the application gets the next layer's own pointer.
   bool (Device::*isActive)() const = nullptr;
+  bool isOurOwn = false;  // So the next layer does not have it.
 };
 
 // Each is defined by the file of that area.
@@ -25,6 +26,9 @@ std::span<const Hook> physicalDeviceHooks();
 std::span<const Hook> deviceHooks();
 std::span<const Hook> shaderHooks();
 std::span<const Hook> pipelineHooks();
+std::span<const Hook> commandBufferHooks();
+std::span<const Hook> drawHooks();
+std::span<const Hook> indirectReadHooks();
 
 VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
                                               const VkAllocationCallbacks* allocator,
@@ -75,5 +79,8 @@ PFN_vkVoidFunction adapt() {
 }
 
 #define UNDERPASS_HOOK(command, function) #command, (adapt <PFN_##command, function>())
+// For a device command with aliases: `function` is a template over the next layer's entry.
+#define UNDERPASS_FORWARDING_HOOK(command, function) \
+  UNDERPASS_HOOK(vk##command, function<&DeviceDispatch::command>)
 
 }  // namespace underpass::layer

@@ -31,7 +31,8 @@ VkResult create(VkInstanceCreateInfo info, const VkAllocationCallbacks* allocato
 
   ExtensionList extensions(info);
   if (instance->apiVersion < VK_API_VERSION_1_1) {
-    // The device extension for demoting depends on it. The loader always provides it.
+    // The device extensions for demoting and for addresses depend on these. The loader has them.
+    extensions.add(VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME);
     extensions.add(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
   }
   extensions.applyTo(info);

@@ -15,16 +15,11 @@ void query(Instance& instance, VkPhysicalDevice physicalDevice, Answer* answer) 
 
 VkResult enumerateExtensions(Instance& instance, VkPhysicalDevice physicalDevice, const char* layer,
                              uint32_t* count, VkExtensionProperties* out) {
-  if (layer && layer == std::string_view(kLayerName)) return handOut({}, count, out);
-  if (layer && *layer) {
-    return instance.next.EnumerateDeviceExtensionProperties(physicalDevice, layer, count, out);
-  }
   const Capabilities& capabilities = instance.capabilities(physicalDevice);
-  std::vector<VkExtensionProperties> extensions = capabilities.driver().extensions;
-  std::erase_if(extensions, [&](const VkExtensionProperties& extension) {
-    return capabilities.hidesExtension(extension.extensionName);
-  });
-  return handOut(extensions, count, out);
+  if (!layer || !*layer) return handOut(capabilities.extensions(), count, out);
+  if (layer == std::string_view(kLayerName))
+    return handOut(capabilities.ownExtensions(), count, out);
+  return instance.next.EnumerateDeviceExtensionProperties(physicalDevice, layer, count, out);
 }
 
 template <auto Next>

@@ -20,6 +20,7 @@ VkResult createPipelines(Device& device, VkDevice handle, VkPipelineCache cache,
   constexpr int32_t kRefused = -1;
   std::deque<Rewritten> rewritten;
   std::vector<typename Rewritten::Info> accepted;
+  std::vector<const Rewritten*> sources;
   std::vector<int32_t> places(count, kRefused);
   VkResult refusal = VK_SUCCESS;
   for (uint32_t i = 0; i < count; ++i) {
@@ -32,6 +33,7 @@ VkResult createPipelines(Device& device, VkDevice handle, VkPipelineCache cache,
     if (result == VK_SUCCESS) {
       places[i] = static_cast<int32_t>(accepted.size());
       accepted.push_back(rewritten.back().info());
+      sources.push_back(&rewritten.back());
       if (derives) accepted.back().basePipelineIndex = places[base];
     } else {
       refusal = result;
@@ -46,8 +48,14 @@ VkResult createPipelines(Device& device, VkDevice handle, VkPipelineCache cache,
   for (uint32_t i = 0; i < count; ++i) {
     if (places[i] != kRefused) pipelines[i] = created[static_cast<size_t>(places[i])];
   }
-  for (const Rewritten& pipeline : rewritten) pipeline.finish();
+  for (size_t i = 0; i < created.size(); ++i) sources[i]->finish(created[i]);
   return refusal != VK_SUCCESS ? refusal : result;
+}
+
+void destroyPipeline(Device& device, VkDevice handle, VkPipeline pipeline,
+                     const VkAllocationCallbacks* allocator) {
+  device.fedPipelines.remove(pipeline);
+  device.next.DestroyPipeline(handle, pipeline, allocator);
 }
 
 constexpr auto createGraphics =
@@ -61,6 +69,7 @@ std::span<const Hook> pipelineHooks() {
   static const Hook hooks[] = {
       {UNDERPASS_HOOK(vkCreateGraphicsPipelines, createGraphics), &Device::rewritesShaders},
       {UNDERPASS_HOOK(vkCreateComputePipelines, createCompute), &Device::rewritesShaders},
+      {UNDERPASS_HOOK(vkDestroyPipeline, destroyPipeline), &Device::feedsDraws},
   };
   return hooks;
 }

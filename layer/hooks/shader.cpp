@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "layer/hooks/hook.h"
 
 namespace underpass::layer {
@@ -20,7 +22,8 @@ VkResult createShaderModule(Device& device, VkDevice handle, const VkShaderModul
     forDriver.pCode = shader->standIn.data();
   }
   const VkResult result = device.next.CreateShaderModule(handle, &forDriver, allocator, module);
-  if (result == VK_SUCCESS) device.shaderModules.add(*module, shader->code);
+  if (result == VK_SUCCESS)
+    device.shaderModules.add(*module, std::make_shared<ShaderModule>(ShaderModule{shader->code}));
   return result;
 }
 
@@ -30,12 +33,24 @@ void destroyShaderModule(Device& device, VkDevice handle, VkShaderModule module,
   device.next.DestroyShaderModule(handle, module, allocator);
 }
 
+VkResult setName(Device& device, VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
+  if (info->objectType == VK_OBJECT_TYPE_SHADER_MODULE) {
+    const auto module = std::bit_cast<VkShaderModule>(info->objectHandle);
+    if (const std::shared_ptr<const ShaderModule> known = device.shaderModules.find(module)) {
+      const ShaderModule named{known->code, info->pObjectName ? info->pObjectName : ""};
+      device.shaderModules.replace(module, std::make_shared<ShaderModule>(named));
+    }
+  }
+  return device.next.SetDebugUtilsObjectNameEXT(handle, info);
+}
+
 }  // namespace
 
 std::span<const Hook> shaderHooks() {
   static const Hook hooks[] = {
       {UNDERPASS_HOOK(vkCreateShaderModule, createShaderModule), &Device::rewritesShaders},
       {UNDERPASS_HOOK(vkDestroyShaderModule, destroyShaderModule), &Device::rewritesShaders},
+      {UNDERPASS_HOOK(vkSetDebugUtilsObjectNameEXT, setName), &Device::rewritesShaders},
   };
   return hooks;
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ir/entry_point.h"
+#include "layer/pipeline/planes_request.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/compat.h"
 
@@ -18,16 +19,17 @@ constexpr VkShaderStageFlagBits kStageBits[] = {
     VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, VK_SHADER_STAGE_GEOMETRY_BIT,
     VK_SHADER_STAGE_FRAGMENT_BIT};
 
-std::shared_ptr<const ShaderCode> codeOf(const Device& device,
-                                         const VkPipelineShaderStageCreateInfo& stage) {
+ShaderModule moduleOf(const Device& device, const VkPipelineShaderStageCreateInfo& stage) {
   if (const VkShaderModuleCreateInfo* info = inlineModule(stage)) {
     ir::Result<InspectedShader> shader = inspectShader(*info, device.target);
     if (!shader) throw ir::Error(shader.error());
-    return shader->code;
+    const auto* name = findInChain<VkDebugUtilsObjectNameInfoEXT>(
+        stage.pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+    return {shader->code, name && name->pObjectName ? name->pObjectName : ""};
   }
-  std::shared_ptr<const ShaderCode> code = device.shaderModules.find(stage.module);
-  if (!code) ir::unsupported("a stage has neither inline code nor a live shader module");
-  return code;
+  const std::shared_ptr<const ShaderModule> module = device.shaderModules.find(stage.module);
+  if (!module) ir::unsupported("a stage has neither inline code nor a live shader module");
+  return *module;
 }
 
 std::vector<passes::SpecValue> specializationOf(const VkSpecializationInfo* info) {
@@ -125,23 +127,71 @@ passes::RasterState describeRaster(const VkGraphicsPipelineCreateInfo& info) {
   return raster;
 }
 
+passes::PatchSize controlPointsOf(const VkGraphicsPipelineCreateInfo& info) {
+  if (isDynamic(info, VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT)) return {.perDraw = true};
+  if (!info.pTessellationState) return {};
+  return {info.pTessellationState->patchControlPoints};
+}
+
+// The application's own request comes before the settings.
+std::optional<passes::ClipPlanes> clipPlanesOf(const Device& device,
+                                               const VkGraphicsPipelineCreateInfo& info,
+                                               std::span<const ShaderIdentity> shaders) {
+  if (const auto* own = findInChain<VkPipelineClipPlanesCreateInfoUNDERPASS>(
+          info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS)) {
+    const std::string where = "VkPipelineClipPlanesCreateInfoUNDERPASS: ";
+    if (!device.hasPlanesExtension()) {
+      ir::unsupported(where + VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME " is not enabled");
+    }
+    ir::Result<passes::ClipPlanes> request = planesRequest(*own);
+    if (!request) ir::unsupported(where + request.error().message);
+    return *request;
+  }
+  const Settings& settings = device.settings;
+  if (settings.clipPlanes.planes.empty() || !settings.clipPlanesFilter.selects(shaders)) {
+    return std::nullopt;
+  }
+  return settings.clipPlanes;
+}
+
+bool anyAppliesTo(const passes::Lowerings& lowerings, spv::ExecutionModel stage) {
+  for (size_t i = 0; i < lowerings.size(); ++i) {
+    if (lowerings[i] && passes::appliesTo(static_cast<passes::Lowering>(i), stage)) return true;
+  }
+  return false;
+}
+
 PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
   const auto* libraries = findInChain<VkPipelineLibraryCreateInfoKHR>(
       info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
   if ((pipelineFlags(info.flags, info.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) ||
       (libraries && libraries->libraryCount > 0)) {
-    ir::unsupported("graphics pipeline libraries are hidden while features are emulated");
+    ir::unsupported("graphics pipeline libraries are hidden while shaders are rewritten");
   }
-  const std::span stages(info.pStages, info.stageCount);
-  PipelineDescription description;
-  for (const VkPipelineShaderStageCreateInfo& stage : stages) {
-    description.code.push_back(codeOf(device, stage));
+  PipelineDescription description{.state = {.lowerings = device.settings.lowerings}};
+  passes::PipelineState& state = description.state;
+  std::vector<ShaderIdentity> identities;
+  bool needsLowering = false;
+  for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
+    const ShaderModule module = moduleOf(device, stage);
+    const passes::Shader& shader =
+        description.shaders.emplace_back(describeStage(stage, *module.code));
+    description.code.push_back(module.code);
+    identities.push_back({module.code->hash, ir::stageName(shader.stage), module.debugName});
+    needsLowering |= module.code->needsLowering || anyAppliesTo(state.lowerings, shader.stage);
+    if (shader.stage == spv::ExecutionModelTessellationControl) {
+      state.controlPoints = controlPointsOf(info);
+    }
   }
-  if (std::ranges::none_of(description.code, &ShaderCode::needsLowering)) return {};
-  for (size_t i = 0; i < stages.size(); ++i) {
-    description.shaders.push_back(describeStage(stages[i], *description.code[i]));
+  state.clipPlanes = clipPlanesOf(device, info, identities);
+  if (!needsLowering && !state.clipPlanes) return {};
+
+  state.raster = describeRaster(info);
+  if (!isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT)) {
+    if (!info.pVertexInputState) ir::unsupported("the pipeline lacks state that is not dynamic");
+    description.vertexInput = info.pVertexInputState;
+    description.dynamicStride = isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE);
   }
-  description.raster = describeRaster(info);
   return description;
 }
 

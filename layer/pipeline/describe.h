@@ -21,7 +21,9 @@ struct PipelineDescription {
   // These two are empty when no stage needs lowering.
   std::vector<passes::Shader> shaders;
   std::vector<std::shared_ptr<const ShaderCode>> code;  // Keeps the shaders' words alive.
-  passes::RasterState raster;
+  passes::PipelineState state;
+  const VkPipelineVertexInputStateCreateInfo* vertexInput = nullptr;  // Null if it is dynamic.
+  bool dynamicStride = false;
 };
 
 ir::Result<PipelineDescription> describePipeline(const Device& device,

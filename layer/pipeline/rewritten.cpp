@@ -1,8 +1,8 @@
 #include "layer/pipeline/rewritten.h"
 
-#include <algorithm>
+#include <underpass/clip_planes.h>
 
-#include "layer/pipeline/describe.h"
+#include <algorithm>
 
 namespace underpass::layer {
 namespace {
@@ -40,14 +40,48 @@ VkResult TemporaryStages::replaceCode(VkPipelineShaderStageCreateInfo& stage,
 VkResult RewrittenGraphics::prepare() {
   ir::Result<PipelineDescription> description = describePipeline(device_, info_);
   if (!description) return refuse(device_, description.error());
-  if (description->shaders.empty()) return VK_SUCCESS;
+  chain_.remove(VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
+  const VkResult result = description->shaders.empty() ? VK_SUCCESS : lower(*description);
+  warnOfLeftOut(chain_, device_.log);
+  info_.pNext = chain_.head();
+  return result;
+}
+
+VkResult RewrittenGraphics::lower(const PipelineDescription& description) {
   ir::Result<passes::LoweredPipeline> lowered =
-      passes::lowerPipeline(description->shaders, description->raster, device_.target);
+      passes::lowerPipeline(description.shaders, description.state, device_.target);
   if (!lowered) return refuse(device_, lowered.error());
   for (const passes::Inexact& inexact : lowered->inexact) report(inexact.shader, inexact.reason);
+  if (lowered->drawInputs.any()) {
+    const VkResult result = addFeed(lowered->drawInputs, description);
+    if (result != VK_SUCCESS) return result;
+  }
+  return replaceStages(lowered->shaders);
+}
 
+VkResult RewrittenGraphics::addFeed(const passes::DrawInputs& inputs,
+                                    const PipelineDescription& description) {
+  fed_ = std::make_shared<FedPipeline>(FedPipeline{.inputs = inputs,
+                                                   .dynamicVertexInput = !description.vertexInput,
+                                                   .dynamicStride = description.dynamicStride});
+  if (description.state.clipPlanes) fed_->planes = tableOf(*description.state.clipPlanes);
+  if (!description.vertexInput) return VK_SUCCESS;
+
+  const uint32_t limit = device_.capabilities.driver().properties.limits.maxVertexInputBindings;
+  const FedVertexInput& input = vertexInput_.emplace(*description.vertexInput, inputs, limit);
+  if (!input.taken()) {
+    return refuse(device_, {ir::ErrorKind::Unsupported,
+                            kNoFreeBinding + (", with " + description.shaders[0].name)});
+  }
+  warnOfLeftOut(input.chain(), device_.log);
+  fed_->bindings = *input.taken();
+  info_.pVertexInputState = &input.info();
+  return VK_SUCCESS;
+}
+
+VkResult RewrittenGraphics::replaceStages(const std::vector<passes::LoweredShader>& shaders) {
   stages_.assign(info_.pStages, info_.pStages + info_.stageCount);
-  for (const passes::LoweredShader& shader : lowered->shaders) {
+  for (const passes::LoweredShader& shader : shaders) {
     const VkShaderStageFlagBits bit = stageBit(shader.stage);
     auto stage = std::ranges::find(stages_, bit, &VkPipelineShaderStageCreateInfo::stage);
     if (stage == stages_.end()) {
@@ -73,8 +107,6 @@ void RewrittenGraphics::report(const std::string& shader, const std::string& rea
 void RewrittenGraphics::makeRoomForFeedback() {
   auto* feedback = chain_.edit<VkPipelineCreationFeedbackCreateInfo>(
       VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
-  warnOfLeftOut(chain_, device_.log);
-  info_.pNext = chain_.head();
   if (!feedback || feedback->pipelineStageCreationFeedbackCount == 0) return;
   applicationFeedback_ = {feedback->pPipelineStageCreationFeedbacks, info_.stageCount};
   feedback_.resize(stages_.size());
@@ -82,7 +114,8 @@ void RewrittenGraphics::makeRoomForFeedback() {
   feedback->pPipelineStageCreationFeedbacks = feedback_.data();
 }
 
-void RewrittenGraphics::finish() const {
+void RewrittenGraphics::finish(VkPipeline created) const {
+  if (fed_ && created != VK_NULL_HANDLE) device_.fedPipelines.add(created, fed_);
   std::copy_n(feedback_.begin(), applicationFeedback_.size(), applicationFeedback_.begin());
 }
 

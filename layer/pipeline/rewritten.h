@@ -1,7 +1,7 @@
 #pragma once
 
-#include "layer/state/device.h"
-#include "layer/vulkan/chain.h"
+#include "layer/pipeline/describe.h"
+#include "layer/pipeline/vertex_input.h"
 
 // One pipeline's create info as the driver should get it, with all that it points to.
 namespace underpass::layer {
@@ -34,10 +34,13 @@ class RewrittenGraphics {
   VkResult prepare();
   const Info& info() const { return info_; }
   // After the driver's call: hands its answers on to the application.
-  void finish() const;
+  void finish(VkPipeline created) const;
 
  private:
+  VkResult lower(const PipelineDescription& description);
   void report(const std::string& shader, const std::string& reason) const;
+  VkResult replaceStages(const std::vector<passes::LoweredShader>& shaders);
+  VkResult addFeed(const passes::DrawInputs& inputs, const PipelineDescription& description);
   void makeRoomForFeedback();
 
   Device& device_;
@@ -47,6 +50,8 @@ class RewrittenGraphics {
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
   std::vector<VkPipelineCreationFeedback> feedback_;
   std::span<VkPipelineCreationFeedback> applicationFeedback_;
+  std::optional<FedVertexInput> vertexInput_;
+  std::shared_ptr<FedPipeline> fed_;
 };
 
 // Compute shaders are not lowered, but inline code may share a module with shaders that are.
@@ -59,7 +64,7 @@ class RewrittenCompute {
 
   VkResult prepare();
   const Info& info() const { return info_; }
-  void finish() const {}
+  void finish(VkPipeline /*created*/) const {}
 
  private:
   Device& device_;

@@ -45,6 +45,60 @@ std::string applyDisable(Settings& settings, const SettingDefinition& self, std:
   return forEachChoice(self, text, [&](size_t feature) { settings.disabled[feature] = true; });
 }
 
+std::string applyLower(Settings& settings, const SettingDefinition& self, std::string_view text) {
+  std::string problem =
+      forEachChoice(self, text, [&](size_t lowering) { settings.lowerings[lowering] = true; });
+  const std::string fault = passes::faultOf(settings.lowerings);
+  if (fault.empty()) return problem;
+  settings.lowerings[passes::kVertexIdAddBase] = false;
+  settings.lowerings[passes::kVertexIdZeroBase] = false;
+  return fault + "; both are ignored";
+}
+
+std::string applyPlanes(Settings& settings, const SettingDefinition&, std::string_view text) {
+  ir::Result<std::vector<passes::Plane>> planes = passes::parsePlanes(text);
+  if (!planes) return planes.error().message;
+  settings.clipPlanes.planes = *planes;
+  settings.clipPlanes.mask = passes::maskOfFirst(planes->size());
+  return {};
+}
+
+// Cutting what the user meant to spare would be worse than cutting nothing.
+std::string withoutPlanes(Settings& settings, const std::string& problem) {
+  if (problem.empty()) return {};
+  settings.clipPlanes.planes.clear();
+  return problem + "; no plane is applied";
+}
+
+std::string applyMask(Settings& settings, const SettingDefinition&, std::string_view text) {
+  if (trim(text).empty()) return {};
+  ir::Result<uint32_t> mask = passes::parsePlaneMask(text);
+  if (!mask) return withoutPlanes(settings, mask.error().message);
+  if (settings.clipPlanes.planes.empty()) return {};
+  settings.clipPlanes.mask = *mask;
+  return withoutPlanes(settings, passes::faultOf(settings.clipPlanes));
+}
+
+std::string applyVertex(Settings& settings, const SettingDefinition&, std::string_view text) {
+  settings.clipPlanes.clipVertex = passes::parseClipVertex(text);
+  return {};
+}
+
+std::string applyAppend(Settings& settings, const SettingDefinition&, std::string_view text) {
+  const std::string word = lowerCase(trim(text));
+  auto isOneOf = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+  };
+  settings.clipPlanes.append = isOneOf({"true", "1", "on", "yes"});
+  if (settings.clipPlanes.append || isOneOf({"false", "0", "off", "no", ""})) return {};
+  return withoutPlanes(settings,
+                       inQuotes(text) + " is not valid; the valid values are true, false");
+}
+
+std::string applyFilter(Settings& settings, const SettingDefinition&, std::string_view text) {
+  return withoutPlanes(settings, settings.clipPlanesFilter.parse(text));
+}
+
 std::string applyLog(Settings& settings, const SettingDefinition& self, std::string_view text) {
   if (splitList(text).size() > 1) return notValid(text, self);
   return forEachChoice(self, text,
@@ -77,6 +131,12 @@ std::vector<SettingDefinition> settingDefinitions() {
   return {
       {"emulate", emulate, applyEmulate},
       {"disable", features, applyDisable},
+      {"lower", {passes::kLoweringNames.begin(), passes::kLoweringNames.end()}, applyLower},
+      {"clip_planes", {}, applyPlanes},
+      {"clip_planes_mask", {}, applyMask},
+      {"clip_planes_vertex", {}, applyVertex},
+      {"clip_planes_append", {}, applyAppend},
+      {"clip_planes_filter", {}, applyFilter},
       {"log", {"error", "warning", "info", "debug"}, applyLog},
       {"log_file", {}, applyLogFile},
   };

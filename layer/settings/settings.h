@@ -4,7 +4,10 @@
 
 #include "layer/feature.h"
 #include "layer/log.h"
+#include "layer/settings/shader_filter.h"
 #include "layer/settings/sources.h"
+#include "passes/lowerings.h"
+#include "passes/planes/planes.h"
 
 namespace underpass::layer {
 
@@ -12,6 +15,9 @@ struct Settings {
   bool emulateMissing = true;
   PerFeature<bool> forced{};
   PerFeature<bool> disabled{};
+  passes::Lowerings lowerings{};
+  passes::ClipPlanes clipPlanes;  // Without planes if any of its settings is bad.
+  ShaderFilter clipPlanesFilter;
   LogLevel log = LogLevel::Warning;
   std::string logFile;
 
@@ -28,7 +34,8 @@ struct SettingDefinition {
   std::string (*apply)(Settings& settings, const SettingDefinition& self, std::string_view text);
 };
 
-// The one definition of the settings. Tests hold the manifest and the docs to it.
+// The one definition of the settings, in the order that they are applied. Tests hold the manifest
+// and the docs to it.
 std::vector<SettingDefinition> settingDefinitions();
 
 Settings parseSettings(const RawSettings& raw);

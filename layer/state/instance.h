@@ -25,8 +25,6 @@ class Instance {
   InstanceDispatch next{};
 
  private:
-  DriverFacts askDriver(VkPhysicalDevice physicalDevice) const;
-
   std::mutex mutex_;
   std::map<VkPhysicalDevice, Capabilities> capabilities_;
 };

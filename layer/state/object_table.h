@@ -18,6 +18,13 @@ class ObjectTable {
     ++entry.count;
   }
 
+  void replace(Handle handle, std::shared_ptr<Data> data) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = entries_.find(handle); found != entries_.end()) {
+      found->second.data = std::move(data);
+    }
+  }
+
   // Call this before destroying the object, since another thread may then get its handle.
   void remove(Handle handle) {
     const std::lock_guard lock(mutex_);

@@ -21,6 +21,7 @@ class ExtensionList {
   void add(const char* name) {
     if (!contains(name)) names_.push_back(name);
   }
+  void remove(std::string_view name) { std::erase(names_, name); }
 
   template <class Info>
   void applyTo(Info& info) const {

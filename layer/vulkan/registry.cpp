@@ -1,5 +1,6 @@
 #include "layer/vulkan/registry.h"
 
+#include <underpass/clip_planes.h>
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
@@ -28,9 +29,11 @@ struct FeatureStruct {
 
 #include "layer/vulkan/registry_tables.inc"
 
-// The loader's own, and those of compat.h.
+// The loader's, our own, and those of compat.h.
 constexpr StructSize kOtherStructSizes[] = {
     {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
+    {VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS,
+     sizeof(VkPipelineClipPlanesCreateInfoUNDERPASS)},
     {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
      sizeof(VkPhysicalDeviceMaintenance5FeaturesKHR)},
     {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR,

@@ -149,7 +149,10 @@ void packOutputs(const EntryPoint& entry, const Link& link, const Target& target
     for (size_t i = 0; i < link.size(); ++i) {
       std::vector<Instruction*> values;
       for (const Component& component : link[i].components) {
-        Instruction* distance = b.load(b.element(shadows.arrays[component.kind], component.index));
+        Instruction* array = shadows.arrays[component.kind];
+        const bool exists = array && component.index < elementCount(b.module(), pointeeType(array));
+        Instruction* distance =
+            exists ? b.load(b.element(array, component.index)) : floatConstant(b.module(), 0);
         values.push_back(encode(b, distance, component.form));
       }
       b.store(variables[i], b.vector(values));

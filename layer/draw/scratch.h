@@ -1,0 +1,72 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+// Host-coherent memory for the values that the layer gives to draws.
+namespace underpass::layer {
+
+struct Device;
+
+struct BufferPlace {
+  VkBuffer buffer = VK_NULL_HANDLE;
+  VkDeviceSize offset = 0;
+  VkDeviceAddress address = 0;  // Only with the clip planes extension.
+
+  bool operator==(const BufferPlace&) const = default;
+};
+
+// A device's supply of small chunks. They are cut from a few large allocations, since drivers allow
+// fewer allocations than applications have command buffers.
+class ScratchPool {
+ public:
+  static constexpr size_t kChunkBytes = 4096;
+  struct Chunk {
+    BufferPlace place;
+    std::byte* bytes;
+  };
+
+  explicit ScratchPool(const Device& device) : device_(device) {}
+
+  // Nothing if memory has run out.
+  std::optional<Chunk> take();
+  void giveBack(std::span<const Chunk> chunks);
+  void destroy();
+
+ private:
+  struct Block {
+    VkBuffer buffer = VK_NULL_HANDLE;
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+  };
+
+  std::optional<Chunk> allocate(Block& block) const;
+  void release(const Block& block) const;
+
+  const Device& device_;
+  std::mutex mutex_;
+  std::vector<Block> blocks_;
+  std::vector<Chunk> free_;
+};
+
+// One command buffer's values. Each is written once and stays until the next recording, so the
+// command buffer can be submitted again, or several times at once.
+class Scratch {
+ public:
+  explicit Scratch(ScratchPool& pool) : pool_(pool) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() { pool_.giveBack(chunks_); }
+
+  // Aligned to 16 bytes. Nothing if memory has run out.
+  std::optional<BufferPlace> write(const void* bytes, size_t size);
+
+ private:
+  ScratchPool& pool_;
+  std::vector<ScratchPool::Chunk> chunks_;
+  size_t used_ = 0;  // Of the last chunk.
+};
+
+}  // namespace underpass::layer

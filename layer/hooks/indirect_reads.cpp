@@ -1,0 +1,240 @@
+// Emulated draw parameters read indirect buffers as vertex buffers too. So those buffers need that
+// usage, and whatever orders an indirect read must order the vertex read as well.
+
+#include <deque>
+
+#include "layer/hooks/hook.h"
+#include "layer/vulkan/chain.h"
+#include "layer/vulkan/compat.h"
+
+namespace underpass::layer {
+namespace {
+
+// The bits have the same values in the 32- and 64-bit forms of their flags.
+template <class Flags>
+Flags widened(Flags stages) {
+  return stages & VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT ? stages | VK_PIPELINE_STAGE_VERTEX_INPUT_BIT
+                                                      : stages;
+}
+
+template <class Flags>
+void widenAccess(Flags& access, VkFlags64 stages) {
+  constexpr VkFlags kFetchesVertices = VK_PIPELINE_STAGE_VERTEX_INPUT_BIT |
+                                       VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT |
+                                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  if ((access & VK_ACCESS_INDIRECT_COMMAND_READ_BIT) && (stages & kFetchesVertices)) {
+    access |= VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT;
+  }
+}
+
+template <class Dependency>
+void widen(Dependency& dependency) {
+  dependency.srcStageMask = widened(dependency.srcStageMask);
+  dependency.dstStageMask = widened(dependency.dstStageMask);
+  widenAccess(dependency.dstAccessMask, dependency.dstStageMask);
+}
+
+template <class Dependency>
+std::vector<Dependency> widenedCopy(const Dependency* dependencies, uint32_t count) {
+  std::vector<Dependency> copy(dependencies, dependencies + count);
+  for (Dependency& dependency : copy) widen(dependency);
+  return copy;
+}
+
+template <class Barrier>
+std::vector<Barrier> widenedCopy(const Barrier* barriers, uint32_t count, VkFlags dstStages) {
+  std::vector<Barrier> copy(barriers, barriers + count);
+  for (Barrier& barrier : copy) widenAccess(barrier.dstAccessMask, widened(dstStages));
+  return copy;
+}
+
+class WidenedDependency {
+ public:
+  explicit WidenedDependency(const VkDependencyInfo& original)
+      : memory_(widenedCopy(original.pMemoryBarriers, original.memoryBarrierCount)),
+        buffers_(widenedCopy(original.pBufferMemoryBarriers, original.bufferMemoryBarrierCount)),
+        images_(widenedCopy(original.pImageMemoryBarriers, original.imageMemoryBarrierCount)),
+        info_(original) {
+    info_.pMemoryBarriers = memory_.data();
+    info_.pBufferMemoryBarriers = buffers_.data();
+    info_.pImageMemoryBarriers = images_.data();
+  }
+
+  const VkDependencyInfo& info() const { return info_; }
+
+ private:
+  std::vector<VkMemoryBarrier2> memory_;
+  std::vector<VkBufferMemoryBarrier2> buffers_;
+  std::vector<VkImageMemoryBarrier2> images_;
+  VkDependencyInfo info_;
+};
+
+class WidenedBuffer {
+ public:
+  WidenedBuffer(const Device& device, const VkBufferCreateInfo& original)
+      : info_(original), chain_(original.pNext) {
+    if (!device.readsIndirectBuffers()) return;
+    auto widenUsage = [](auto& usage) {
+      if (usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT) usage |= VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
+    };
+    widenUsage(info_.usage);
+    if (auto* wider = chain_.edit<VkBufferUsageFlags2CreateInfoKHR>(
+            VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR)) {
+      widenUsage(wider->usage);
+    }
+    warnOfLeftOut(chain_, device.log);
+    info_.pNext = chain_.head();
+  }
+
+  const VkBufferCreateInfo& info() const { return info_; }
+
+ private:
+  VkBufferCreateInfo info_;
+  ChainCopy chain_;
+};
+
+VkResult createBuffer(Device& device, VkDevice handle, const VkBufferCreateInfo* info,
+                      const VkAllocationCallbacks* allocator, VkBuffer* buffer) {
+  return device.next.CreateBuffer(handle, &WidenedBuffer(device, *info).info(), allocator, buffer);
+}
+
+template <auto Next>
+void getRequirements(Device& device, VkDevice handle, const VkDeviceBufferMemoryRequirements* info,
+                     VkMemoryRequirements2* requirements) {
+  const WidenedBuffer buffer(device, *info->pCreateInfo);
+  const VkDeviceBufferMemoryRequirements query{info->sType, info->pNext, &buffer.info()};
+  (device.next.*Next)(handle, &query, requirements);
+}
+
+// Queues without graphics have indirect dispatches, but no vertex input stage.
+bool widens(Device& device, VkCommandBuffer handle) {
+  return device.readsIndirectBuffers() && device.commandBuffers.find(handle);
+}
+
+void barrier(Device& device, VkCommandBuffer handle, VkPipelineStageFlags src,
+             VkPipelineStageFlags dst, VkDependencyFlags flags, uint32_t memoryCount,
+             const VkMemoryBarrier* memory, uint32_t bufferCount,
+             const VkBufferMemoryBarrier* buffers, uint32_t imageCount,
+             const VkImageMemoryBarrier* images) {
+  const auto next = device.next.CmdPipelineBarrier;
+  if (!widens(device, handle)) {
+    return next(handle, src, dst, flags, memoryCount, memory, bufferCount, buffers, imageCount,
+                images);
+  }
+  next(handle, widened(src), widened(dst), flags, memoryCount,
+       widenedCopy(memory, memoryCount, dst).data(), bufferCount,
+       widenedCopy(buffers, bufferCount, dst).data(), imageCount, images);
+}
+
+void setEvent(Device& device, VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages) {
+  device.next.CmdSetEvent(handle, event, widens(device, handle) ? widened(stages) : stages);
+}
+
+void waitEvents(Device& device, VkCommandBuffer handle, uint32_t count, const VkEvent* events,
+                VkPipelineStageFlags src, VkPipelineStageFlags dst, uint32_t memoryCount,
+                const VkMemoryBarrier* memory, uint32_t bufferCount,
+                const VkBufferMemoryBarrier* buffers, uint32_t imageCount,
+                const VkImageMemoryBarrier* images) {
+  const auto next = device.next.CmdWaitEvents;
+  if (!widens(device, handle)) {
+    return next(handle, count, events, src, dst, memoryCount, memory, bufferCount, buffers,
+                imageCount, images);
+  }
+  next(handle, count, events, widened(src), widened(dst), memoryCount,
+       widenedCopy(memory, memoryCount, dst).data(), bufferCount,
+       widenedCopy(buffers, bufferCount, dst).data(), imageCount, images);
+}
+
+template <auto Next>
+void barrier2(Device& device, VkCommandBuffer handle, const VkDependencyInfo* info) {
+  if (!widens(device, handle)) return (device.next.*Next)(handle, info);
+  (device.next.*Next)(handle, &WidenedDependency(*info).info());
+}
+
+template <auto Next>
+void setEvent2(Device& device, VkCommandBuffer handle, VkEvent event,
+               const VkDependencyInfo* info) {
+  if (!widens(device, handle)) return (device.next.*Next)(handle, event, info);
+  (device.next.*Next)(handle, event, &WidenedDependency(*info).info());
+}
+
+template <auto Next>
+void waitEvents2(Device& device, VkCommandBuffer handle, uint32_t count, const VkEvent* events,
+                 const VkDependencyInfo* infos) {
+  if (!widens(device, handle)) return (device.next.*Next)(handle, count, events, infos);
+  std::deque<WidenedDependency> dependencies;
+  std::vector<VkDependencyInfo> copies(infos, infos + count);
+  for (VkDependencyInfo& copy : copies) copy = dependencies.emplace_back(copy).info();
+  (device.next.*Next)(handle, count, events, copies.data());
+}
+
+// A wait covers the later stages and every access already. A signal does not.
+template <auto Next>
+VkResult submit2(Device& device, VkQueue queue, uint32_t count, const VkSubmitInfo2* submits,
+                 VkFence fence) {
+  std::vector<VkSubmitInfo2> copies(submits, submits + count);
+  std::deque<std::vector<VkSemaphoreSubmitInfo>> storage;
+  for (VkSubmitInfo2& submit : copies) {
+    const VkSemaphoreSubmitInfo* first = submit.pSignalSemaphoreInfos;
+    auto& signals = storage.emplace_back(first, first + submit.signalSemaphoreInfoCount);
+    for (VkSemaphoreSubmitInfo& signal : signals) {
+      if (!(signal.stageMask & VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT)) continue;
+      signal.stageMask |= VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;  // Every kind of queue has it.
+    }
+    submit.pSignalSemaphoreInfos = signals.data();
+  }
+  return (device.next.*Next)(queue, count, copies.data(), fence);
+}
+
+VkResult createRenderPass(Device& device, VkDevice handle, const VkRenderPassCreateInfo* info,
+                          const VkAllocationCallbacks* allocator, VkRenderPass* pass) {
+  const auto dependencies = widenedCopy(info->pDependencies, info->dependencyCount);
+  VkRenderPassCreateInfo copy = *info;
+  copy.pDependencies = dependencies.data();
+  return device.next.CreateRenderPass(handle, &copy, allocator, pass);
+}
+
+template <auto Next>
+VkResult createRenderPass2(Device& device, VkDevice handle, const VkRenderPassCreateInfo2* info,
+                           const VkAllocationCallbacks* allocator, VkRenderPass* pass) {
+  auto dependencies = widenedCopy(info->pDependencies, info->dependencyCount);
+  std::deque<ChainCopy> chains;
+  for (VkSubpassDependency2& dependency : dependencies) {
+    ChainCopy& chain = chains.emplace_back(dependency.pNext);
+    if (auto* wider = chain.edit<VkMemoryBarrier2>(VK_STRUCTURE_TYPE_MEMORY_BARRIER_2))
+      widen(*wider);
+    warnOfLeftOut(chain, device.log);
+    dependency.pNext = chain.head();
+  }
+  VkRenderPassCreateInfo2 copy = *info;
+  copy.pDependencies = dependencies.data();
+  return (device.next.*Next)(handle, &copy, allocator, pass);
+}
+
+}  // namespace
+
+std::span<const Hook> indirectReadHooks() {
+  constexpr auto kActive = &Device::readsIndirectBuffers;
+  static const Hook hooks[] = {
+      {UNDERPASS_HOOK(vkCreateBuffer, createBuffer), kActive},
+      {UNDERPASS_FORWARDING_HOOK(GetDeviceBufferMemoryRequirements, getRequirements), kActive},
+      {UNDERPASS_FORWARDING_HOOK(GetDeviceBufferMemoryRequirementsKHR, getRequirements), kActive},
+      {UNDERPASS_HOOK(vkCmdPipelineBarrier, barrier), kActive},
+      {UNDERPASS_HOOK(vkCmdSetEvent, setEvent), kActive},
+      {UNDERPASS_HOOK(vkCmdWaitEvents, waitEvents), kActive},
+      {UNDERPASS_FORWARDING_HOOK(CmdPipelineBarrier2, barrier2), kActive},
+      {UNDERPASS_FORWARDING_HOOK(CmdPipelineBarrier2KHR, barrier2), kActive},
+      {UNDERPASS_FORWARDING_HOOK(CmdSetEvent2, setEvent2), kActive},
+      {UNDERPASS_FORWARDING_HOOK(CmdSetEvent2KHR, setEvent2), kActive},
+      {UNDERPASS_FORWARDING_HOOK(CmdWaitEvents2, waitEvents2), kActive},
+      {UNDERPASS_FORWARDING_HOOK(CmdWaitEvents2KHR, waitEvents2), kActive},
+      {UNDERPASS_FORWARDING_HOOK(QueueSubmit2, submit2), kActive},
+      {UNDERPASS_FORWARDING_HOOK(QueueSubmit2KHR, submit2), kActive},
+      {UNDERPASS_HOOK(vkCreateRenderPass, createRenderPass), kActive},
+      {UNDERPASS_FORWARDING_HOOK(CreateRenderPass2, createRenderPass2), kActive},
+      {UNDERPASS_FORWARDING_HOOK(CreateRenderPass2KHR, createRenderPass2), kActive},
+  };
+  return hooks;
+}
+
+}  // namespace underpass::layer

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <underpass/clip_planes.h>
+
+#include "passes/planes/planes.h"
+
+namespace underpass::layer {
+
+// The application's planes as plain data, checked. Use an error's message alone.
+ir::Result<passes::ClipPlanes> planesRequest(const VkPipelineClipPlanesCreateInfoUNDERPASS& info);
+
+}  // namespace underpass::layer

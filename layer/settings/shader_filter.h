@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace underpass::layer {
+
+struct ShaderIdentity {
+  std::string hash;
+  std::string stage;
+  std::string debugName;
+};
+
+// Chooses pipelines by their shaders. docs/settings.md gives the syntax.
+class ShaderFilter {
+ public:
+  // Returns what is wrong with the text, or nothing.
+  std::string parse(std::string_view text);
+  // True if no shader is excluded, and one is included or nothing is.
+  bool selects(std::span<const ShaderIdentity> shaders) const;
+
+  bool operator==(const ShaderFilter&) const = default;
+
+ private:
+  struct Term {
+    bool excludes;
+    std::string ShaderIdentity::*field;
+    std::string pattern;
+
+    bool operator==(const Term&) const = default;
+  };
+
+  std::vector<Term> terms_;
+};
+
+}  // namespace underpass::layer

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ir/entry_point.h"
+#include "passes/state.h"
+
+// The two halves of clip emulation for one shader at a time. With no neighbour to plan with, they
+// agree on a fixed form: distance i is component i % 4 of a vec4 at `location` + i / 4.
+namespace underpass::passes {
+
+// For the last stage before the rasterizer. Elements that the shader lacks are 0.
+bool packClipDistances(const ir::EntryPoint& entry, ir::Word location);
+
+struct ClipTest {
+  ir::Word location = 0;
+  ir::Word mask = 0;  // A bit for each distance to test.
+  ir::Word samples = 1;
+  bool demote = false;
+};
+
+struct AddedClipTest {
+  bool changed = false;
+  std::string inexactIf;
+};
+
+// For the fragment shader, whose own reads of ClipDistance go to the varyings too.
+AddedClipTest testClipDistances(const ir::EntryPoint& entry, const ClipTest& test);
+
+}  // namespace underpass::passes

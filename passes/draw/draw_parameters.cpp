@@ -1,0 +1,65 @@
+#include "passes/draw/draw_parameters.h"
+
+#include <algorithm>
+
+#include "ir/error.h"
+#include "passes/interface/detach.h"
+#include "passes/interface/replace_input.h"
+
+namespace underpass::passes {
+namespace {
+
+using namespace ir;
+
+constexpr std::string_view kExtension = "SPV_KHR_shader_draw_parameters";
+
+struct Source {
+  spv::BuiltIn builtIn;
+  Parameter parameter;
+};
+
+constexpr Source kSources[] = {{spv::BuiltInBaseVertex, Parameter::BaseVertex},
+                               {spv::BuiltInBaseInstance, Parameter::BaseInstance},
+                               {spv::BuiltInDrawIndex, Parameter::DrawIndex}};
+
+}  // namespace
+
+bool isDrawParameter(const InterfaceItem& item) {
+  return std::ranges::any_of(kSources,
+                             [&](const Source& source) { return item.builtIn == source.builtIn; });
+}
+
+void declareDrawParameters(Module& module) {
+  module.addCapability(spv::CapabilityDrawParameters);
+  if (module.header().version < spirvVersion(1, 3)) module.addExtension(kExtension);
+}
+
+bool undeclareDrawParameters(Module& module) {
+  bool changed = module.removeCapability(spv::CapabilityDrawParameters);
+  if (changed) module.addCapability(spv::CapabilityShader);  // That one implies it.
+  for (Instruction* extension : module.section(Section::Extensions)) {
+    if (!extension->is(spv::OpExtension) || extension->string(0) != kExtension) continue;
+    extension->erase();
+    changed = true;
+  }
+  return changed;
+}
+
+bool lowerDrawParameters(const EntryPoint& entry, Parameters& parameters) {
+  bool changed = false;
+  for (const Source& source : kSources) {
+    changed |= replaceAtEntry(entry, source.builtIn, [&](Builder& b) {
+      if (entry.stage() != spv::ExecutionModelVertex) {
+        unsupported("draw parameters are emulated only in vertex shaders");
+      }
+      return parameters.load(b, source.parameter);
+    });
+  }
+  // Even an unused declaration needs the capability.
+  std::vector<InterfaceItem> unused = Interface(entry).items();
+  std::erase_if(unused, std::not_fn(isDrawParameter));
+  detach(entry.module(), unused);
+  return undeclareDrawParameters(entry.module()) || changed || !unused.empty();
+}
+
+}  // namespace underpass::passes

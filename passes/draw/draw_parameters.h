@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ir/interface.h"
+#include "passes/draw/parameters.h"
+
+namespace underpass::passes {
+
+// BaseVertex, BaseInstance or DrawIndex.
+bool isDrawParameter(const ir::InterfaceItem& item);
+
+// Add and remove the capability, with its extension.
+void declareDrawParameters(ir::Module& module);
+bool undeclareDrawParameters(ir::Module& module);
+
+// Replaces those built-ins by per-draw values, and removes the capability.
+bool lowerDrawParameters(const ir::EntryPoint& entry, Parameters& parameters);
+
+}  // namespace underpass::passes

@@ -1,0 +1,169 @@
+#include "passes/planes/add_planes.h"
+
+#include <bit>
+
+#include "ir/constants.h"
+#include "ir/types.h"
+#include "passes/interface/detach.h"
+#include "passes/interface/insert_code.h"
+#include "passes/interface/locations.h"
+#include "passes/planes/clip_vertex.h"
+
+namespace underpass::passes {
+namespace {
+
+using namespace ir;
+
+Word writtenLength(const EntryPoint& entry, const Interface& interface, spv::BuiltIn builtIn) {
+  const InterfaceItem* item = interface.output(builtIn);
+  return item && item->written ? elementCount(entry.module(), item->type) : 0;
+}
+
+void checkLimits(const EntryPoint& entry, const Interface& interface, Word added,
+                 const Target& target) {
+  auto check = [&](uint64_t total, Word limit, const char* what) {
+    if (total <= limit) return;
+    unsupported("with " + std::to_string(added) + " for clip planes the shader has " +
+                std::to_string(total) + " " + what + ", and the limit is " + std::to_string(limit));
+  };
+  const uint64_t clip = uint64_t{writtenLength(entry, interface, spv::BuiltInClipDistance)} + added;
+  check(clip, kMaxDistances, "clip distances");
+  check(clip + writtenLength(entry, interface, spv::BuiltInCullDistance), kMaxDistances,
+        "clip and cull distances");
+  const uint64_t components = occupancy(entry.module(), interface, true).components() + added;
+  check(components, target.maxOutputComponents.at(entry.stage()), "output components");
+  if (entry.stage() == spv::ExecutionModelGeometry) {
+    check(components * entry.mode(spv::ExecutionModeOutputVertices).value_or(1),
+          target.maxGeometryTotalComponents, "output components in all its vertices");
+  }
+}
+
+Instruction* loadAsVec4(Builder& b, const InterfaceItem& item) {
+  Instruction* value = b.load(item.member ? b.element(item.variable, *item.member) : item.variable);
+  if (componentCount(item.type) == 4) return value;
+  Module& module = b.module();
+  Instruction* type = vectorType(module, floatType(module), 4);
+  return b.emit(spv::OpCompositeConstruct, type, {value, floatConstant(module, 1)});
+}
+
+// A pointer to the draw's PlaneTable, with a member for each plane and then the mask.
+Instruction* planeTable(Builder& b, Instruction* planeType, Parameters& parameters) {
+  Module& module = b.module();
+  module.addCapability(spv::CapabilityPhysicalStorageBufferAddresses);
+  if (module.header().version < spirvVersion(1, 5)) {
+    module.addExtension("SPV_KHR_physical_storage_buffer");
+  }
+  const Instruction* model = module.section(Section::MemoryModel).front();
+  if (!model) malformed("there is no OpMemoryModel");
+  model->operand(0).set(spv::AddressingModelPhysicalStorageBuffer64);
+
+  Args members(kMaxDistances, planeType);
+  members.emplace_back(uintType(module));
+  Instruction* table = module.add(Section::Globals, spv::OpTypeStruct, nullptr, members);
+  setName(module, table, "underpass_PlaneTable");
+  decorate(module, table, {spv::DecorationBlock});
+  for (Word i = 0; i < members.size(); ++i) {
+    module.add(Section::Decorations, spv::OpMemberDecorate, nullptr,
+               {table, i, spv::DecorationOffset, i * sizeof(Plane)});
+  }
+  Instruction* low = parameters.load(b, Parameter::PlaneTableLow);
+  Instruction* high = parameters.load(b, Parameter::PlaneTableHigh);
+  Instruction* pointer = pointerType(module, spv::StorageClassPhysicalStorageBuffer, table);
+  return b.bitcast(pointer, b.vector({low, high}));
+}
+
+// A disabled plane gives a plain 0, since 0 times an infinite coordinate would be NaN.
+std::vector<Instruction*> distancesTo(Builder& b, Instruction* vertex, const ClipPlanes& request,
+                                      Parameters& parameters) {
+  Module& module = b.module();
+  Instruction* zero = floatConstant(module, 0);
+  Instruction* table = request.perDraw ? planeTable(b, vertex->type(), parameters) : nullptr;
+  auto fromTable = [&](Word member) {
+    Instruction* pointer = b.element(table, member);
+    return b.emit(spv::OpLoad, pointeeType(pointer),
+                  {pointer, spv::MemoryAccessAlignedMask, alignof(PlaneTable)});
+  };
+  Instruction* drawMask = table ? fromTable(kMaxDistances) : nullptr;
+
+  std::vector<Instruction*> distances(std::bit_width(request.mask), zero);
+  for (Word i = 0; i < distances.size(); ++i) {
+    if (!(request.mask >> i & 1)) continue;
+    if (table) {
+      Instruction* distance = b.emit(spv::OpDot, zero->type(), {fromTable(i), vertex});
+      Instruction* bit = b.apply(spv::OpBitwiseAnd, drawMask, uintConstant(module, 1U << i));
+      Instruction* enabled = b.compare(spv::OpINotEqual, bit, uintConstant(module, 0));
+      distances[i] = b.select(enabled, distance, zero);
+    } else {
+      Args coefficients;
+      for (const float x : request.planes.at(i))
+        coefficients.emplace_back(floatConstant(module, x));
+      Instruction* plane = module.intern(spv::OpConstantComposite, vertex->type(), coefficients);
+      distances[i] = b.emit(spv::OpDot, zero->type(), {plane, vertex});
+    }
+  }
+  return distances;
+}
+
+// A built-in may appear only once, so every declaration goes, used or not. Returns the Private
+// array that the shader now writes, or null.
+Instruction* detachOwnDistances(const EntryPoint& entry, const Interface& interface) {
+  std::vector<InterfaceItem> own = interface.items();
+  std::erase_if(own, [](const InterfaceItem& item) {
+    return !item.isOutput || item.builtIn != spv::BuiltInClipDistance;
+  });
+  for (const InterfaceItem& item : own) {
+    if (item.written && item.decoration(spv::DecorationOffset)) {
+      unsupported("planes cannot be appended to clip distances that transform feedback captures");
+    }
+  }
+  const std::vector<Instruction*> shadows = detach(entry.module(), own);
+  for (size_t i = 0; i < own.size(); ++i) {
+    if (own[i].written) return shadows[i];
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool addClipPlanes(const EntryPoint& entry, const ClipPlanes& request, Parameters& parameters,
+                   const Target& target) {
+  if (const std::string fault = faultOf(request); !fault.empty()) unsupported(fault);
+  Module& module = entry.module();
+  const Interface before(entry);
+  const Word ownLength = writtenLength(entry, before, spv::BuiltInClipDistance);
+  if (ownLength > 0 && !request.append) return false;
+  const InterfaceItem* vertex = findClipVertex(before, request.clipVertex);
+  if (!vertex || request.mask == 0) return false;
+  const Word added = std::bit_width(request.mask);
+  checkLimits(entry, before, added, target);
+
+  const InterfaceItem* position = before.output(spv::BuiltInPosition);
+  if (!position) position = vertex;
+  const std::optional<Word> stream = position->decoration(spv::DecorationStream);
+  bool invariant = false;
+  for (const InterfaceItem* source : {position, vertex, before.output(spv::BuiltInClipDistance)}) {
+    invariant |= source && source->decoration(spv::DecorationInvariant);
+  }
+  Instruction* own = detachOwnDistances(entry, before);
+  const Interface interface(entry);
+
+  module.addCapability(spv::CapabilityClipDistance);
+  Instruction* output = addBuiltIn(module, spv::StorageClassOutput, spv::BuiltInClipDistance,
+                                   arrayType(module, floatType(module), ownLength + added));
+  if (invariant) decorate(module, output, {spv::DecorationInvariant});
+  if (stream) decorate(module, output, {spv::DecorationStream, *stream});
+  runAtOutput(entry, "underpass_clip_planes", [&](Builder& b) {
+    for (Word i = 0; i < ownLength; ++i) {
+      Instruction* distance = b.load(b.element(own, i));
+      b.store(b.element(output, i), distance);
+    }
+    Instruction* point = loadAsVec4(b, *findClipVertex(interface, request.clipVertex));
+    Word index = ownLength;
+    for (Instruction* distance : distancesTo(b, point, request, parameters)) {
+      b.store(b.element(output, index++), distance);
+    }
+  });
+  return true;
+}
+
+}  // namespace underpass::passes

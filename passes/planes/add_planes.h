@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/entry_point.h"
+#include "passes/draw/parameters.h"
+#include "passes/planes/planes.h"
+
+namespace underpass::passes {
+
+// Gives the last stage before the rasterizer a native ClipDistance array with an element for each
+// plane up to the highest enabled one: dot(plane, clip vertex), or 0 if the plane is disabled. A
+// shader that writes clip distances is left alone, unless the request appends.
+bool addClipPlanes(const ir::EntryPoint& entry, const ClipPlanes& request, Parameters& parameters,
+                   const Target& target);
+
+}  // namespace underpass::passes
