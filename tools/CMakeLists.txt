@@ -1,4 +1,5 @@
-add_executable(underpass files.cpp info.cpp main.cpp opt.cpp specialization.cpp validate.cpp)
+add_executable(underpass
+  files.cpp info.cpp lower.cpp main.cpp opt.cpp specialization.cpp validate.cpp)
 target_link_libraries(underpass PRIVATE underpass_passes CLI11::CLI11 spirv_tools
   nlohmann_json::nlohmann_json)
 target_compile_definitions(underpass PRIVATE UNDERPASS_VERSION="${PROJECT_VERSION}")

@@ -11,6 +11,42 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
+std::string tidied(std::string text) { return CLI::detail::to_lower(CLI::detail::trim(text)); }
+
+void addLowerings(CLI::App& opt, LowerOptions& options) {
+  opt.option_defaults()->group("Lowerings");
+  opt.add_option("--lower", options.lowerings, "Run these lowerings")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(tidied)
+      ->check(CLI::IsMember(loweringNames()));
+  opt.add_option("--entry", options.entry, "Keep and lower only this entry point")
+      ->type_name("[STAGE:]NAME");
+  CLI::Option* planes = opt.add_option("--clip-planes", options.planes, "Add up to 8 clip planes")
+                            ->type_name("A,B,C,D,...");
+  opt.add_option("--clip-mask", options.mask, "The planes to enable, or the distances to test")
+      ->type_name("MASK");
+  CLI::Option* vertex = opt.add_option("--clip-vertex", options.clipVertex,
+                                       "The output that planes apply to, in place of Position")
+                            ->type_name("LOCATION|NAME")
+                            ->needs(planes);
+  opt.add_flag("--keep-clip-vertex", options.keepClipVertex, "A later stage reads that output")
+      ->needs(vertex);
+  opt.add_flag("--append-planes", options.appendPlanes,
+               "Put the planes after the shader's own clip distances")
+      ->needs(planes);
+  opt.add_option("--patch-vertices", options.patchVertices,
+                 "The size of the patches that the shader receives")
+      ->type_name("N|dynamic")
+      ->transform(tidied);
+  opt.add_option("--location", options.location, "The first of the two packed varyings")
+      ->capture_default_str();
+  opt.add_option("--samples", options.samples, "The sample count that distances are tested for")
+      ->capture_default_str()
+      ->check(CLI::IsMember({1, 2, 4, 8, 16}));
+}
+
 void addOpt(CLI::App& app, OptOptions& options) {
   CLI::App* opt = app.add_subcommand(
       "opt", "Take a SPIR-V module through the IR. With no pass named, nothing changes.");
@@ -24,6 +60,7 @@ void addOpt(CLI::App& app, OptOptions& options) {
                 "Fix specialization constants, promote variables, fold and remove dead code");
   opt->add_flag("--validate", options.validate, "Check the result with SPIRV-Tools");
   opt->add_flag("--print", options.print, "Print the resulting IR");
+  addLowerings(*opt, options.lower);
   opt->callback([&options] {
     if (options.output.empty() && !options.print && !options.validate) {
       throw CLI::RequiredError("One of --output, --print and --validate");

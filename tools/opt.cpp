@@ -12,8 +12,9 @@ namespace underpass::tools {
 namespace {
 
 void transform(const OptOptions& options) {
-  const std::unique_ptr<ir::Module> module = ir::spirv::readOrFail(readWords(options.input));
+  std::unique_ptr<ir::Module> module = ir::spirv::readOrFail(readWords(options.input));
   applySpecialization(*module, options.specialization);
+  lower(module, options.lower);
   if (options.simplify) passes::simplify(*module);
 
   const std::vector<uint32_t> words = ir::spirv::write(*module);
