@@ -1,12 +1,21 @@
 add_executable(layer_tests
-  definitions_test.cpp features_test.cpp pipelines_test.cpp settings_test.cpp test_driver_test.cpp)
+  definitions_test.cpp features_test.cpp header_is_c.c pipelines_test.cpp planes_requests_test.cpp
+  settings_test.cpp test_driver_test.cpp)
+set_source_files_properties(header_is_c.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic-errors")
 target_link_libraries(layer_tests PRIVATE
   underpass_test_harness underpass_settings nlohmann_json::nlohmann_json)
 target_compile_definitions(layer_tests PRIVATE
+  LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   LAYER_MANIFEST="${UNDERPASS_MANIFEST_DIR}/VkLayer_underpass.json"
   INSTALL_COMMAND="'${CMAKE_COMMAND}' --install '${PROJECT_BINARY_DIR}'"
   INSTALLED_MANIFEST_FOLDER="${CMAKE_INSTALL_DATADIR}/vulkan/explicit_layer.d")
+
+# A locale that writes decimals with a comma.
+find_program(LOCALEDEF localedef NO_CMAKE_PATH REQUIRED)
+add_custom_command(OUTPUT de_DE/LC_NUMERIC
+  COMMAND ${LOCALEDEF} -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/de_DE)
+target_sources(layer_tests PRIVATE de_DE/LC_NUMERIC)
 
 add_test(NAME layer COMMAND layer_tests --gtest_brief=1)
 set_tests_properties(layer PROPERTIES TIMEOUT 300)

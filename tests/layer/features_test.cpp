@@ -199,8 +199,27 @@ TEST(Hiding, ClearsTheFeatureAndRefusesTheExtension) {
 
 TEST(Hiding, NothingWhenNothingIsEmulated) {
   const Instance instance({.hide = ""});
-  EXPECT_EQ(instance.deviceExtensions(), Instance(native()).deviceExtensions());
+  std::vector<std::string> expected = Instance(native()).deviceExtensions();
+  expected.emplace_back("VK_UNDERPASS_clip_planes");
+  EXPECT_EQ(instance.deviceExtensions(), expected);
   EXPECT_TRUE(reportsLibraries(instance));
+}
+
+TEST(Hiding, DrawCountsWhileDrawParametersAreEmulated) {
+  for (const bool lacks : {false, true}) {
+    const Instance instance({.hide = lacks ? "draw_parameters" : "clip_distance"});
+    VkPhysicalDeviceVulkan12Features newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceVulkan11Features older{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+                                           &newer};
+    VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &older};
+    vkGetPhysicalDeviceFeatures2(instance.gpu(), &all);
+    EXPECT_TRUE(older.shaderDrawParameters);
+    EXPECT_TRUE(instance.offers(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME));
+    EXPECT_EQ(newer.drawIndirectCount, !lacks);
+    EXPECT_EQ(instance.offers(VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME), !lacks);
+    all.features.robustBufferAccess = VK_FALSE;
+    createDevice(instance, nullptr, &all);
+  }
 }
 
 TEST(Hiding, AShortListIsIncomplete) {

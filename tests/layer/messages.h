@@ -13,6 +13,18 @@ inline bool contains(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
 
+// The hash in "shader <16 hex digits>"; empty if there is none.
+inline std::string namedShader(const std::string& text) {
+  const std::string word = "shader ";
+  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    const size_t start = at + word.size();
+    std::string digits =
+        text.substr(start, text.find_first_not_of("0123456789abcdef", start) - start);
+    if (digits.size() == 16) return digits;
+  }
+  return "";
+}
+
 // Expects exactly one warning or error since the last look, of this severity and with all of these
 // parts. Returns its text.
 inline std::string expectOneMessage(Instance& instance,

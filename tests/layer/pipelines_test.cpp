@@ -3,6 +3,7 @@
 #include <cstring>
 #include <thread>
 
+#include "tests/layer/bench.h"
 #include "tests/layer/messages.h"
 #include "tests/support/compare.h"
 #include "tests/support/programs.h"
@@ -11,18 +12,6 @@
 
 namespace underpass::test {
 namespace {
-
-// The hash in "shader <16 hex digits>"; empty if there is none.
-std::string namedShader(const std::string& text) {
-  const std::string word = "shader ";
-  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-    const size_t start = at + word.size();
-    std::string digits =
-        text.substr(start, text.find_first_not_of("0123456789abcdef", start) - start);
-    if (digits.size() == 16) return digits;
-  }
-  return "";
-}
 
 Draw clipping() { return drawWith({}, rectangle({.planes = {kDiagonal}})); }
 Draw unaffected() { return drawWith({.clip = 0}, rectangle({})); }
@@ -40,36 +29,6 @@ Draw crowded() {
             layout(location = 1) in vec4 rest[15];
             void main() { outColor = color + rest[pixel() % 15]; })")}};
 }
-
-// A device of the test's own, on which to create pipelines by hand.
-struct Bench {
-  explicit Bench(const Stack& stack = {}, const Scene& scene = {})
-      : device(stack), objects(device), target(objects, scene) {}
-
-  PipelineInfo describe(const Draw& draw) { return {device, target, draw}; }
-
-  // Leaves the handles in `pipelines`, which starts as garbage.
-  VkResult create(const std::vector<VkGraphicsPipelineCreateInfo>& infos) {
-    pipelines.resize(infos.size());
-    std::memset(static_cast<void*>(pipelines.data()), 0xab, infos.size() * sizeof(uint64_t));
-    const VkResult result = vkCreateGraphicsPipelines(device.handle(), {}, infos.size(),
-                                                      infos.data(), nullptr, pipelines.data());
-    for (VkPipeline pipeline : pipelines) objects.own(pipeline, vkDestroyPipeline);
-    return result;
-  }
-
-  // A letter for each pipeline: made, or null.
-  std::string outcome() const {
-    std::string letters;
-    for (VkPipeline pipeline : pipelines) letters += pipeline ? 'M' : '0';
-    return letters;
-  }
-
-  Device device;
-  Objects objects;
-  Target target;
-  std::vector<VkPipeline> pipelines;
-};
 
 // Validation counts built-ins against the limit, and so objects to the crowded shaders themselves.
 Stack fewVaryings() {

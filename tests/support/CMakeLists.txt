@@ -25,7 +25,7 @@ add_library(underpass_test_harness STATIC
   compare.cpp device.cpp instance.cpp main.cpp pipeline.cpp process.cpp programs.cpp renderer.cpp
   shapes.cpp)
 target_link_libraries(underpass_test_harness
-  PUBLIC underpass_test_shaders underpass_test_spirv_scan GTest::gtest Vulkan::Headers
+  PUBLIC underpass_test_shaders underpass_test_spirv_scan GTest::gtest underpass_headers
     ${VULKAN_LOADER}
   PRIVATE PNG::PNG ${CMAKE_DL_LIBS})
 target_compile_definitions(underpass_test_harness PRIVATE
@@ -35,9 +35,7 @@ target_compile_definitions(underpass_test_harness PRIVATE
   LAYER_FOLDER="${UNDERPASS_MANIFEST_DIR}"
   TEST_DRIVER_FOLDER="${PROJECT_BINARY_DIR}/test_driver"
   TEST_DRIVER_LIBRARY="$<TARGET_FILE:underpass_test_driver>"
+  UNDERPASS_COMMAND="$<TARGET_FILE:underpass>"
   FAILURE_FOLDER="${PROJECT_BINARY_DIR}/failed_pictures")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/failed_pictures)
-add_dependencies(underpass_test_harness underpass_test_driver)
-if(TARGET underpass_layer)
-  add_dependencies(underpass_test_harness underpass_layer)
-endif()
+add_dependencies(underpass_test_harness underpass underpass_layer underpass_test_driver)

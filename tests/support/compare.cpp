@@ -141,6 +141,14 @@ Picture expectAsNative(const Scene& scene, const Stack& stack, const Excuse& exc
   return picture;
 }
 
+Picture expectAsSpelledOut(const Scene& spelledOut, const Scene& scene, const Stack& stack) {
+  const Picture reference = renderOn(native(), spelledOut);
+  EXPECT_TRUE(std::ranges::any_of(reference.samples, &Sample::drawn)) << "nothing is drawn";
+  Picture picture = renderOn(stack, scene);
+  expectSame(reference, picture);
+  return picture;
+}
+
 bool canDropSamples(const ReceivedPipeline& pipeline) {
   const Spirv code = codeOf(pipeline, Stage::Fragment);
   return hasOpcode(code, spv::OpKill) || hasOpcode(code, spv::OpTerminateInvocation) ||

@@ -28,6 +28,10 @@ Picture renderReference(const Scene& scene);
 // Compares the stack's picture with the reference, and returns it.
 Picture expectAsNative(const Scene& scene, const Stack& stack = {}, const Excuse& excuse = {});
 
+// Compares the stack's picture of a scene with the native one of a scene that spells the result
+// out, and returns it. Fails the test if that draws nothing.
+Picture expectAsSpelledOut(const Scene& spelledOut, const Scene& scene, const Stack& stack);
+
 // Whether the fragment shader has a way to drop samples: kill, demote or a sample mask.
 bool canDropSamples(const ReceivedPipeline& pipeline);
 

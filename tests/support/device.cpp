@@ -1,5 +1,7 @@
 #include "tests/support/device.h"
 
+#include <underpass/clip_planes.h>
+
 #include <cstring>
 #include <list>
 #include <stdexcept>
@@ -34,6 +36,22 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
   if (stack.driver == Driver::Lavapipe) {
     enable(VK_EXT_EXTENDED_DYNAMIC_STATE_3_EXTENSION_NAME, dynamic);
   }
+  VkPhysicalDeviceExtendedDynamicState2FeaturesEXT controlPoints{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT,
+      .extendedDynamicState2PatchControlPoints = features.tessellationShader};
+  enable(VK_EXT_EXTENDED_DYNAMIC_STATE_2_EXTENSION_NAME, controlPoints);
+  VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT vertexInput{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT,
+      .vertexInputDynamicState = VK_TRUE};
+  enable(VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME, vertexInput);
+  VkPhysicalDeviceMultiDrawFeaturesEXT multiDraw{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT, .multiDraw = VK_TRUE};
+  enable(VK_EXT_MULTI_DRAW_EXTENSION_NAME, multiDraw);
+  VkPhysicalDeviceShaderDrawParametersFeatures drawParameters{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES,
+      .shaderDrawParameters = VK_TRUE};
+  enable(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME, drawParameters);
+  if (stack.planesExtension) extensions.push_back(VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME);
 #ifdef VK_KHR_maintenance5
   VkPhysicalDeviceMaintenance5FeaturesKHR inlineModules{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
@@ -45,7 +63,8 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
       .pNext = chain,
       .pipelineCreationCacheControl = VK_TRUE,
       .shaderDemoteToHelperInvocation = stack.shadingFeatures,
-      .shaderTerminateInvocation = stack.shadingFeatures};
+      .shaderTerminateInvocation = stack.shadingFeatures,
+      .synchronization2 = VK_TRUE};
   if (stack.apiVersion >= VK_API_VERSION_1_3) chain = &core;
 
   UNDERPASS_CHECK(instance_.createDevice(&features, chain, extensions, &handle_));
@@ -151,20 +170,26 @@ Image Objects::image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCo
   return image;
 }
 
-void Objects::run(const std::function<void(VkCommandBuffer)>& record) {
-  Objects temporary(device_);
+VkCommandBuffer Objects::beginCommands(VkRenderPass continued) {
   const VkCommandBufferAllocateInfo allocation{
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-      .commandPool = temporary.create(vkCreateCommandPool, vkDestroyCommandPool,
-                                      {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}),
+      .commandPool = create(vkCreateCommandPool, vkDestroyCommandPool,
+                            {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}),
+      .level = continued ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
       .commandBufferCount = 1};
   VkCommandBuffer commands{};
   UNDERPASS_CHECK(vkAllocateCommandBuffers(device(), &allocation, &commands));
-  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  const VkCommandBufferInheritanceInfo inherited{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .renderPass = continued};
+  const VkCommandBufferBeginInfo begin{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+      .flags = continued ? VkFlags{VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT} : 0,
+      .pInheritanceInfo = &inherited};
   UNDERPASS_CHECK(vkBeginCommandBuffer(commands, &begin));
-  record(commands);
-  UNDERPASS_CHECK(vkEndCommandBuffer(commands));
+  return commands;
+}
 
+void Objects::submit(VkCommandBuffer commands) const {
   VkQueue queue{};
   vkGetDeviceQueue(device(), 0, 0, &queue);
   const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,

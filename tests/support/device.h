@@ -74,8 +74,18 @@ class Objects {
   // Square, and also usable for clearing and sampling.
   Image image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCountFlagBits samples,
               VkImageUsageFlags usage);
-  // Records, submits and waits.
-  void run(const std::function<void(VkCommandBuffer)>& record);
+  // With a render pass, a secondary command buffer that continues it.
+  VkCommandBuffer beginCommands(VkRenderPass continued = {});
+  // Also waits.
+  void submit(VkCommandBuffer commands) const;
+
+  template <typename T>
+  Buffer bufferOf(const std::vector<T>& contents, VkBufferUsageFlags usage) {
+    const std::span bytes = std::as_bytes(std::span(contents));
+    const Buffer filled = buffer(bytes.size(), usage);
+    std::copy(bytes.begin(), bytes.end(), filled.bytes.begin());
+    return filled;
+  }
 
  private:
   VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags flags);

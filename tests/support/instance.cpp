@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <list>
 #include <utility>
 
 #include "tests/support/process.h"
@@ -73,6 +74,9 @@ Instance::Instance(const Stack& stack, const InstanceOptions& options) {
   const ScopedVariable hide("UNDERPASS_TEST_HIDE", stack.hide);
   std::optional<ScopedVariable> emulate;
   if (!stack.emulate.empty()) emulate.emplace("VK_UNDERPASS_EMULATE", stack.emulate);
+  std::list<ScopedVariable> settings;
+  for (const auto& [key, value] : stack.settings)
+    settings.emplace_back("VK_UNDERPASS_" + key, value);
 
   VkDebugUtilsMessengerCreateInfoEXT messenger{
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -88,10 +92,14 @@ Instance::Instance(const Stack& stack, const InstanceOptions& options) {
       .pUserData = this};
   // Validation otherwise remembers shaders in the user's cache folder.
   const auto noCache = VK_VALIDATION_FEATURE_DISABLE_SHADER_VALIDATION_CACHE_EXT;
-  const VkValidationFeaturesEXT validation{.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
-                                           .pNext = &messenger,
-                                           .disabledValidationFeatureCount = 1,
-                                           .pDisabledValidationFeatures = &noCache};
+  const auto hazards = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
+  const VkValidationFeaturesEXT validation{
+      .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+      .pNext = &messenger,
+      .enabledValidationFeatureCount = stack.synchronizationValidation,
+      .pEnabledValidationFeatures = &hazards,
+      .disabledValidationFeatureCount = 1,
+      .pDisabledValidationFeatures = &noCache};
   std::vector<const char*> extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
   if (stack.validation) extensions.push_back(VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
   // A Vulkan 1.0 application goes without, to leave the layer as little as it can get.

@@ -87,21 +87,26 @@ PipelineInfo::PipelineInfo(Device& device, const Target& target, const Draw& dra
   dynamic_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
               .dynamicStateCount = static_cast<uint32_t>(dynamicStates_.size()),
               .pDynamicStates = dynamicStates_.data()};
-  info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-          .stageCount = static_cast<uint32_t>(stages_.size()),
-          .pStages = stages_.data(),
-          .pVertexInputState = &kVertexInput,
-          .pInputAssemblyState = &assembly_,
-          .pTessellationState = draw.controlPoints ? &tessellation_ : nullptr,
-          .pViewportState = &kViewportState,
-          .pRasterizationState = &rasterization_,
-          .pMultisampleState = &multisample_,
-          .pDepthStencilState = &depth_,
-          .pColorBlendState = target.colorAttachment ? &blend_ : nullptr,
-          .pDynamicState = dynamicStates_.empty() ? nullptr : &dynamic_,
-          .layout = target.layout,
-          .renderPass = target.renderPass,
-          .basePipelineIndex = -1};
+  info = {
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = draw.chain,
+      .stageCount = static_cast<uint32_t>(stages_.size()),
+      .pStages = stages_.data(),
+      .pVertexInputState = isDynamic(VK_DYNAMIC_STATE_VERTEX_INPUT_EXT) ? nullptr : &kVertexInput,
+      .pInputAssemblyState = &assembly_,
+      .pTessellationState =
+          draw.controlPoints && !isDynamic(VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT)
+              ? &tessellation_
+              : nullptr,
+      .pViewportState = &kViewportState,
+      .pRasterizationState = &rasterization_,
+      .pMultisampleState = &multisample_,
+      .pDepthStencilState = &depth_,
+      .pColorBlendState = target.colorAttachment ? &blend_ : nullptr,
+      .pDynamicState = dynamicStates_.empty() ? nullptr : &dynamic_,
+      .layout = draw.layout ? draw.layout : target.layout,
+      .renderPass = target.renderPass,
+      .basePipelineIndex = -1};
 }
 
 void PipelineInfo::addStage(const Shader& shader, bool inlineModule) {
@@ -169,6 +174,21 @@ void PipelineInfo::setFragmentState(const Target& target, const Draw& draw) {
 
 bool PipelineInfo::isDynamic(VkDynamicState state) const {
   return std::ranges::count(dynamicStates_, state) != 0;
+}
+
+void setVertexInput(VkDevice device, VkCommandBuffer commands, uint32_t bindingNumber) {
+  const VkVertexInputBindingDescription2EXT binding{
+      .sType = VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT,
+      .binding = bindingNumber,
+      .stride = sizeof(Vertex),
+      .divisor = 1};
+  std::vector<VkVertexInputAttributeDescription2EXT> attributes;
+  for (const auto& [location, fixed, format, offset] : kAttributes) {
+    attributes.push_back({VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, nullptr,
+                          location, bindingNumber, format, offset});
+  }
+  const auto set = UNDERPASS_DEVICE_COMMAND(device, vkCmdSetVertexInputEXT);
+  set(commands, 1, &binding, attributes.size(), attributes.data());
 }
 
 Spirv codeOf(const ReceivedPipeline& pipeline, Stage stage) {

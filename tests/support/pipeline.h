@@ -64,6 +64,9 @@ class PipelineInfo {
   VkPipelineDynamicStateCreateInfo dynamic_{};
 };
 
+// Sets dynamically what other pipelines have fixed.
+void setVertexInput(VkDevice device, VkCommandBuffer commands, uint32_t bindingNumber = 0);
+
 // The Vulkan bit of a stage.
 inline VkShaderStageFlagBits stageBit(Stage stage) {
   return static_cast<VkShaderStageFlagBits>(1 << static_cast<int>(stage));

@@ -1,6 +1,10 @@
 #include "tests/support/programs.h"
 
 #include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include "tests/support/process.h"
 
 namespace underpass::test {
 namespace {
@@ -200,6 +204,19 @@ Shader vertexShader(const std::string& source, const std::string& header,
 
 Shader fragmentShader(const std::string& source, const GlslOptions& options) {
   return glslShader(Stage::Fragment, kFragmentPrelude + source, options);
+}
+
+Shader afterOpt(Shader shader, const std::string& options) {
+  const TemporaryFolder folder;
+  const auto* bytes = reinterpret_cast<const char*>(shader.code.data());
+  folder.write("in.spv", {bytes, shader.code.size() * sizeof(uint32_t)});
+  const std::string command = "cd '" + folder.path() + "' && '" UNDERPASS_COMMAND "' opt " +
+                              options + " --validate in.spv -o out.spv 2> messages";
+  if (std::system(command.c_str()) != 0) throw std::runtime_error(folder.read("messages"));
+  const std::string result = folder.read("out.spv");
+  shader.code.resize(result.size() / sizeof(uint32_t));
+  std::memcpy(shader.code.data(), result.data(), result.size());
+  return shader;
 }
 
 Draw drawWith(const Program& program, std::vector<Vertex> vertices) {

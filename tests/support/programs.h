@@ -19,6 +19,9 @@ Shader fragmentShader(const std::string& source = "void main() { outColor = colo
 // Declares nothing.
 Shader glslShader(Stage stage, const std::string& source, const GlslOptions& options = {});
 
+// The shader after `underpass opt` with these options.
+Shader afterOpt(Shader shader, const std::string& options);
+
 // The value is the number of vertices.
 enum class Primitive : uint8_t { Point = 1, Line, Triangle };
 

@@ -1,5 +1,6 @@
 #include "tests/support/renderer.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -46,17 +47,6 @@ std::vector<T> takeContents(const Buffer& buffer) {
   std::memcpy(contents.data(), buffer.bytes.data(), buffer.bytes.size());
   std::memset(buffer.bytes.data(), 0, buffer.bytes.size());
   return contents;
-}
-
-Buffer upload(Objects& objects, std::vector<Vertex> vertices,
-              const std::function<void(Vertex&)>& edit) {
-  for (Vertex& vertex : vertices) {
-    if (edit) edit(vertex);
-  }
-  Buffer buffer =
-      objects.buffer(vertices.size() * sizeof(Vertex), VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
-  std::memcpy(buffer.bytes.data(), vertices.data(), buffer.bytes.size());
-  return buffer;
 }
 
 }  // namespace
@@ -157,8 +147,11 @@ void Renderer::clearImages(VkCommandBuffer commands) const {
   }
 }
 
-void Renderer::recordDraw(VkCommandBuffer commands, const Draw& draw,
-                          const Buffer& vertices) const {
+void Renderer::bindSet(VkCommandBuffer commands, VkPipelineBindPoint point) const {
+  vkCmdBindDescriptorSets(commands, point, target_.layout, 0, 1, &set_, 0, nullptr);
+}
+
+void Renderer::setDynamicState(VkCommandBuffer commands, const Draw& draw) const {
   VkDevice device = objects_.device();
   for (const VkDynamicState state : draw.dynamic) {
     if (state == VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY) {
@@ -167,56 +160,94 @@ void Renderer::recordDraw(VkCommandBuffer commands, const Draw& draw,
       vkCmdSetRasterizerDiscardEnable(commands, draw.rasterizerDiscard);
     } else if (state == VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT) {
       UNDERPASS_DEVICE_COMMAND(device, vkCmdSetRasterizationSamplesEXT)(commands, scene_.samples);
+    } else if (state == VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT) {
+      UNDERPASS_DEVICE_COMMAND(device, vkCmdSetPatchControlPointsEXT)(commands, draw.controlPoints);
+    } else if (state == VK_DYNAMIC_STATE_VERTEX_INPUT_EXT) {
+      setVertexInput(device, commands);
     }
   }
+}
+
+void Renderer::recordDraw(VkCommandBuffer commands, size_t index,
+                          const std::function<void(Vertex&)>& edit) {
+  VkDevice device = objects_.device();
+  const Draw& draw = scene_.draws[index];
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipelines_[index]);
+  setDynamicState(commands, draw);
+
+  std::vector<Vertex> vertices = draw.vertices;
+  if (edit) std::ranges::for_each(vertices, edit);
+  VkBuffer buffer = objects_.bufferOf(vertices, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT).handle;
   const VkDeviceSize start = 0;
-  vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &start);
+  const VkDeviceSize stride = sizeof(Vertex);
+  if (std::ranges::count(draw.dynamic, VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE)) {
+    vkCmdBindVertexBuffers2(commands, 0, 1, &buffer, &start, nullptr, &stride);
+  } else {
+    vkCmdBindVertexBuffers(commands, 0, 1, &buffer, &start);
+  }
   if (captured_.handle) {
     const auto bind = UNDERPASS_DEVICE_COMMAND(device, vkCmdBindTransformFeedbackBuffersEXT);
     const VkDeviceSize size = captured_.bytes.size();
     bind(commands, 0, 1, &captured_.handle, &start, &size);
     UNDERPASS_DEVICE_COMMAND(device, vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, {}, {});
   }
-  vkCmdDraw(commands, draw.vertices.size(), 1, 0, 0);
+  if (draw.commands) {
+    draw.commands(objects_, commands);
+  } else {
+    vkCmdDraw(commands, vertices.size(), 1, 0, 0);
+  }
   if (captured_.handle) {
     UNDERPASS_DEVICE_COMMAND(device, vkCmdEndTransformFeedbackEXT)(commands, 0, 0, {}, {});
   }
 }
 
-Picture Renderer::draw(const std::function<void(Vertex&)>& edit) {
-  objects_.run([&](VkCommandBuffer commands) {
-    clearImages(commands);
-    vkCmdResetQueryPool(commands, occlusion_, 0, 1);
-    waitForEverything(commands);
-
-    const VkRenderPassBeginInfo pass{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
-                                     .renderPass = target_.renderPass,
-                                     .framebuffer = framebuffer_,
-                                     .renderArea = {.extent = {kSize, kSize}}};
+void Renderer::recordPass(VkCommandBuffer commands, const std::function<void(Vertex&)>& edit) {
+  const VkRenderPassBeginInfo pass{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                   .renderPass = target_.renderPass,
+                                   .framebuffer = framebuffer_,
+                                   .renderArea = {.extent = {kSize, kSize}}};
+  if (scene_.secondaries) {
+    vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    for (size_t i = 0; i < pipelines_.size(); ++i) {
+      VkCommandBuffer secondary = objects_.beginCommands(target_.renderPass);
+      bindSet(secondary, VK_PIPELINE_BIND_POINT_GRAPHICS);
+      recordDraw(secondary, i, edit);
+      UNDERPASS_CHECK(vkEndCommandBuffer(secondary));
+      vkCmdExecuteCommands(commands, 1, &secondary);
+    }
+  } else {
     vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
     vkCmdBeginQuery(commands, occlusion_, 0, VK_QUERY_CONTROL_PRECISE_BIT);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, target_.layout, 0, 1, &set_,
-                            0, nullptr);
-    for (size_t i = 0; i < pipelines_.size(); ++i) {
-      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipelines_[i]);
-      recordDraw(commands, scene_.draws[i], upload(objects_, scene_.draws[i].vertices, edit));
-    }
+    bindSet(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
+    for (size_t i = 0; i < pipelines_.size(); ++i) recordDraw(commands, i, edit);
     vkCmdEndQuery(commands, occlusion_, 0);
-    vkCmdEndRenderPass(commands);
-    waitForEverything(commands);
+  }
+  vkCmdEndRenderPass(commands);
+}
 
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, readBack_);
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, target_.layout, 0, 1, &set_,
-                            0, nullptr);
-    vkCmdDispatch(commands, kSize / 8, kSize / 8, scene_.samples);
-    waitForEverything(commands);
-  });
+Picture Renderer::draw(const std::function<void(Vertex&)>& edit) {
+  VkCommandBuffer commands = objects_.beginCommands();
+  waitForEverything(commands);
+  clearImages(commands);
+  vkCmdResetQueryPool(commands, occlusion_, 0, 1);
+  waitForEverything(commands);
+  if (scene_.beforePass) scene_.beforePass(objects_, commands);
+  recordPass(commands, edit);
+  waitForEverything(commands);
+
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, readBack_);
+  bindSet(commands, VK_PIPELINE_BIND_POINT_COMPUTE);
+  vkCmdDispatch(commands, kSize / 8, kSize / 8, scene_.samples);
+  waitForEverything(commands);
+  UNDERPASS_CHECK(vkEndCommandBuffer(commands));
+  for (int i = 0; i < scene_.submissions; ++i) objects_.submit(commands);
 
   Picture picture{.samplesPerPixel = scene_.samples,
                   .samples = takeContents<Sample>(samples_),
                   .storage = takeContents<uint32_t>(storage_),
                   .captured = takeContents<float>(captured_),
                   .received = received_};
+  if (scene_.secondaries) return picture;
   UNDERPASS_CHECK(vkGetQueryPoolResults(objects_.device(), occlusion_, 0, 1, sizeof(uint64_t),
                                         &picture.occlusion, sizeof(uint64_t),
                                         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));

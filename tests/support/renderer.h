@@ -16,7 +16,10 @@ class Renderer {
  private:
   void createDescriptors();
   void clearImages(VkCommandBuffer commands) const;
-  void recordDraw(VkCommandBuffer commands, const Draw& draw, const Buffer& vertices) const;
+  void setDynamicState(VkCommandBuffer commands, const Draw& draw) const;
+  void recordDraw(VkCommandBuffer commands, size_t index, const std::function<void(Vertex&)>& edit);
+  void recordPass(VkCommandBuffer commands, const std::function<void(Vertex&)>& edit);
+  void bindSet(VkCommandBuffer commands, VkPipelineBindPoint point) const;
 
   Scene scene_;
   Objects objects_;

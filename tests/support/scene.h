@@ -4,6 +4,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ struct Shader {
   std::vector<uint32_t> constants;  // Specialization, by constant id.
 };
 
+class Objects;
+using Commands = std::function<void(Objects& objects, VkCommandBuffer commands)>;
+
 // Colours are added, so that alpha counts how often a sample was drawn. Set 0 has a storage buffer
 // of one uint per pixel at binding 0, and at binding 1 a mipmapped texture of the picture's size
 // whose red channel is its level.
@@ -46,9 +50,12 @@ struct Draw {
   bool sampleShading = false;
   bool alphaToCoverage = false;
   bool rasterizerDiscard = false;
-  // Topology, rasterizer discard or sample count. The pipeline then holds a misleading value.
+  // The pipeline then holds a misleading value, or none.
   std::vector<VkDynamicState> dynamic;
   bool inlineModules = false;
+  const void* chain = nullptr;  // Of the pipeline.
+  VkPipelineLayout layout{};    // In place of the scene's.
+  Commands commands;            // In place of one vkCmdDraw of all the vertices.
 };
 
 // One render pass, on colour cleared to 0 and depth cleared to 1.
@@ -57,6 +64,9 @@ struct Scene {
   VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
   bool colorAttachment = true;
   uint32_t capturedFloats = 0;  // The size of transform feedback buffer 0, for a single draw.
+  Commands beforePass;
+  bool secondaries = false;  // One for each draw. The occlusion count is then 0.
+  int submissions = 1;
 };
 
 struct Sample {

@@ -1,5 +1,7 @@
 #include "tests/support/shapes.h"
 
+#include <sstream>
+
 namespace underpass::test {
 namespace {
 
@@ -19,6 +21,15 @@ Vertex vertexOn(const Surface& surface, float x, float y, float w) {
 std::vector<Plane> octagon() {
   return {clearCut(1, 1, -33),  clearCut(-1, 0, 55), clearCut(1, -1, 31), clearCut(0, 1, -9),
           clearCut(-1, -1, 95), clearCut(1, 0, -9),  clearCut(-1, 1, 31), clearCut(0, -1, 55)};
+}
+
+std::string spelled(const std::vector<Plane>& planes) {
+  std::ostringstream text;
+  text.precision(12);
+  for (const Plane& plane : planes) {
+    for (const float number : plane.inClipSpace()) text << (text.tellp() > 0 ? "," : "") << number;
+  }
+  return text.str();
 }
 
 Vertex vertexAt(float x, float y, const Distances& distances, const Vec4& color, float depth,

@@ -16,6 +16,8 @@ struct Plane {
   float a, b, c;
 
   Plane operator-() const { return {-a, -b, -c}; }
+  // What gives that distance, times w, as its dot product with Position.
+  Vec4 inClipSpace() const { return {a / 2, b / 2, 0, (a + b) / 2 + c / kSize}; }
 };
 
 // Samples lie on a grid of 1/8 pixel, so with whole a, b and c this passes clear of them all, and
@@ -29,6 +31,9 @@ constexpr Plane kDiagonal = clearCut(-2, -1, 95);
 
 // Eight cuts, each of which takes its own piece off rectangle().
 std::vector<Plane> octagon();
+
+// As the clip_planes setting and --clip-planes take them.
+std::string spelled(const std::vector<Plane>& planes);
 
 struct Surface {
   std::vector<Plane> planes;

@@ -2,6 +2,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <map>
 #include <string>
 
 namespace underpass::test {
@@ -19,6 +20,9 @@ struct Stack {
   uint32_t apiVersion = VK_API_VERSION_1_3;
   // Whether the application enables sampleRateShading and demote. Otherwise the layer has to.
   bool shadingFeatures = false;
+  std::map<std::string, std::string> settings;  // The layer's other settings, by upper-case key.
+  bool planesExtension = false;                 // Whether the application enables ours.
+  bool synchronizationValidation = false;
 
   bool operator==(const Stack&) const = default;
 };

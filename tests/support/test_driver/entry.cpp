@@ -45,6 +45,8 @@ std::optional<Hidden> readHidden() {
                                               {"cull_distance", &hidden.cullDistance},
                                               {"sample_rate_shading", &hidden.sampleRateShading},
                                               {"demote", &hidden.demote},
+                                              {"draw_parameters", &hidden.drawParameters},
+                                              {"device_addresses", &hidden.deviceAddresses},
                                               {"varyings_above_64", &hidden.varyingsAbove64}};
   const char* value = std::getenv("UNDERPASS_TEST_HIDE");
   std::istringstream list(value ? value : "");

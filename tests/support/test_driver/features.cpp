@@ -7,9 +7,6 @@
 namespace underpass::test::driver {
 namespace {
 
-constexpr std::string_view kDemoteExtension =
-    VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME;
-
 struct CoreFeature {
   const char* name;
   bool Hidden::*hidden;
@@ -21,18 +18,49 @@ constexpr CoreFeature kCoreFeatures[] = {
     {"sampleRateShading", &Hidden::sampleRateShading, &VkPhysicalDeviceFeatures::sampleRateShading},
 };
 
-std::vector<VkBool32*> demoteBits(const void* chain) {
-  std::vector<VkBool32*> bits;
-  if (auto* core = findInChain<VkPhysicalDeviceVulkan13Features>(
-          chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)) {
-    bits.push_back(&core->shaderDemoteToHelperInvocation);
+template <VkStructureType kType, auto kBit>
+struct InChain;
+template <VkStructureType kType, typename Features, VkBool32 Features::*kBit>
+struct InChain<kType, kBit> {
+  static VkBool32* find(const void* chain) {
+    auto* features = findInChain<Features>(chain, kType);
+    return features ? &(features->*kBit) : nullptr;
   }
-  if (auto* own = findInChain<VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures>(
-          chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES)) {
-    bits.push_back(&own->shaderDemoteToHelperInvocation);
+};
+
+// It has a bit in its version's struct, and one in a struct of its own.
+struct PromotedFeature {
+  std::string_view extension;
+  bool Hidden::*hidden;
+  VkBool32* (*finders[2])(const void* chain);
+
+  bool isSetIn(const void* chain) const {
+    return std::ranges::any_of(finders, [&](auto find) { return find(chain) && *find(chain); });
   }
-  return bits;
-}
+};
+constexpr PromotedFeature kDemote{
+    VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME,
+    &Hidden::demote,
+    {InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+             &VkPhysicalDeviceVulkan13Features::shaderDemoteToHelperInvocation>::find,
+     InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES,
+             &VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures::
+                 shaderDemoteToHelperInvocation>::find}};
+constexpr PromotedFeature kPromotedFeatures[] = {
+    kDemote,
+    {VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME,
+     &Hidden::drawParameters,
+     {InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+              &VkPhysicalDeviceVulkan11Features::shaderDrawParameters>::find,
+      InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES,
+              &VkPhysicalDeviceShaderDrawParametersFeatures::shaderDrawParameters>::find}},
+    {VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME,
+     &Hidden::deviceAddresses,
+     {InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+              &VkPhysicalDeviceVulkan12Features::bufferDeviceAddress>::find,
+      InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+              &VkPhysicalDeviceBufferDeviceAddressFeatures::bufferDeviceAddress>::find}},
+};
 
 void hide(const Hidden& hidden, VkPhysicalDeviceFeatures& features) {
   for (const CoreFeature& feature : kCoreFeatures) {
@@ -67,8 +95,12 @@ VKAPI_ATTR void VKAPI_CALL getFeatures2(VkPhysicalDevice gpu, VkPhysicalDeviceFe
                          : UNDERPASS_NEXT(instance, vkGetPhysicalDeviceFeatures2);
   next(gpu, features);
   hide(instance.hidden, features->features);
-  if (!instance.hidden.demote) return;
-  for (VkBool32* bit : demoteBits(features->pNext)) *bit = VK_FALSE;
+  for (const PromotedFeature& feature : kPromotedFeatures) {
+    for (const auto find : feature.finders) {
+      VkBool32* bit = find(features->pNext);
+      if (bit && instance.hidden.*feature.hidden) *bit = VK_FALSE;
+    }
+  }
 }
 
 VKAPI_ATTR void VKAPI_CALL getProperties(VkPhysicalDevice gpu,
@@ -92,14 +124,17 @@ VKAPI_ATTR VkResult VKAPI_CALL enumerateExtensions(VkPhysicalDevice gpu, const c
                                                    uint32_t* count, VkExtensionProperties* out) {
   const Instance& instance = instanceOf(gpu);
   const auto next = UNDERPASS_NEXT(instance, vkEnumerateDeviceExtensionProperties);
-  if (layer || !instance.hidden.demote) return next(gpu, layer, count, out);
+  if (layer) return next(gpu, layer, count, out);
 
   uint32_t total = 0;
   next(gpu, nullptr, &total, nullptr);
   std::vector<VkExtensionProperties> all(total);
   if (const VkResult result = next(gpu, nullptr, &total, all.data())) return result;
   all.resize(total);
-  std::erase_if(all, [](const auto& one) { return one.extensionName == kDemoteExtension; });
+  for (const PromotedFeature& feature : kPromotedFeatures) {
+    if (!(instance.hidden.*feature.hidden)) continue;
+    std::erase_if(all, [&](const auto& one) { return one.extensionName == feature.extension; });
+  }
   *count = out ? std::min<size_t>(*count, all.size()) : all.size();
   if (out) std::copy_n(all.begin(), *count, out);
   return *count < all.size() ? VK_INCOMPLETE : VK_SUCCESS;
@@ -112,7 +147,7 @@ ReceivedDevice describe(const VkDeviceCreateInfo& info) {
           info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)) {
     device.features = chained->features;
   }
-  for (const VkBool32* bit : demoteBits(info.pNext)) device.demote |= *bit != VK_FALSE;
+  device.demote = kDemote.isSetIn(info.pNext);
   device.extensions.assign(info.ppEnabledExtensionNames,
                            info.ppEnabledExtensionNames + info.enabledExtensionCount);
   for (auto* node = static_cast<const VkBaseInStructure*>(info.pNext); node; node = node->pNext) {
@@ -133,8 +168,11 @@ bool acceptDevice(const Hidden& hidden, const VkDeviceCreateInfo& info) {
       asked.append(" ").append(feature.name);
     }
   }
-  if (hidden.demote && (device.demote || std::ranges::count(device.extensions, kDemoteExtension))) {
-    asked += " shaderDemoteToHelperInvocation";
+  for (const PromotedFeature& feature : kPromotedFeatures) {
+    if (hidden.*feature.hidden &&
+        (feature.isSetIn(info.pNext) || std::ranges::count(device.extensions, feature.extension))) {
+      asked.append(" ").append(feature.extension);
+    }
   }
   if (!asked.empty()) reportViolation("vkCreateDevice enables" + asked);
   return asked.empty();

@@ -23,6 +23,7 @@ constexpr Rule<spv::Capability> kCapabilities[] = {
     {"SampleRateShading", &Hidden::sampleRateShading, spv::CapabilitySampleRateShading},
     {"InterpolationFunction", &Hidden::sampleRateShading, spv::CapabilityInterpolationFunction},
     {"DemoteToHelperInvocation", &Hidden::demote, spv::CapabilityDemoteToHelperInvocation},
+    {"DrawParameters", &Hidden::drawParameters, spv::CapabilityDrawParameters},
 };
 constexpr Rule<spv::BuiltIn> kBuiltIns[] = {
     {"ClipDistance", &Hidden::clipDistance, spv::BuiltInClipDistance},

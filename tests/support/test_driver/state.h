@@ -21,6 +21,8 @@ struct Hidden {
   bool cullDistance = false;
   bool sampleRateShading = false;
   bool demote = false;
+  bool drawParameters = false;
+  bool deviceAddresses = false;
   bool varyingsAbove64 = false;
 };
 
