@@ -32,6 +32,17 @@ PatchSize controlOutputSize(const std::vector<Stage>& stages) {
   return {};
 }
 
+bool lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request,
+                     const Target& target) {
+  if (!addClipPlanes(last.entry, request, last.parameters, target)) return false;
+  last.changes.emplace_back("clip_planes");
+  const DroppedClipVertex dropped =
+      dropClipVertex(last.entry, request.clipVertex, fragment ? &fragment->entry : nullptr);
+  if (dropped.output) last.changes.emplace_back("drops the clip vertex");
+  if (fragment && dropped.input) fragment->changes.emplace_back("drops the clip vertex");
+  return true;
+}
+
 DrawInputs bind(std::span<Stage> stages, const Target& target) {
   std::vector<ParameterUser> users;
   for (const Stage& stage : stages) users.push_back({stage.entry, &stage.parameters});
@@ -72,8 +83,13 @@ LoweredPipeline lower(const std::vector<Shader>& shaders, const PipelineState& s
   Stage* fragment = stages.back().is(spv::ExecutionModelFragment) ? &stages.back() : nullptr;
   const std::span early = std::span(stages).first(stages.size() - (fragment ? 1 : 0));
   if (state.clipPlanes && state.raster.mayRasterize) {
-    blame(early.back().shader,
-          [&] { lowerClipPlanes(early.back(), fragment, *state.clipPlanes, target); });
+    Stage& last = early.back();
+    if (!blame(last.shader,
+               [&] { return lowerClipPlanes(last, fragment, *state.clipPlanes, target); })) {
+      result.notes.push_back(
+          "clip planes leave " + last.shader.name +
+          " alone: it has its own clip distances or no Position, or no plane is enabled");
+    }
   }
   result.drawInputs = bind(early, target);
   result.inexact = lowerDistances(stages, state.raster, target);
@@ -105,16 +121,6 @@ void lowerStage(Stage& stage, const Lowerings& lowerings, const PatchSize& patch
   if (target.emulateDrawParameters && lowerDrawParameters(stage.entry, stage.parameters)) {
     stage.changes.emplace_back("draw_parameters");
   }
-}
-
-void lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request,
-                     const Target& target) {
-  if (!addClipPlanes(last.entry, request, last.parameters, target)) return;
-  last.changes.emplace_back("clip_planes");
-  const DroppedClipVertex dropped =
-      dropClipVertex(last.entry, request.clipVertex, fragment ? &fragment->entry : nullptr);
-  if (dropped.output) last.changes.emplace_back("drops the clip vertex");
-  if (fragment && dropped.input) fragment->changes.emplace_back("drops the clip vertex");
 }
 
 Result<LoweredPipeline> lowerPipeline(std::vector<Shader> shaders, const PipelineState& state,

@@ -28,6 +28,7 @@ struct LoweredShader {
 struct LoweredPipeline {
   std::vector<LoweredShader> shaders;  // Only those that changed or were added.
   std::vector<Inexact> inexact;
+  std::vector<std::string> notes;  // Why something that was asked for changed nothing.
   DrawInputs drawInputs;
 };
 
@@ -41,8 +42,5 @@ ir::Result<LoweredPipeline> lowerPipeline(std::vector<Shader> shaders, const Pip
 // shader, and then draw parameters.
 void lowerStage(Stage& stage, const Lowerings& lowerings, const PatchSize& patch,
                 const Target& target);
-
-// Another part: clip planes on the last stage before the rasterizer. `fragment` may be null.
-void lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request, const Target& target);
 
 }  // namespace underpass::passes

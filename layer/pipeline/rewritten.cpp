@@ -7,6 +7,10 @@
 namespace underpass::layer {
 namespace {
 
+// Dynamic control points make it needless, but lavapipe 22.3 crashes without one.
+constexpr VkPipelineTessellationStateCreateInfo kAnyPatchSize{
+    .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 1};
+
 VkResult refuse(const Device& device, const ir::Error& error) {
   device.log.error("a pipeline cannot be created: " + error.describe());
   return VK_ERROR_UNKNOWN;
@@ -52,9 +56,13 @@ VkResult RewrittenGraphics::lower(const PipelineDescription& description) {
       passes::lowerPipeline(description.shaders, description.state, device_.target);
   if (!lowered) return refuse(device_, lowered.error());
   for (const passes::Inexact& inexact : lowered->inexact) report(inexact.shader, inexact.reason);
+  for (const std::string& note : lowered->notes) device_.log.info(note);
   if (lowered->drawInputs.any()) {
     const VkResult result = addFeed(lowered->drawInputs, description);
     if (result != VK_SUCCESS) return result;
+  }
+  if (description.state.controlPoints.perDraw && !info_.pTessellationState) {
+    info_.pTessellationState = &kAnyPatchSize;
   }
   return replaceStages(lowered->shaders);
 }

@@ -1,7 +1,12 @@
 find_program(SPIRV_AS spirv-as REQUIRED)
-add_test(NAME tools.opt
-  COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/opt_test.py
-    $<TARGET_FILE:underpass> ${SPIRV_AS})
-add_test(NAME tools.info
-  COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/info_test.py
-    $<TARGET_FILE:underpass> ${SPIRV_AS})
+find_program(GLSLANG glslangValidator REQUIRED)
+
+function(add_command_test name compiler)
+  add_test(NAME tools.${name}
+    COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py
+      $<TARGET_FILE:underpass> ${compiler})
+endfunction()
+
+add_command_test(info ${SPIRV_AS})
+add_command_test(lower ${GLSLANG})
+add_command_test(opt ${SPIRV_AS})
