@@ -40,3 +40,6 @@ add_library(underpass_passes STATIC
   lower_pipeline.cpp
   stage.cpp)
 target_link_libraries(underpass_passes PUBLIC underpass_ir)
+
+add_subdirectory(debug)
+add_subdirectory(replace)

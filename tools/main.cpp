@@ -3,7 +3,10 @@
 #include <cstdio>
 
 #include "tools/info.h"
+#include "tools/inspect/arguments.h"
+#include "tools/launch/arguments.h"
 #include "tools/opt.h"
+#include "tools/replay/arguments.h"
 
 namespace underpass::tools {
 namespace {
@@ -85,12 +88,17 @@ int run(int argc, char** argv) {
   CLI::App app("Underpass rewrites shaders to give Vulkan drivers what they lack.", "underpass");
   app.set_version_flag("--version", UNDERPASS_VERSION);
   app.require_subcommand(1);
+  addLaunchCommands(app);
+  addInspectCommands(app);
+  addReplayCommand(app);
   OptOptions opt;
   addOpt(app, opt);
   InfoOptions info;
   addInfo(app, info);
   try {
     app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& ending) {
+    return ending.get_exit_code();  // A command's own exit status.
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsage;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 #include "tests/support/test_driver/spirv_scan.h"
 #include "tests/support/test_driver/state.h"
@@ -32,6 +33,23 @@ constexpr Rule<spv::BuiltIn> kBuiltIns[] = {
 
 std::vector<uint32_t> codeOf(const VkShaderModuleCreateInfo& info) {
   return {info.pCode, info.pCode + info.codeSize / sizeof(uint32_t)};
+}
+
+// The place of the 32-bit word that this variable names; the end if it is unset or not there.
+auto findMarker(const char* variable, std::vector<uint32_t>& code) {
+  const char* marker = std::getenv(variable);
+  return marker ? std::ranges::find(code, std::strtoul(marker, nullptr, 0)) : code.end();
+}
+
+// A compiler's fault: with relaxed precision, it takes one constant for 0.
+void miscompile(std::vector<uint32_t>& code) {
+  const auto marker = findMarker("UNDERPASS_TEST_MISCOMPILE", code);
+  if (marker != code.end() && hasDecoration(code, spv::DecorationRelaxedPrecision)) *marker = 0;
+}
+
+// Another: it crashes on one constant.
+void crashOnMarker(std::vector<uint32_t>& code) {
+  if (findMarker("UNDERPASS_TEST_ABORT", code) != code.end()) std::abort();
 }
 
 bool acceptCapabilities(const Hidden& hidden, std::span<const uint32_t> code) {
@@ -87,6 +105,7 @@ bool acceptPipelines(Device& device, std::span<const Info> infos, VkPipeline* pi
     ReceivedPipeline received;
     for (const VkPipelineShaderStageCreateInfo& stage : stagesOf(info)) {
       received.push_back({stage.stage, codeOf(device, stage)});
+      crashOnMarker(received.back().code);
       accepted &= acceptCapabilities(device.hidden, received.back().code) &&
                   acceptBuiltIns(device.hidden, received.back(), stage.pName);
     }
@@ -104,7 +123,10 @@ VKAPI_ATTR VkResult VKAPI_CALL createModule(VkDevice handle, const VkShaderModul
   record([&](Journal& to) { to.modules.push_back(code); });
   if (!acceptCapabilities(device.hidden, code)) return kRefused;
   const auto next = UNDERPASS_NEXT(device, vkCreateShaderModule);
-  if (const VkResult result = next(handle, info, allocator, module)) return result;
+  miscompile(code);
+  VkShaderModuleCreateInfo compiled = *info;
+  compiled.pCode = code.data();
+  if (const VkResult result = next(handle, &compiled, allocator, module)) return result;
   const std::lock_guard lock(device.mutex);
   device.modules[*module] = std::move(code);
   return VK_SUCCESS;

@@ -105,6 +105,13 @@ bool hasCapability(std::span<const uint32_t> code, spv::Capability capability) {
   });
 }
 
+bool hasDecoration(std::span<const uint32_t> code, spv::Decoration decoration) {
+  return std::ranges::any_of(split(code), [&](const Instruction& in) {
+    return (in.opcode == spv::OpDecorate && in[1] == decoration) ||
+           (in.opcode == spv::OpMemberDecorate && in[2] == decoration);
+  });
+}
+
 bool accessesBuiltIn(std::span<const uint32_t> code, spv::ExecutionModel model,
                      std::string_view entryPoint, spv::BuiltIn builtIn) {
   BuiltInTracker tracker(builtIn);

@@ -11,6 +11,7 @@ namespace underpass::test {
 
 bool hasOpcode(std::span<const uint32_t> code, spv::Op opcode);
 bool hasCapability(std::span<const uint32_t> code, spv::Capability capability);
+bool hasDecoration(std::span<const uint32_t> code, spv::Decoration decoration);
 
 // Whether the entry point's call tree reads or writes the built-in, alone or with its whole block.
 bool accessesBuiltIn(std::span<const uint32_t> code, spv::ExecutionModel model,

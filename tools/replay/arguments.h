@@ -1,0 +1,10 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+// Only main.cpp includes this, since CLI11 is slow to compile.
+namespace underpass::tools {
+
+inline void addReplayCommand(CLI::App& /*app*/) {}
+
+}  // namespace underpass::tools
