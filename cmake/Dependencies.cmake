@@ -21,6 +21,12 @@ add_library(spirv_tools INTERFACE)
 target_link_libraries(spirv_tools INTERFACE
   $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
 
+# Older glslang packages name these dependencies without finding them.
+find_package(Threads REQUIRED)
+find_package(SPIRV-Tools-opt REQUIRED)
+find_package(SPIRV-Tools-link REQUIRED)
+find_package(glslang REQUIRED)
+
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash_header_only INTERFACE)
 target_include_directories(xxhash_header_only SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace underpass::tools {
+
+// The GLSL and assembly files in a replace folder, by "<hash>.<stage>" in lower case.
+std::map<std::string, std::vector<std::filesystem::path>> findEdits(
+    const std::filesystem::path& replaceFolder);
+
+}  // namespace underpass::tools
