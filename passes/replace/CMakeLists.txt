@@ -1,0 +1,5 @@
+target_sources(underpass_passes PRIVATE
+  adopt.cpp
+  check_replacements.cpp
+  mismatches.cpp
+  signature.cpp)
