@@ -22,6 +22,9 @@ add_library(underpass_layer MODULE
   driver_facts.cpp
   entry.cpp
   log.cpp
+  debug/dump_folder.cpp
+  debug/pipeline_record.cpp
+  debug/replace_folder.cpp
   draw/command_table.cpp
   draw/recording.cpp
   draw/scratch.cpp
@@ -34,7 +37,9 @@ add_library(underpass_layer MODULE
   hooks/physical_device.cpp
   hooks/pipeline.cpp
   hooks/shader.cpp
+  pipeline/choose.cpp
   pipeline/describe.cpp
+  pipeline/plan.cpp
   pipeline/planes_request.cpp
   pipeline/rewritten.cpp
   pipeline/vertex_input.cpp
@@ -45,7 +50,9 @@ add_library(underpass_layer MODULE
   ${generated}/dispatch.h
   ${generated}/registry_tables.inc)
 target_link_libraries(underpass_layer PRIVATE
-  underpass_headers underpass_passes underpass_settings xxhash_header_only)
+  underpass_headers underpass_passes underpass_settings xxhash_header_only
+  nlohmann_json::nlohmann_json)
+add_subdirectory(recipe)
 target_compile_definitions(underpass_layer PRIVATE
   VK_NO_PROTOTYPES UNDERPASS_VERSION="${PROJECT_VERSION}")
 # It is never unloaded, since its two global tables are never freed.

@@ -15,7 +15,6 @@ namespace {
 constexpr std::string_view kHiddenWhileRewriting[] = {
     "VK_EXT_device_generated_commands",
     "VK_EXT_graphics_pipeline_library",
-    "VK_EXT_mesh_shader",
     "VK_EXT_shader_module_identifier",
     "VK_EXT_shader_object",
     "VK_HUAWEI_cluster_culling_shader",
@@ -45,7 +44,11 @@ uint32_t withoutPatch(uint32_t version) { return version & ~0xFFFU; }
 }  // namespace
 
 Capabilities::Capabilities(DriverFacts driver, const Settings& settings)
-    : driver_(std::move(driver)), lowerings_(settings.lowerings) {
+    : driver_(std::move(driver)),
+      lowerings_(settings.lowerings),
+      filtersLowerings_(!settings.lowerFilter.isEmpty()),
+      usesFolders_(!settings.dumpFolder.empty() || !settings.replaceFolder.empty()) {
+  for (size_t i = 0; i < treatments_.size(); ++i) treatments_[i] = !settings.treated[i].isEmpty();
   for (size_t i = 0; i < support_.size(); ++i) {
     support_[i] = decide(driver_.native[i], static_cast<Feature>(i), settings);
   }
@@ -61,17 +64,24 @@ Capabilities Capabilities::withPlanesExtension() const {
   return extended;
 }
 
+bool Capabilities::alwaysLowers(Feature feature) const {
+  if (driver_.native[feature]) return emulates(feature) && !filtersLowerings_;
+  return emulates(feature) || usedByLowerings_[feature];
+}
+
 bool Capabilities::lowers(Feature feature) const {
-  return emulates(feature) || (usedByLowerings_[feature] && !driver_.native[feature]);
+  const bool isShown = treatments_[passes::kShowClipped] && feature != kDrawParameters;
+  return alwaysLowers(feature) || emulates(feature) || (isShown && driver_.native[feature]);
 }
 
 bool Capabilities::rewritesShaders() const {
   return std::ranges::max(support_) >= Support::Emulated || std::ranges::max(usedByLowerings_) ||
-         std::ranges::max(lowerings_);
+         std::ranges::max(lowerings_) || std::ranges::max(treatments_) || usesFolders_;
 }
 
 bool Capabilities::feedsDraws() const {
-  return planesExtension_ || lowers(kDrawParameters) || lowerings_[passes::kPatchVertices];
+  return planesExtension_ || lowers(kDrawParameters) || lowerings_[passes::kPatchVertices] ||
+         treatments_[passes::kSkip];
 }
 
 std::string Capabilities::describe() const {
@@ -99,8 +109,8 @@ passes::Target Capabilities::target() const {
   const bool isOldLavapipe = driver_.properties.vendorID == VK_VENDOR_ID_MESA &&
                              driver_.properties.apiVersion <= VK_MAKE_API_VERSION(0, 1, 3, 230);
   return {
-      .emulate = {lowers(kClipDistance), lowers(kCullDistance)},
-      .emulateDrawParameters = lowers(kDrawParameters),
+      .emulate = {alwaysLowers(kClipDistance), alwaysLowers(kCullDistance)},
+      .emulateDrawParameters = alwaysLowers(kDrawParameters),
       .demote = driver_.demote,
       .interpolateAtSample = canInterpolateAtSample(),
       .dividesSamplesByCentreW = isOldLavapipe,
@@ -121,7 +131,10 @@ bool Capabilities::isUnfollowed(std::string_view extension) const {
   auto isIn = [&](std::span<const std::string_view> list) {
     return std::ranges::find(list, extension) != list.end();
   };
+  const bool lowersMeshes =
+      lowersDistances() || lowers(kDrawParameters) || usedByLowerings_[kClipDistance];
   return (rewritesShaders() && isIn(kHiddenWhileRewriting)) ||
+         (lowersMeshes && extension == VK_EXT_MESH_SHADER_EXTENSION_NAME) ||
          (lowersDistances() && isIn(kHiddenForDistances)) ||
          (feedsDraws() && isIn(kHiddenWhileFeeding)) ||
          (lowers(kDrawParameters) && isIn(kHiddenForDrawParameters));

@@ -29,14 +29,18 @@ class Capabilities {
   // Whether the application is offered the feature in the driver's place.
   bool emulates(Feature feature) const { return support_[feature] >= Support::Emulated; }
   // Whether the driver is kept from it: also when only our own lowerings use it.
+  bool alwaysLowers(Feature feature) const;
+  // Whether any pipeline can have it lowered. Filters may choose some, and leave others native.
   bool lowers(Feature feature) const;
   // Whether our lowerings use the driver's own.
-  bool borrows(Feature feature) const { return usedByLowerings_[feature] && !lowers(feature); }
+  bool borrows(Feature feature) const {
+    return usedByLowerings_[feature] && !alwaysLowers(feature);
+  }
   bool lowersDistances() const { return lowers(kClipDistance) || lowers(kCullDistance); }
   bool canInterpolateAtSample() const;
   bool hasPlanesExtension() const { return planesExtension_; }
   bool rewritesShaders() const;
-  // Whether any shader can need values that change with each draw.
+  // Whether any shader can need values that change with each draw, or any draw be left out.
   bool feedsDraws() const;
 
   // Whatever could carry a shader or a draw past the layer is hidden.
@@ -55,6 +59,9 @@ class Capabilities {
   PerFeature<Support> support_{};
   PerFeature<bool> usedByLowerings_{};
   passes::Lowerings lowerings_;
+  passes::PerTreatment<bool> treatments_{};
+  bool filtersLowerings_;
+  bool usesFolders_;  // To dump or to replace.
   bool planesExtension_ = false;
 };
 

@@ -9,7 +9,7 @@ DeviceRequest::DeviceRequest(const VkDeviceCreateInfo& original, const Capabilit
   if (!capabilities.rewritesShaders()) return;
   if (capabilities.borrows(kClipDistance)) coreFeatures().shaderClipDistance = VK_TRUE;
   if (capabilities.lowersDistances()) requestDistances();
-  if (capabilities.lowers(kDrawParameters) || capabilities.borrows(kDrawParameters)) {
+  if (capabilities.alwaysLowers(kDrawParameters) || capabilities.borrows(kDrawParameters)) {
     requestDrawParameters();
   }
   if (capabilities.hasPlanesExtension()) {
@@ -42,10 +42,10 @@ void DeviceRequest::set(Bit<Version> inVersion, Bit<Own> inOwnStruct, bool enabl
 
 void DeviceRequest::requestDistances() {
   VkPhysicalDeviceFeatures& features = coreFeatures();
-  if (capabilities_.lowers(kCullDistance)) features.shaderCullDistance = VK_FALSE;
-  if (capabilities_.lowers(kClipDistance)) {
-    features.shaderClipDistance = VK_FALSE;
-    if (capabilities_.canInterpolateAtSample()) features.sampleRateShading = VK_TRUE;
+  if (capabilities_.alwaysLowers(kCullDistance)) features.shaderCullDistance = VK_FALSE;
+  if (capabilities_.alwaysLowers(kClipDistance)) features.shaderClipDistance = VK_FALSE;
+  if (capabilities_.lowers(kClipDistance) && capabilities_.canInterpolateAtSample()) {
+    features.sampleRateShading = VK_TRUE;
   }
   if (!capabilities_.driver().demote) return;
   if (capabilities_.driver().usableVersion < VK_API_VERSION_1_3) {

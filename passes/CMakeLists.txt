@@ -38,7 +38,8 @@ add_library(underpass_passes STATIC
   planes/planes.cpp
   inspect_module.cpp
   lower_pipeline.cpp
-  stage.cpp)
+  stage.cpp
+  treat_stage.cpp)
 target_link_libraries(underpass_passes PUBLIC underpass_ir)
 
 add_subdirectory(debug)

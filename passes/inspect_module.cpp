@@ -1,5 +1,6 @@
 #include "passes/inspect_module.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "ir/spirv/reader.h"
@@ -74,6 +75,10 @@ Result<ModuleFacts> inspectModule(std::span<const Word> code, const Target& targ
     bool declaresCapability = dropEmulatedCapabilities(*module, target);
     if (target.emulateDrawParameters) declaresCapability |= undeclareDrawParameters(*module);
     ModuleFacts facts{.needsLowering = declaresCapability || !accessed.empty()};
+    for (const EntryPoint& entry : entryPoints(*module)) {
+      if (std::ranges::count(facts.stages, entry.stage()) == 0)
+        facts.stages.push_back(entry.stage());
+    }
     if (declaresCapability) {
       if (!accessed.empty()) cutLoose(*module, accessed);
       facts.standIn = spirv::write(*module);

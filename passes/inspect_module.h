@@ -10,11 +10,12 @@
 namespace underpass::passes {
 
 struct ModuleFacts {
+  std::vector<spv::ExecutionModel> stages;  // Of its entry points, each once.
   // Whether a pipeline that uses the module must go through `lowerPipeline`.
   bool needsLowering = false;
   // Empty unless the module declares a capability that the driver must not see. Then this is the
   // module without it and without any use of those built-ins: right for entry points that are not
-  // lowered, such as compute shaders.
+  // lowered, such as ray tracing shaders.
   std::vector<ir::Word> standIn;
 };
 

@@ -7,6 +7,7 @@
 #include "passes/geometry/counted_emits.h"
 #include "passes/planes/add_planes.h"
 #include "passes/planes/clip_vertex.h"
+#include "passes/treat_stage.h"
 
 namespace underpass::passes {
 namespace {
@@ -35,11 +36,11 @@ PatchSize controlOutputSize(const std::vector<Stage>& stages) {
 bool lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request,
                      const Target& target) {
   if (!addClipPlanes(last.entry, request, last.parameters, target)) return false;
-  last.changes.emplace_back("clip_planes");
+  last.note(kPlanesPass);
   const DroppedClipVertex dropped =
       dropClipVertex(last.entry, request.clipVertex, fragment ? &fragment->entry : nullptr);
-  if (dropped.output) last.changes.emplace_back("drops the clip vertex");
-  if (fragment && dropped.input) fragment->changes.emplace_back("drops the clip vertex");
+  if (dropped.output) last.note(kPlanesPass, "drops the clip vertex");
+  if (fragment && dropped.input) fragment->note(kPlanesPass, "drops the clip vertex");
   return true;
 }
 
@@ -49,27 +50,27 @@ DrawInputs bind(std::span<Stage> stages, const Target& target) {
   const BoundParameters bound =
       blame(stages[0].shader, [&] { return bindParameters(users, target); });
   for (size_t i = 0; i < bound.locations.size(); ++i) {
-    stages[i].changes.push_back("takes per-draw values at location " +
-                                std::to_string(bound.locations[i]));
+    stages[i].note(kDrawValuesPass,
+                   "takes per-draw values at location " + std::to_string(bound.locations[i]));
   }
   return bound.inputs;
 }
 
-LoweredShader finish(const Stage& stage) {
-  std::string report = stage.shader.name;
-  for (const std::string& change : stage.changes) {
-    report += (&change == stage.changes.data() ? ": " : "; ") + change;
-  }
-  return {stage.shader.stage, blame(stage.shader, [&] { return stage.finish(); }), report};
+Stage loadAndTreat(const Shader& shader, const PipelineState& state) {
+  Stage stage = Stage::load(shader);
+  stage.keepsIr = state.keepsIr;
+  if (shader.isReplacement) stage.note(kReplacePass);
+  treatStage(stage, state.colour);
+  return stage;
 }
 
 // Planes make clip distances and vertex ids need draw parameters, so they come before the emulation
 // of those. Distances come last, and take the varyings that are left.
-LoweredPipeline lower(const std::vector<Shader>& shaders, const PipelineState& state,
+LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& state,
                       const Target& target) {
   std::vector<Stage> stages;
   for (const Shader& shader : shaders) {
-    stages.push_back(blame(shader, [&] { return Stage::load(shader); }));
+    stages.push_back(blame(shader, [&] { return loadAndTreat(shader, state); }));
   }
   for (Stage& stage : stages) {
     blame(stage.shader, [&] {
@@ -92,9 +93,12 @@ LoweredPipeline lower(const std::vector<Shader>& shaders, const PipelineState& s
     }
   }
   result.drawInputs = bind(early, target);
-  result.inexact = lowerDistances(stages, state.raster, target);
-  for (const Stage& stage : stages) {
-    if (!stage.changes.empty()) result.shaders.push_back(finish(stage));
+  result.inexact = lowerDistances(stages, state.raster, target, state.colour);
+  for (Stage& stage : stages) {
+    if (stage.changes.empty()) continue;
+    std::vector<Word> code = blame(stage.shader, [&] { return stage.finish(); });
+    result.shaders.push_back(
+        {stage.shader.stage, std::move(code), stage.shader.name, std::move(stage.changes)});
   }
   return result;
 }
@@ -115,23 +119,31 @@ void lowerStage(Stage& stage, const Lowerings& lowerings, const PatchSize& patch
   for (size_t i = 0; i < lowerings.size(); ++i) {
     const auto lowering = static_cast<Lowering>(i);
     if (lowerings[i] && appliesTo(lowering, stage.shader.stage) && run(lowering, stage, patch)) {
-      stage.changes.emplace_back(kLoweringNames[i]);
+      stage.note(kLoweringNames[i]);
     }
   }
   if (target.emulateDrawParameters && lowerDrawParameters(stage.entry, stage.parameters)) {
-    stage.changes.emplace_back("draw_parameters");
+    stage.note(kDrawParametersPass);
   }
 }
 
-Result<LoweredPipeline> lowerPipeline(std::vector<Shader> shaders, const PipelineState& state,
+std::string LoweredShader::report() const {
+  std::string text = name;
+  for (const Change& change : changes) {
+    text += (&change == changes.data() ? ": " : "; ") +
+            (change.detail.empty() ? change.pass : change.detail);
+  }
+  return text;
+}
+
+const LoweredShader* LoweredPipeline::find(spv::ExecutionModel stage) const {
+  const auto found = std::ranges::find(shaders, stage, &LoweredShader::stage);
+  return found == shaders.end() ? nullptr : &*found;
+}
+
+Result<LoweredPipeline> lowerPipeline(std::span<const Shader> shaders, const PipelineState& state,
                                       const Target& target) {
-  std::ranges::sort(shaders, {}, &Shader::stage);
-  return attempt([&] {
-    if (shaders.empty() || shaders[0].stage != spv::ExecutionModelVertex) {
-      unsupported("the pipeline has no vertex shader");
-    }
-    return lower(shaders, state, target);
-  });
+  return attempt([&] { return lower(shaders, state, target); });
 }
 
 }  // namespace underpass::passes

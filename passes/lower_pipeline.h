@@ -16,13 +16,19 @@ struct PipelineState {
   PatchSize controlPoints;
   Lowerings lowerings{};
   std::optional<ClipPlanes> clipPlanes;
+  Colour colour = kMagenta;  // For the treatments that paint.
+  bool keepsIr = false;
 };
 
 struct LoweredShader {
   spv::ExecutionModel stage;
   // Holds the one entry point, under its old name; "main" in a fragment shader that was added.
   std::vector<ir::Word> code;
-  std::string report;  // Names the shader and what was done to it.
+  std::string name;
+  std::vector<Change> changes;
+
+  // Names the shader and what was done to it.
+  std::string report() const;
 };
 
 struct LoweredPipeline {
@@ -30,13 +36,16 @@ struct LoweredPipeline {
   std::vector<Inexact> inexact;
   std::vector<std::string> notes;  // Why something that was asked for changed nothing.
   DrawInputs drawInputs;
+
+  // Null if that stage did not change.
+  const LoweredShader* find(spv::ExecutionModel stage) const;
 };
 
-// Runs every lowering that a graphics pipeline needs, in order. The shaders' stages are from vertex
-// to fragment. The result depends on nothing but the arguments. An error's message names the
-// shader.
-ir::Result<LoweredPipeline> lowerPipeline(std::vector<Shader> shaders, const PipelineState& state,
-                                          const Target& target);
+// Runs every treatment and lowering that a pipeline needs, in order. `shaders` are in the order in
+// which they run; those of a pipeline without a vertex shader are only treated. The result depends
+// on nothing but the arguments. An error's message names the shader.
+ir::Result<LoweredPipeline> lowerPipeline(std::span<const Shader> shaders,
+                                          const PipelineState& state, const Target& target);
 
 // The part of that which needs no other stage: the lowerings, with `patch` for a tessellation
 // shader, and then draw parameters.

@@ -1,5 +1,6 @@
 #include "passes/stage.h"
 
+#include "ir/print.h"
 #include "ir/spirv/reader.h"
 #include "ir/spirv/writer.h"
 #include "ir/verify.h"
@@ -15,6 +16,10 @@ Stage Stage::load(const Shader& shader) {
   isolateEntryPoint(entry);
   specialize(*module, shader.specialization);
   return {shader, std::move(module), entry};
+}
+
+void Stage::note(std::string_view pass, std::string detail) {
+  changes.push_back({std::string(pass), std::move(detail), keepsIr ? print(*module) : ""});
 }
 
 Stage Stage::scratchCopy() const {

@@ -8,6 +8,7 @@
 #include "ir/error.h"
 #include "passes/draw/parameters.h"
 #include "passes/optimize/specialize.h"
+#include "passes/treatments.h"
 
 namespace underpass::passes {
 
@@ -17,6 +18,21 @@ struct Shader {
   std::span<const ir::Word> code;
   std::vector<SpecValue> specialization;
   std::string name;  // For messages.
+  bool isReplacement = false;
+  PerTreatment<bool> treatments{};
+};
+
+// The names of the passes that are neither a Lowering nor a Treatment.
+inline constexpr std::string_view kReplacePass = "replace";
+inline constexpr std::string_view kDrawParametersPass = "draw_parameters";
+inline constexpr std::string_view kPlanesPass = "clip_planes";
+inline constexpr std::string_view kDrawValuesPass = "draw_values";
+inline constexpr std::string_view kDistancesPass = "distances";
+
+struct Change {
+  std::string pass;
+  std::string detail;  // May be empty.
+  std::string ir;      // After the pass, if the stage keeps it.
 };
 
 // A shader that is being lowered. Its module holds the one entry point, specialized.
@@ -25,10 +41,13 @@ struct Stage {
   std::unique_ptr<ir::Module> module;
   ir::EntryPoint entry;
   Parameters parameters;
-  std::vector<std::string> changes;
+  std::vector<Change> changes;
+  bool keepsIr = false;
 
   static Stage load(const Shader& shader);
   bool is(spv::ExecutionModel model) const { return shader.stage == model; }
+  // Says that a pass has changed it.
+  void note(std::string_view pass, std::string detail = {});
   // A copy of it as it is now, for an analysis to simplify.
   Stage scratchCopy() const;
   // Completes the module after the last pass, and writes it.

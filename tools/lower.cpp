@@ -16,7 +16,6 @@ namespace {
 
 using namespace passes;
 
-constexpr std::string_view kDrawParameters = "draw_parameters";
 constexpr std::string_view kPack = "pack_clip_distances";
 constexpr std::string_view kTest = "test_clip_distances";
 constexpr ir::Word kMaxPatchVertices = 64;
@@ -146,7 +145,7 @@ void bind(const Stage& stage, const Target& target) {
 
 bool run(Stage& stage, const Request& request) {
   // No device is known, so these are the limits of the roomiest ones.
-  const Target target{.emulateDrawParameters = request.names(kDrawParameters),
+  const Target target{.emulateDrawParameters = request.names(kDrawParametersPass),
                       .maxInputComponents = {0, 128, 128, 128, 128},
                       .maxOutputComponents = {128, 128, 128, 128, 0},
                       .maxGeometryTotalComponents = 16384,
@@ -157,13 +156,13 @@ bool run(Stage& stage, const Request& request) {
   bool changed = false;
   for (const std::string& name : loweringNames()) {
     if (!request.names(name) || name == kPack || name == kTest) continue;
-    changed |= report(name, std::ranges::count(stage.changes, name) > 0);
+    changed |= report(name, std::ranges::count(stage.changes, name, &Change::pass) > 0);
   }
-  if (request.planes) changed |= report("clip_planes", addPlanes(stage, request, target));
+  if (request.planes) changed |= report(kPlanesPass, addPlanes(stage, request, target));
   bind(stage, target);
   if (request.names(kPack)) {
-    changed |= report(kPack, feedsRasterizer(stage) &&
-                                 packClipDistances(stage.entry, request.options.location));
+    changed |= report(
+        kPack, feedsRasterizer(stage) && packClipDistances(stage.entry, request.options.location));
   }
   if (request.names(kTest)) changed |= report(kTest, addTest(stage, request));
   return changed;
@@ -173,7 +172,7 @@ bool run(Stage& stage, const Request& request) {
 
 std::vector<std::string> loweringNames() {
   std::vector<std::string> names(kLoweringNames.begin(), kLoweringNames.end());
-  for (const std::string_view name : {kDrawParameters, kPack, kTest}) names.emplace_back(name);
+  for (const std::string_view name : {kDrawParametersPass, kPack, kTest}) names.emplace_back(name);
   return names;
 }
 

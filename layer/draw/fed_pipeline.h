@@ -16,9 +16,10 @@ struct FeedBindings {
   uint32_t values = 0;
 };
 
-// A pipeline whose shaders take values from the layer at each draw.
+// A pipeline whose shaders take values from the layer at each draw, or whose draws are left out.
 struct FedPipeline {
   passes::DrawInputs inputs;
+  bool isSkipped = false;
   bool dynamicVertexInput = false;
   bool dynamicStride = false;
   FeedBindings bindings;      // Unless vertex input is dynamic.

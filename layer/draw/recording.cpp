@@ -47,7 +47,7 @@ const BufferPlace* Recording::writeValues(uint32_t drawIndex) {
 }
 
 bool Recording::feed(const Bases& bases, uint32_t drawIndex) {
-  if (!pipeline_) return true;
+  if (!pipeline_ || pipeline_->isSkipped) return !pipeline_;
   const std::optional<FeedBindings> bindings = vertexState_.borrow(*pipeline_);
   if (!bindings) {
     fail(VK_ERROR_UNKNOWN, kNoFreeBinding);

@@ -25,7 +25,7 @@ class Recording {
   bool needsSingleDraws() const;
   // The bases themselves, or their place in an indirect buffer.
   using Bases = std::variant<passes::DrawBases, BufferPlace>;
-  // False if the draw must be left out. Recording has then failed.
+  // False if the draw must be left out: it is skipped, or recording has failed.
   [[nodiscard]] bool feed(const Bases& bases, uint32_t drawIndex);
 
   // Commands return nothing, so the first failure is logged and kept for vkEndCommandBuffer.

@@ -55,7 +55,8 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
 
   const DeviceRequest request(*info, capabilities);
   warnOfLeftOut(request.chain(), instance.log);
-  auto device = std::make_unique<Device>(instance.settings, instance.log, capabilities);
+  auto device = std::make_unique<Device>(instance, capabilities);
+  if (device->dumps()) device->recipes.noteDevice(request.info(), instance.apiVersion);
   device->nextProcAddr = link->pfnNextGetDeviceProcAddr;
   const auto nextCreate = reinterpret_cast<PFN_vkCreateDevice>(
       link->pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));

@@ -29,6 +29,7 @@ std::span<const Hook> pipelineHooks();
 std::span<const Hook> commandBufferHooks();
 std::span<const Hook> drawHooks();
 std::span<const Hook> indirectReadHooks();
+std::span<const Hook> recipeHooks();
 
 VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
                                               const VkAllocationCallbacks* allocator,

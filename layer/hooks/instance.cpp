@@ -27,6 +27,8 @@ VkResult create(VkInstanceCreateInfo info, const VkAllocationCallbacks* allocato
   instance->nextPhysicalDeviceProcAddr = link->pfnNextGetPhysicalDeviceProcAddr;
   if (info.pApplicationInfo) {
     instance->apiVersion = std::max(info.pApplicationInfo->apiVersion, instance->apiVersion);
+    if (const char* name = info.pApplicationInfo->pApplicationName)
+      instance->applicationName = name;
   }
 
   ExtensionList extensions(info);

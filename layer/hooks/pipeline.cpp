@@ -10,13 +10,10 @@ namespace {
 // The pipelines that we accept go down in one call. One that we refuse stays null, as if the driver
 // had failed it.
 template <class Rewritten, auto Next>
-VkResult createPipelines(Device& device, VkDevice handle, VkPipelineCache cache, uint32_t count,
-                         const typename Rewritten::Info* infos,
-                         const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+VkResult createBatch(Device& device, VkDevice handle, VkPipelineCache cache, uint32_t count,
+                     const typename Rewritten::Info* infos, const VkAllocationCallbacks* allocator,
+                     VkPipeline* pipelines) {
   const auto next = device.next.*Next;
-  if (!device.rewritesShaders()) return next(handle, cache, count, infos, allocator, pipelines);
-  std::fill_n(pipelines, count, VK_NULL_HANDLE);
-
   constexpr int32_t kRefused = -1;
   std::deque<Rewritten> rewritten;
   std::vector<typename Rewritten::Info> accepted;
@@ -48,13 +45,46 @@ VkResult createPipelines(Device& device, VkDevice handle, VkPipelineCache cache,
   for (uint32_t i = 0; i < count; ++i) {
     if (places[i] != kRefused) pipelines[i] = created[static_cast<size_t>(places[i])];
   }
-  for (size_t i = 0; i < created.size(); ++i) sources[i]->finish(created[i]);
+  for (size_t i = 0; i < created.size(); ++i) sources[i]->finish(created[i], result);
   return refusal != VK_SUCCESS ? refusal : result;
+}
+
+template <class Rewritten, auto Next>
+VkResult createPipelines(Device& device, VkDevice handle, VkPipelineCache cache, uint32_t count,
+                         const typename Rewritten::Info* infos,
+                         const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+  if (!device.rewritesShaders()) {
+    return (device.next.*Next)(handle, cache, count, infos, allocator, pipelines);
+  }
+  std::fill_n(pipelines, count, VK_NULL_HANDLE);
+  constexpr auto create = createBatch<Rewritten, Next>;
+  if (!device.dumps()) return create(device, handle, cache, count, infos, allocator, pipelines);
+
+  // One at a time, so that a crash leaves only the guilty one unfinished in the dump.
+  VkResult worst = VK_SUCCESS;
+  for (uint32_t i = 0; i < count; ++i) {
+    typename Rewritten::Info info = infos[i];
+    const uint64_t flags = pipelineFlags(info.flags, info.pNext);
+    const auto base = static_cast<uint32_t>(info.basePipelineIndex);
+    const bool derives = (flags & VK_PIPELINE_CREATE_DERIVATIVE_BIT) && base < i;
+    if (derives) {
+      info.basePipelineHandle = pipelines[base];
+      info.basePipelineIndex = -1;
+    }
+    const VkResult result = derives && pipelines[base] == VK_NULL_HANDLE
+                                ? worst
+                                : create(device, handle, cache, 1, &info, allocator, &pipelines[i]);
+    if (result == VK_SUCCESS) continue;
+    if (worst >= VK_SUCCESS) worst = result;
+    if (flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) break;
+  }
+  return worst;
 }
 
 void destroyPipeline(Device& device, VkDevice handle, VkPipeline pipeline,
                      const VkAllocationCallbacks* allocator) {
   device.fedPipelines.remove(pipeline);
+  device.records.remove(pipeline);
   device.next.DestroyPipeline(handle, pipeline, allocator);
 }
 
@@ -69,7 +99,7 @@ std::span<const Hook> pipelineHooks() {
   static const Hook hooks[] = {
       {UNDERPASS_HOOK(vkCreateGraphicsPipelines, createGraphics), &Device::rewritesShaders},
       {UNDERPASS_HOOK(vkCreateComputePipelines, createCompute), &Device::rewritesShaders},
-      {UNDERPASS_HOOK(vkDestroyPipeline, destroyPipeline), &Device::feedsDraws},
+      {UNDERPASS_HOOK(vkDestroyPipeline, destroyPipeline), &Device::rewritesShaders},
   };
   return hooks;
 }

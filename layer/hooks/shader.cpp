@@ -11,7 +11,7 @@ VkResult createShaderModule(Device& device, VkDevice handle, const VkShaderModul
     return device.next.CreateShaderModule(handle, info, allocator, module);
   }
   *module = VK_NULL_HANDLE;
-  ir::Result<InspectedShader> shader = inspectShader(*info, device.target);
+  ir::Result<InspectedShader> shader = inspectShader(device, *info);
   if (!shader) {
     device.log.error("vkCreateShaderModule fails: " + shader.error().describe());
     return VK_ERROR_UNKNOWN;
@@ -22,8 +22,9 @@ VkResult createShaderModule(Device& device, VkDevice handle, const VkShaderModul
     forDriver.pCode = shader->standIn.data();
   }
   const VkResult result = device.next.CreateShaderModule(handle, &forDriver, allocator, module);
-  if (result == VK_SUCCESS)
+  if (result == VK_SUCCESS) {
     device.shaderModules.add(*module, std::make_shared<ShaderModule>(ShaderModule{shader->code}));
+  }
   return result;
 }
 
@@ -34,10 +35,14 @@ void destroyShaderModule(Device& device, VkDevice handle, VkShaderModule module,
 }
 
 VkResult setName(Device& device, VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
-  if (info->objectType == VK_OBJECT_TYPE_SHADER_MODULE) {
+  const char* name = info->pObjectName ? info->pObjectName : "";
+  if (info->objectType == VK_OBJECT_TYPE_PIPELINE) {
+    const auto record = device.records.find(std::bit_cast<VkPipeline>(info->objectHandle));
+    if (record) record->setName(name);
+  } else if (info->objectType == VK_OBJECT_TYPE_SHADER_MODULE) {
     const auto module = std::bit_cast<VkShaderModule>(info->objectHandle);
     if (const std::shared_ptr<const ShaderModule> known = device.shaderModules.find(module)) {
-      const ShaderModule named{known->code, info->pObjectName ? info->pObjectName : ""};
+      const ShaderModule named{known->code, name};
       device.shaderModules.replace(module, std::make_shared<ShaderModule>(named));
     }
   }

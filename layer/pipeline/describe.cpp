@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ir/entry_point.h"
+#include "layer/pipeline/choose.h"
 #include "layer/pipeline/planes_request.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/compat.h"
@@ -13,15 +14,31 @@ namespace {
 
 using passes::Primitive;
 
-// By execution model.
-constexpr VkShaderStageFlagBits kStageBits[] = {
-    VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
-    VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, VK_SHADER_STAGE_GEOMETRY_BIT,
-    VK_SHADER_STAGE_FRAGMENT_BIT};
+struct StageKind {
+  VkShaderStageFlagBits bit;
+  spv::ExecutionModel model;
+};
+
+// In the order in which they run.
+constexpr StageKind kStageKinds[] = {
+    {VK_SHADER_STAGE_VERTEX_BIT, spv::ExecutionModelVertex},
+    {VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, spv::ExecutionModelTessellationControl},
+    {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, spv::ExecutionModelTessellationEvaluation},
+    {VK_SHADER_STAGE_GEOMETRY_BIT, spv::ExecutionModelGeometry},
+    {VK_SHADER_STAGE_TASK_BIT_EXT, spv::ExecutionModelTaskEXT},
+    {VK_SHADER_STAGE_MESH_BIT_EXT, spv::ExecutionModelMeshEXT},
+    {VK_SHADER_STAGE_FRAGMENT_BIT, spv::ExecutionModelFragment},
+    {VK_SHADER_STAGE_COMPUTE_BIT, spv::ExecutionModelGLCompute}};
+
+const VkShaderModuleCreateInfo* inlineModule(const VkPipelineShaderStageCreateInfo& stage) {
+  if (stage.module != VK_NULL_HANDLE) return nullptr;
+  return findInChain<VkShaderModuleCreateInfo>(stage.pNext,
+                                               VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+}
 
 ShaderModule moduleOf(const Device& device, const VkPipelineShaderStageCreateInfo& stage) {
   if (const VkShaderModuleCreateInfo* info = inlineModule(stage)) {
-    ir::Result<InspectedShader> shader = inspectShader(*info, device.target);
+    ir::Result<InspectedShader> shader = inspectShader(device, *info);
     if (!shader) throw ir::Error(shader.error());
     const auto* name = findInChain<VkDebugUtilsObjectNameInfoEXT>(
         stage.pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
@@ -47,14 +64,24 @@ std::vector<passes::SpecValue> specializationOf(const VkSpecializationInfo* info
   return values;
 }
 
-passes::Shader describeStage(const VkPipelineShaderStageCreateInfo& stage, const ShaderCode& code) {
-  const auto* bit = std::ranges::find(kStageBits, stage.stage);
-  if (bit == std::end(kStageBits)) {
-    ir::unsupported("shader " + code.hash + " is of a stage that cannot be lowered");
+PipelineDescription describeStages(const Device& device,
+                                   std::span<const VkPipelineShaderStageCreateInfo> stages) {
+  PipelineDescription description;
+  description.shaders.reserve(stages.size());
+  description.sources.reserve(stages.size());
+  for (const auto& [bit, model] : kStageKinds) {
+    const auto stage = std::ranges::find(stages, bit, &VkPipelineShaderStageCreateInfo::stage);
+    if (stage == stages.end()) continue;
+    description.sources.push_back({moduleOf(device, *stage)});
+    const ShaderCode& code = *description.sources.back().module.code;
+    description.shaders.push_back(
+        {model, stage->pName, code.words, specializationOf(stage->pSpecializationInfo),
+         ir::stageName(model) + " shader " + code.hash + " \"" + stage->pName + "\""});
   }
-  const auto model = static_cast<spv::ExecutionModel>(bit - kStageBits);
-  return {model, stage.pName, code.words, specializationOf(stage.pSpecializationInfo),
-          ir::stageName(model) + " shader " + code.hash + " \"" + stage.pName + "\""};
+  if (stages.empty() || description.shaders.size() != stages.size()) {
+    ir::unsupported("the pipeline has no stage, a stage twice, or an unknown one");
+  }
+  return description;
 }
 
 Primitive primitiveOf(VkPrimitiveTopology topology) {
@@ -92,7 +119,7 @@ bool coversLoosely(const VkGraphicsPipelineCreateInfo& info) {
                              VK_CONSERVATIVE_RASTERIZATION_MODE_DISABLED_EXT;
 }
 
-passes::RasterState describeRaster(const VkGraphicsPipelineCreateInfo& info) {
+passes::RasterState describeRaster(const VkGraphicsPipelineCreateInfo& info, bool hasVertices) {
   auto unlessDynamic = [&](VkDynamicState state, const auto* source, auto read) {
     using Value = std::optional<decltype(read(*source))>;
     if (isDynamic(info, state)) return Value();
@@ -107,7 +134,9 @@ passes::RasterState describeRaster(const VkGraphicsPipelineCreateInfo& info) {
   if (!raster.mayRasterize) return raster;
 
   // A dynamic topology stays within this one's class, since we report it as restricted.
-  if (info.pInputAssemblyState) raster.primitive = primitiveOf(info.pInputAssemblyState->topology);
+  if (hasVertices && info.pInputAssemblyState) {
+    raster.primitive = primitiveOf(info.pInputAssemblyState->topology);
+  }
   raster.fillsPolygons =
       unlessDynamic(VK_DYNAMIC_STATE_POLYGON_MODE_EXT, info.pRasterizationState, [](auto& state) {
         return state.polygonMode != VK_POLYGON_MODE_LINE &&
@@ -133,32 +162,18 @@ passes::PatchSize controlPointsOf(const VkGraphicsPipelineCreateInfo& info) {
   return {info.pTessellationState->patchControlPoints};
 }
 
-// The application's own request comes before the settings.
-std::optional<passes::ClipPlanes> clipPlanesOf(const Device& device,
-                                               const VkGraphicsPipelineCreateInfo& info,
-                                               std::span<const ShaderIdentity> shaders) {
-  if (const auto* own = findInChain<VkPipelineClipPlanesCreateInfoUNDERPASS>(
-          info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS)) {
-    const std::string where = "VkPipelineClipPlanesCreateInfoUNDERPASS: ";
-    if (!device.hasPlanesExtension()) {
-      ir::unsupported(where + VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME " is not enabled");
-    }
-    ir::Result<passes::ClipPlanes> request = planesRequest(*own);
-    if (!request) ir::unsupported(where + request.error().message);
-    return *request;
+std::optional<passes::ClipPlanes> ownPlanesOf(const Device& device,
+                                              const VkGraphicsPipelineCreateInfo& info) {
+  const auto* own = findInChain<VkPipelineClipPlanesCreateInfoUNDERPASS>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
+  if (!own) return std::nullopt;
+  const std::string where = "VkPipelineClipPlanesCreateInfoUNDERPASS: ";
+  if (!device.hasPlanesExtension()) {
+    ir::unsupported(where + VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME " is not enabled");
   }
-  const Settings& settings = device.settings;
-  if (settings.clipPlanes.planes.empty() || !settings.clipPlanesFilter.selects(shaders)) {
-    return std::nullopt;
-  }
-  return settings.clipPlanes;
-}
-
-bool anyAppliesTo(const passes::Lowerings& lowerings, spv::ExecutionModel stage) {
-  for (size_t i = 0; i < lowerings.size(); ++i) {
-    if (lowerings[i] && passes::appliesTo(static_cast<passes::Lowering>(i), stage)) return true;
-  }
-  return false;
+  ir::Result<passes::ClipPlanes> request = planesRequest(*own);
+  if (!request) ir::unsupported(where + request.error().message);
+  return *request;
 }
 
 PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
@@ -168,26 +183,15 @@ PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreat
       (libraries && libraries->libraryCount > 0)) {
     ir::unsupported("graphics pipeline libraries are hidden while shaders are rewritten");
   }
-  PipelineDescription description{.state = {.lowerings = device.settings.lowerings}};
-  passes::PipelineState& state = description.state;
-  std::vector<ShaderIdentity> identities;
-  bool needsLowering = false;
-  for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
-    const ShaderModule module = moduleOf(device, stage);
-    const passes::Shader& shader =
-        description.shaders.emplace_back(describeStage(stage, *module.code));
-    description.code.push_back(module.code);
-    identities.push_back({module.code->hash, ir::stageName(shader.stage), module.debugName});
-    needsLowering |= module.code->needsLowering || anyAppliesTo(state.lowerings, shader.stage);
-    if (shader.stage == spv::ExecutionModelTessellationControl) {
-      state.controlPoints = controlPointsOf(info);
-    }
+  PipelineDescription description = describeStages(device, {info.pStages, info.stageCount});
+  const std::vector<passes::Shader>& shaders = description.shaders;
+  const bool hasVertices = shaders[0].stage == spv::ExecutionModelVertex;
+  chooseLowerings(device, ownPlanesOf(device, info), description);
+  description.state.raster = describeRaster(info, hasVertices);
+  if (shaders.size() > 1 && shaders[1].stage == spv::ExecutionModelTessellationControl) {
+    description.state.controlPoints = controlPointsOf(info);
   }
-  state.clipPlanes = clipPlanesOf(device, info, identities);
-  if (!needsLowering && !state.clipPlanes) return {};
-
-  state.raster = describeRaster(info);
-  if (!isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT)) {
+  if (hasVertices && !isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT)) {
     if (!info.pVertexInputState) ir::unsupported("the pipeline lacks state that is not dynamic");
     description.vertexInput = info.pVertexInputState;
     description.dynamicStride = isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE);
@@ -205,17 +209,22 @@ uint64_t pipelineFlags(VkPipelineCreateFlags flags, const void* chain) {
   return flags;
 }
 
-const VkShaderModuleCreateInfo* inlineModule(const VkPipelineShaderStageCreateInfo& stage) {
-  if (stage.module != VK_NULL_HANDLE) return nullptr;
-  return findInChain<VkShaderModuleCreateInfo>(stage.pNext,
-                                               VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+VkShaderStageFlagBits stageBit(spv::ExecutionModel stage) {
+  return std::ranges::find(kStageKinds, stage, &StageKind::model)->bit;
 }
-
-VkShaderStageFlagBits stageBit(spv::ExecutionModel stage) { return kStageBits[stage]; }
 
 ir::Result<PipelineDescription> describePipeline(const Device& device,
                                                  const VkGraphicsPipelineCreateInfo& info) {
   return ir::attempt([&] { return describe(device, info); });
+}
+
+ir::Result<PipelineDescription> describePipeline(const Device& device,
+                                                 const VkComputePipelineCreateInfo& info) {
+  return ir::attempt([&] {
+    PipelineDescription description = describeStages(device, {&info.stage, 1});
+    chooseLowerings(device, std::nullopt, description);
+    return description;
+  });
 }
 
 }  // namespace underpass::layer

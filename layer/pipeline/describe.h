@@ -12,21 +12,30 @@ namespace underpass::layer {
 // From flags2 if that is there, else from `flags`.
 uint64_t pipelineFlags(VkPipelineCreateFlags flags, const void* chain);
 
-// Null unless the stage's code is given inline.
-const VkShaderModuleCreateInfo* inlineModule(const VkPipelineShaderStageCreateInfo& stage);
-
 VkShaderStageFlagBits stageBit(spv::ExecutionModel stage);
 
+// Keeps a shader's words alive.
+struct ShaderSource {
+  ShaderModule module;
+  std::vector<uint32_t> replacement;
+};
+
 struct PipelineDescription {
-  // These two are empty when no stage needs lowering.
-  std::vector<passes::Shader> shaders;
-  std::vector<std::shared_ptr<const ShaderCode>> code;  // Keeps the shaders' words alive.
+  std::vector<passes::Shader> shaders;  // In the order in which they run; never empty.
+  std::vector<ShaderSource> sources;    // One for each.
+  bool needsLowering = false;
+  bool asksForPlanes = false;  // The application does, and not the settings.
+  passes::Target target;
   passes::PipelineState state;
   const VkPipelineVertexInputStateCreateInfo* vertexInput = nullptr;  // Null if it is dynamic.
   bool dynamicStride = false;
+
+  bool isSkipped() const { return shaders[0].treatments[passes::kSkip]; }
 };
 
 ir::Result<PipelineDescription> describePipeline(const Device& device,
                                                  const VkGraphicsPipelineCreateInfo& info);
+ir::Result<PipelineDescription> describePipeline(const Device& device,
+                                                 const VkComputePipelineCreateInfo& info);
 
 }  // namespace underpass::layer

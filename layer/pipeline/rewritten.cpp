@@ -11,21 +11,36 @@ namespace {
 constexpr VkPipelineTessellationStateCreateInfo kAnyPatchSize{
     .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 1};
 
-VkResult refuse(const Device& device, const ir::Error& error) {
-  device.log.error("a pipeline cannot be created: " + error.describe());
-  return VK_ERROR_UNKNOWN;
-}
-
 }  // namespace
 
-TemporaryStages::~TemporaryStages() {
+RewrittenPipeline::~RewrittenPipeline() {
   for (VkShaderModule module : modules_) {
     device_.next.DestroyShaderModule(device_.handle, module, allocator_);
   }
 }
 
-VkResult TemporaryStages::replaceCode(VkPipelineShaderStageCreateInfo& stage,
-                                      std::span<const uint32_t> code) {
+template <class Info>
+VkResult RewrittenPipeline::carryOut(const PipelinePlan& plan, const Info& info,
+                                     std::span<VkPipelineShaderStageCreateInfo> stages) {
+  if (device_.dumps()) record_ = std::make_shared<PipelineRecord>(device_, plan, info);
+  if (plan.refusal) {
+    device_.log.error("a pipeline cannot be created: " + plan.refusal->describe());
+    return VK_ERROR_UNKNOWN;
+  }
+  for (const passes::LoweredShader& shader : plan.lowered.shaders) {
+    const auto stage =
+        std::ranges::find(stages, stageBit(shader.stage), &VkPipelineShaderStageCreateInfo::stage);
+    if (const VkResult result = replaceCode(*stage, shader.code); result != VK_SUCCESS) {
+      finish(VK_NULL_HANDLE, result);
+      return result;
+    }
+    device_.log.info("rewrote " + shader.report());
+  }
+  return VK_SUCCESS;
+}
+
+VkResult RewrittenPipeline::replaceCode(VkPipelineShaderStageCreateInfo& stage,
+                                        std::span<const uint32_t> code) {
   ChainCopy& chain = chains_.emplace_back(stage.pNext);
   chain.remove(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   warnOfLeftOut(chain, device_.log);
@@ -41,78 +56,62 @@ VkResult TemporaryStages::replaceCode(VkPipelineShaderStageCreateInfo& stage,
   return result;
 }
 
+void RewrittenPipeline::finish(VkPipeline created, VkResult result) const {
+  if (!record_) return;
+  record_->setResult(result);
+  if (created != VK_NULL_HANDLE) device_.records.add(created, record_);
+}
+
 VkResult RewrittenGraphics::prepare() {
-  ir::Result<PipelineDescription> description = describePipeline(device_, info_);
-  if (!description) return refuse(device_, description.error());
+  PipelinePlan plan = planPipeline(device_, describePipeline(device_, info_));
+  if (!plan.refusal && plan.description.needsLowering) adaptState(plan);
   chain_.remove(VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
-  const VkResult result = description->shaders.empty() ? VK_SUCCESS : lower(*description);
   warnOfLeftOut(chain_, device_.log);
   info_.pNext = chain_.head();
-  return result;
+  return carryOut(plan, info_, stages_);
 }
 
-VkResult RewrittenGraphics::lower(const PipelineDescription& description) {
-  ir::Result<passes::LoweredPipeline> lowered =
-      passes::lowerPipeline(description.shaders, description.state, device_.target);
-  if (!lowered) return refuse(device_, lowered.error());
-  for (const passes::Inexact& inexact : lowered->inexact) report(inexact.shader, inexact.reason);
-  for (const std::string& note : lowered->notes) device_.log.info(note);
-  if (lowered->drawInputs.any()) {
-    const VkResult result = addFeed(lowered->drawInputs, description);
-    if (result != VK_SUCCESS) return result;
+void RewrittenGraphics::adaptState(PipelinePlan& plan) {
+  if (plan.description.isSkipped()) {
+    fed_ = std::make_shared<FedPipeline>(FedPipeline{.isSkipped = true});
+  } else if (plan.lowered.drawInputs.any()) {
+    addFeed(plan);
   }
-  if (description.state.controlPoints.perDraw && !info_.pTessellationState) {
+  if (plan.description.state.controlPoints.perDraw && !info_.pTessellationState) {
     info_.pTessellationState = &kAnyPatchSize;
   }
-  return replaceStages(lowered->shaders);
+  stages_.assign(info_.pStages, info_.pStages + info_.stageCount);
+  if (plan.addedStage()) addFragmentStage();
+  info_.stageCount = static_cast<uint32_t>(stages_.size());
+  info_.pStages = stages_.data();
 }
 
-VkResult RewrittenGraphics::addFeed(const passes::DrawInputs& inputs,
-                                    const PipelineDescription& description) {
+void RewrittenGraphics::addFeed(PipelinePlan& plan) {
+  const PipelineDescription& description = plan.description;
+  const passes::DrawInputs& inputs = plan.lowered.drawInputs;
   fed_ = std::make_shared<FedPipeline>(FedPipeline{.inputs = inputs,
                                                    .dynamicVertexInput = !description.vertexInput,
                                                    .dynamicStride = description.dynamicStride});
   if (description.state.clipPlanes) fed_->planes = tableOf(*description.state.clipPlanes);
-  if (!description.vertexInput) return VK_SUCCESS;
+  if (!description.vertexInput) return;
 
   const uint32_t limit = device_.capabilities.driver().properties.limits.maxVertexInputBindings;
   const FedVertexInput& input = vertexInput_.emplace(*description.vertexInput, inputs, limit);
   if (!input.taken()) {
-    return refuse(device_, {ir::ErrorKind::Unsupported,
-                            kNoFreeBinding + (", with " + description.shaders[0].name)});
+    plan.refusal = {ir::ErrorKind::Unsupported,
+                    kNoFreeBinding + (", with " + description.shaders[0].name)};
+    return;
   }
   warnOfLeftOut(input.chain(), device_.log);
   fed_->bindings = *input.taken();
   info_.pVertexInputState = &input.info();
-  return VK_SUCCESS;
 }
 
-VkResult RewrittenGraphics::replaceStages(const std::vector<passes::LoweredShader>& shaders) {
-  stages_.assign(info_.pStages, info_.pStages + info_.stageCount);
-  for (const passes::LoweredShader& shader : shaders) {
-    const VkShaderStageFlagBits bit = stageBit(shader.stage);
-    auto stage = std::ranges::find(stages_, bit, &VkPipelineShaderStageCreateInfo::stage);
-    if (stage == stages_.end()) {
-      stage = stages_.insert(stage, {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                     .stage = bit,
-                                     .pName = "main"});
-    }
-    const VkResult result = temporaries_.replaceCode(*stage, shader.code);
-    if (result != VK_SUCCESS) return result;
-    device_.log.info("rewrote " + shader.report);
-  }
-  if (stages_.size() > info_.stageCount) makeRoomForFeedback();
-  info_.stageCount = static_cast<uint32_t>(stages_.size());
-  info_.pStages = stages_.data();
-  return VK_SUCCESS;
-}
-
-void RewrittenGraphics::report(const std::string& shader, const std::string& reason) const {
-  const LogLevel level = device_.isFirstWarning(reason) ? LogLevel::Warning : LogLevel::Debug;
-  device_.log.write(level, "clipping with " + shader + " is not exact if " + reason);
-}
-
-void RewrittenGraphics::makeRoomForFeedback() {
+void RewrittenGraphics::addFragmentStage() {
+  stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                     .stage = VK_SHADER_STAGE_FRAGMENT_BIT,
+                     .pName = "main"});
+  // The driver writes feedback for every stage.
   auto* feedback = chain_.edit<VkPipelineCreationFeedbackCreateInfo>(
       VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
   if (!feedback || feedback->pipelineStageCreationFeedbackCount == 0) return;
@@ -122,18 +121,15 @@ void RewrittenGraphics::makeRoomForFeedback() {
   feedback->pPipelineStageCreationFeedbacks = feedback_.data();
 }
 
-void RewrittenGraphics::finish(VkPipeline created) const {
+void RewrittenGraphics::finish(VkPipeline created, VkResult result) const {
+  RewrittenPipeline::finish(created, result);
   if (fed_ && created != VK_NULL_HANDLE) device_.fedPipelines.add(created, fed_);
   std::copy_n(feedback_.begin(), applicationFeedback_.size(), applicationFeedback_.begin());
 }
 
 VkResult RewrittenCompute::prepare() {
-  const VkShaderModuleCreateInfo* code = inlineModule(info_.stage);
-  if (!code) return VK_SUCCESS;
-  ir::Result<InspectedShader> shader = inspectShader(*code, device_.target);
-  if (!shader) return refuse(device_, shader.error());
-  return shader->standIn.empty() ? VK_SUCCESS
-                                 : temporaries_.replaceCode(info_.stage, shader->standIn);
+  return carryOut(planPipeline(device_, describePipeline(device_, info_)), info_,
+                  {&info_.stage, 1});
 }
 
 }  // namespace underpass::layer

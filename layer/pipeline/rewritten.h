@@ -1,52 +1,59 @@
 #pragma once
 
-#include "layer/pipeline/describe.h"
+#include "layer/pipeline/plan.h"
 #include "layer/pipeline/vertex_input.h"
 
 // One pipeline's create info as the driver should get it, with all that it points to.
 namespace underpass::layer {
 
-// Shader modules that live for one pipeline creation.
-class TemporaryStages {
+// What graphics and compute pipelines share. Its shader modules live for one pipeline creation.
+class RewrittenPipeline {
  public:
-  TemporaryStages(Device& device, const VkAllocationCallbacks* allocator)
+  RewrittenPipeline(Device& device, const VkAllocationCallbacks* allocator)
       : device_(device), allocator_(allocator) {}
-  TemporaryStages(const TemporaryStages&) = delete;
-  ~TemporaryStages();
+  RewrittenPipeline(const RewrittenPipeline&) = delete;
+  ~RewrittenPipeline();
 
-  VkResult replaceCode(VkPipelineShaderStageCreateInfo& stage, std::span<const uint32_t> code);
+  // After the driver's call.
+  void finish(VkPipeline created, VkResult result) const;
+
+ protected:
+  // Dumps the pipeline, and then refuses it or gives `stages` their lowered code.
+  template <class Info>
+  VkResult carryOut(const PipelinePlan& plan, const Info& info,
+                    std::span<VkPipelineShaderStageCreateInfo> stages);
+
+  Device& device_;
 
  private:
-  Device& device_;
+  VkResult replaceCode(VkPipelineShaderStageCreateInfo& stage, std::span<const uint32_t> code);
+
   const VkAllocationCallbacks* allocator_;
   std::vector<VkShaderModule> modules_;
   std::vector<ChainCopy> chains_;
+  std::shared_ptr<PipelineRecord> record_;
 };
 
-class RewrittenGraphics {
+class RewrittenGraphics : public RewrittenPipeline {
  public:
   using Info = VkGraphicsPipelineCreateInfo;
 
   RewrittenGraphics(Device& device, const VkAllocationCallbacks* allocator, const Info& original)
-      : device_(device), info_(original), chain_(original.pNext), temporaries_(device, allocator) {}
+      : RewrittenPipeline(device, allocator), info_(original), chain_(original.pNext) {}
 
   // Logs why it fails.
   VkResult prepare();
   const Info& info() const { return info_; }
-  // After the driver's call: hands its answers on to the application.
-  void finish(VkPipeline created) const;
+  // Also hands the driver's answers on to the application.
+  void finish(VkPipeline created, VkResult result) const;
 
  private:
-  VkResult lower(const PipelineDescription& description);
-  void report(const std::string& shader, const std::string& reason) const;
-  VkResult replaceStages(const std::vector<passes::LoweredShader>& shaders);
-  VkResult addFeed(const passes::DrawInputs& inputs, const PipelineDescription& description);
-  void makeRoomForFeedback();
+  void adaptState(PipelinePlan& plan);
+  void addFeed(PipelinePlan& plan);
+  void addFragmentStage();
 
-  Device& device_;
   Info info_;
   ChainCopy chain_;
-  TemporaryStages temporaries_;
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
   std::vector<VkPipelineCreationFeedback> feedback_;
   std::span<VkPipelineCreationFeedback> applicationFeedback_;
@@ -54,22 +61,18 @@ class RewrittenGraphics {
   std::shared_ptr<FedPipeline> fed_;
 };
 
-// Compute shaders are not lowered, but inline code may share a module with shaders that are.
-class RewrittenCompute {
+class RewrittenCompute : public RewrittenPipeline {
  public:
   using Info = VkComputePipelineCreateInfo;
 
   RewrittenCompute(Device& device, const VkAllocationCallbacks* allocator, const Info& original)
-      : device_(device), info_(original), temporaries_(device, allocator) {}
+      : RewrittenPipeline(device, allocator), info_(original) {}
 
   VkResult prepare();
   const Info& info() const { return info_; }
-  void finish(VkPipeline /*created*/) const {}
 
  private:
-  Device& device_;
   Info info_;
-  TemporaryStages temporaries_;
 };
 
 }  // namespace underpass::layer

@@ -1,0 +1,1 @@
+target_sources(underpass_layer PRIVATE recipes.cpp)

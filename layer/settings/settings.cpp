@@ -84,15 +84,46 @@ std::string applyVertex(Settings& settings, const SettingDefinition&, std::strin
   return {};
 }
 
-std::string applyAppend(Settings& settings, const SettingDefinition&, std::string_view text) {
+std::string parseFlag(std::string_view text, bool& flag) {
   const std::string word = lowerCase(trim(text));
   auto isOneOf = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::find(words, word) != words.end();
   };
-  settings.clipPlanes.append = isOneOf({"true", "1", "on", "yes"});
-  if (settings.clipPlanes.append || isOneOf({"false", "0", "off", "no", ""})) return {};
-  return withoutPlanes(settings,
-                       inQuotes(text) + " is not valid; the valid values are true, false");
+  flag = isOneOf({"true", "1", "on", "yes"});
+  if (flag || isOneOf({"false", "0", "off", "no", ""})) return {};
+  return inQuotes(text) + " is not valid; the valid values are true, false";
+}
+
+std::string applyAppend(Settings& settings, const SettingDefinition&, std::string_view text) {
+  return withoutPlanes(settings, parseFlag(text, settings.clipPlanes.append));
+}
+
+std::string applyDumpIr(Settings& settings, const SettingDefinition&, std::string_view text) {
+  std::string problem = parseFlag(text, settings.dumpIr);
+  return settings.dumpIr && settings.dumpFolder.empty() ? "it needs dump_dir" : problem;
+}
+
+std::string applyLowerFilter(Settings& settings, const SettingDefinition&, std::string_view text) {
+  return settings.lowerFilter.parse(text);
+}
+
+std::string applyTreatment(Settings& settings, const SettingDefinition& self,
+                           std::string_view text) {
+  const auto& names = passes::kTreatmentNames;
+  ShaderFilter& filter = settings.treated[std::ranges::find(names, self.key) - names.begin()];
+  std::string problem = filter.parse(text);
+  if (!problem.empty()) filter = {};
+  return problem;
+}
+
+std::string applyColour(Settings& settings, const SettingDefinition&, std::string_view text) {
+  ir::Result<std::vector<float>> numbers = passes::parseNumbers(text);
+  if (numbers && numbers->empty()) return {};
+  if (!numbers || numbers->size() < 3 || numbers->size() > 4) {
+    return inQuotes(text) + " is not valid; give three or four numbers, such as 1,0.5,0";
+  }
+  std::ranges::copy(*numbers, settings.paintColour.begin());
+  return {};
 }
 
 std::string applyFilter(Settings& settings, const SettingDefinition&, std::string_view text) {
@@ -105,8 +136,9 @@ std::string applyLog(Settings& settings, const SettingDefinition& self, std::str
                        [&](size_t level) { settings.log = static_cast<LogLevel>(level); });
 }
 
-std::string applyLogFile(Settings& settings, const SettingDefinition&, std::string_view text) {
-  settings.logFile = text;
+template <std::string Settings::*kPath>
+std::string applyPath(Settings& settings, const SettingDefinition&, std::string_view text) {
+  settings.*kPath = text;
   return {};
 }
 
@@ -129,16 +161,44 @@ std::vector<SettingDefinition> settingDefinitions() {
   std::vector<std::string_view> emulate = features;
   emulate.insert(emulate.end(), {"auto", "none"});
   return {
-      {"emulate", emulate, applyEmulate},
-      {"disable", features, applyDisable},
-      {"lower", {passes::kLoweringNames.begin(), passes::kLoweringNames.end()}, applyLower},
-      {"clip_planes", {}, applyPlanes},
-      {"clip_planes_mask", {}, applyMask},
-      {"clip_planes_vertex", {}, applyVertex},
-      {"clip_planes_append", {}, applyAppend},
-      {"clip_planes_filter", {}, applyFilter},
-      {"log", {"error", "warning", "info", "debug"}, applyLog},
-      {"log_file", {}, applyLogFile},
+      {"emulate", emulate, applyEmulate, "Features to emulate even where the driver has them"},
+      {"disable", features, applyDisable, "Features to leave as the driver has them"},
+      {"lower",
+       {passes::kLoweringNames.begin(), passes::kLoweringNames.end()},
+       applyLower,
+       "Lowerings to run"},
+      {"lower_filter",
+       {},
+       applyLowerFilter,
+       "The pipelines that get lowerings and forced emulation"},
+      {"clip_planes", {}, applyPlanes, "Up to eight planes, four numbers each"},
+      {"clip_planes_mask", {}, applyMask, "Bit i enables plane i"},
+      {"clip_planes_vertex",
+       {},
+       applyVertex,
+       "The output that the planes apply to, by location or name"},
+      {"clip_planes_append", {}, applyAppend, "Cut shaders that write clip distances too", true},
+      {"clip_planes_filter", {}, applyFilter, "The pipelines to cut"},
+      {"dump_dir",
+       {},
+       applyPath<&Settings::dumpFolder>,
+       "Save shaders and pipelines in this folder"},
+      {"dump_ir", {}, applyDumpIr, "Save the IR after each pass too", true},
+      {"replace_dir",
+       {},
+       applyPath<&Settings::replaceFolder>,
+       "Take edited shaders from this folder"},
+      {"paint", {}, applyTreatment, "Paint these shaders' fragments in one colour"},
+      {"paint_color", {}, applyColour, "Red, green, blue and alpha for painting and tinting"},
+      {"skip", {}, applyTreatment, "Leave out these shaders' draws and dispatches"},
+      {"show_nan", {}, applyTreatment, "Paint these shaders' NaN or infinite colours"},
+      {"show_clipped", {}, applyTreatment, "Tint what these shaders' distances would remove"},
+      {"zero_variables", {}, applyTreatment, "Start these shaders' variables and outputs at zero"},
+      {"drop_relaxed_precision", {}, applyTreatment, "Give these shaders full precision"},
+      {"invariant_position", {}, applyTreatment, "Make these shaders' Position invariant"},
+      {"fold_spec_constants", {}, applyTreatment, "Fold these shaders' specialization constants"},
+      {"log", {"error", "warning", "info", "debug"}, applyLog, "The least severe messages to show"},
+      {"log_file", {}, applyPath<&Settings::logFile>, "Append messages to this file"},
   };
 }
 

@@ -8,6 +8,7 @@
 #include "layer/settings/sources.h"
 #include "passes/lowerings.h"
 #include "passes/planes/planes.h"
+#include "passes/treatments.h"
 
 namespace underpass::layer {
 
@@ -16,8 +17,14 @@ struct Settings {
   PerFeature<bool> forced{};
   PerFeature<bool> disabled{};
   passes::Lowerings lowerings{};
+  ShaderFilter lowerFilter;
   passes::ClipPlanes clipPlanes;  // Without planes if any of its settings is bad.
   ShaderFilter clipPlanesFilter;
+  std::string dumpFolder;
+  bool dumpIr = false;
+  std::string replaceFolder;
+  passes::PerTreatment<ShaderFilter> treated;  // Here an empty filter chooses nothing.
+  passes::Colour paintColour = passes::kMagenta;
   LogLevel log = LogLevel::Warning;
   std::string logFile;
 
@@ -32,6 +39,8 @@ struct SettingDefinition {
   std::vector<std::string_view> values;  // Empty if it takes free text.
   // Returns what is wrong with the text, or nothing.
   std::string (*apply)(Settings& settings, const SettingDefinition& self, std::string_view text);
+  std::string_view summary;
+  bool isFlag = false;  // It is true or false.
 };
 
 // The one definition of the settings, in the order that they are applied. Tests hold the manifest

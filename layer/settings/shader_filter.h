@@ -16,8 +16,9 @@ struct ShaderIdentity {
 // Chooses pipelines by their shaders. docs/settings.md gives the syntax.
 class ShaderFilter {
  public:
-  // Returns what is wrong with the text, or nothing.
+  // Returns what is wrong with the text, or nothing. A bad filter selects nothing.
   std::string parse(std::string_view text);
+  bool isEmpty() const { return terms_.empty(); }
   // True if no shader is excluded, and one is included or nothing is.
   bool selects(std::span<const ShaderIdentity> shaders) const;
 
@@ -28,7 +29,9 @@ class ShaderFilter {
     bool excludes;
     std::string ShaderIdentity::*field;
     std::string pattern;
+    std::string last;  // With this, the two are the ends of a range of prefixes.
 
+    bool matches(const ShaderIdentity& shader) const;
     bool operator==(const Term&) const = default;
   };
 

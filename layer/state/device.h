@@ -1,8 +1,10 @@
 #pragma once
 
-#include "layer/capabilities.h"
+#include "layer/debug/pipeline_record.h"
+#include "layer/debug/replace_folder.h"
 #include "layer/draw/command_table.h"
-#include "layer/log.h"
+#include "layer/recipe/recipes.h"
+#include "layer/state/instance.h"
 #include "layer/state/object_table.h"
 #include "layer/state/shader_code.h"
 
@@ -14,30 +16,39 @@ struct ShaderModule {
 };
 
 struct Device {
-  Device(const Settings& instanceSettings, const Log& instanceLog, const Capabilities& enabled)
-      : settings(instanceSettings),
-        log(instanceLog),
+  Device(const Instance& instance, const Capabilities& enabled)
+      : settings(instance.settings),
+        log(instance.log),
+        applicationName(instance.applicationName),
+        dump(instance.dump ? &*instance.dump : nullptr),
+        replacements(settings.replaceFolder, log),
         capabilities(enabled),
         target(enabled.target()) {}
 
   // When hooks are active.
   bool rewritesShaders() const { return capabilities.rewritesShaders(); }
   bool feedsDraws() const { return capabilities.feedsDraws(); }
-  bool readsIndirectBuffers() const { return target.emulateDrawParameters; }
+  bool readsIndirectBuffers() const { return capabilities.lowers(kDrawParameters); }
   bool hasPlanesExtension() const { return capabilities.hasPlanesExtension(); }
+  bool dumps() const { return dump != nullptr; }
 
   bool hasVersion(uint32_t version) const { return capabilities.driver().usableVersion >= version; }
 
   const Settings& settings;
   const Log& log;
+  const std::string& applicationName;
+  const DumpFolder* dump;
+  const ReplaceFolder replacements;
   const Capabilities capabilities;
-  const passes::Target target;
+  const passes::Target target;  // What every pipeline gets. Chosen ones may get more.
   VkDevice handle = VK_NULL_HANDLE;
   PFN_vkGetDeviceProcAddr nextProcAddr = nullptr;
   DeviceDispatch next{};
 
   ObjectTable<VkShaderModule, const ShaderModule> shaderModules;
   ObjectTable<VkPipeline, const FedPipeline> fedPipelines;
+  ObjectTable<VkPipeline, PipelineRecord> records;  // Empty unless it dumps, like `recipes`.
+  Recipes recipes;
   ScratchPool scratch{*this};
   CommandTable commandBuffers;  // Empty unless it feeds draws.
   FirstTime isFirstWarning;

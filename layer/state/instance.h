@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "layer/capabilities.h"
+#include "layer/debug/dump_folder.h"
 #include "layer/log.h"
 #include "layer/vulkan/dispatch.h"
 
@@ -12,12 +13,16 @@ namespace underpass::layer {
 class Instance {
  public:
   explicit Instance(Settings parsed)
-      : settings(std::move(parsed)), log(settings.log, settings.logFile) {}
+      : settings(std::move(parsed)), log(settings.log, settings.logFile) {
+    if (!settings.dumpFolder.empty()) dump.emplace(settings.dumpFolder, log);
+  }
 
   const Capabilities& capabilities(VkPhysicalDevice physicalDevice);
 
   const Settings settings;
   Log log;
+  std::optional<DumpFolder> dump;
+  std::string applicationName;
   VkInstance handle = VK_NULL_HANDLE;
   uint32_t apiVersion = VK_API_VERSION_1_0;
   PFN_vkGetInstanceProcAddr nextProcAddr = nullptr;

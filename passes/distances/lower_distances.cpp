@@ -25,19 +25,25 @@ std::string describe(const SideUsage& side) {
 
 class DistanceLowering {
  public:
-  DistanceLowering(std::vector<Stage>& stages, const RasterState& raster, const Target& target)
-      : stages_(stages), raster_(raster), target_(target) {}
+  DistanceLowering(std::vector<Stage>& stages, const RasterState& raster, const Target& target,
+                   const Colour& tint)
+      : stages_(stages), raster_(raster), target_(target), tint_(tint) {}
 
   std::vector<Inexact> run() {
-    for (const Stage& stage : stages_) analyze(stage);
-    const size_t beforeRasterizer = stages_.size() - (hasFragmentStage() ? 1 : 0);
-    for (size_t i = 0; i + 1 < beforeRasterizer; ++i) linkStages(i, i + 1);
-    if (beforeRasterizer > 0) linkToRasterizer(beforeRasterizer - 1);
+    if (stages_[0].is(spv::ExecutionModelVertex)) linkAll();
     for (Stage& stage : stages_) dropCapabilities(stage);
     return std::move(inexact_);
   }
 
  private:
+  void linkAll() {
+    for (const Stage& stage : stages_) analyze(stage);
+    const size_t beforeRasterizer = stages_.size() - (hasFragmentStage() ? 1 : 0);
+    for (size_t i = 0; i + 1 < beforeRasterizer; ++i) linkStages(i, i + 1);
+    linkToRasterizer(beforeRasterizer - 1);
+  }
+
+  bool showsClipped() const { return stages_[0].shader.treatments[kShowClipped]; }
   bool hasFragmentStage() const { return stages_.back().is(spv::ExecutionModelFragment); }
 
   void analyze(const Stage& stage) {
@@ -53,16 +59,19 @@ class DistanceLowering {
   void pack(size_t index, const Link& link) {
     Stage& stage = stages_[index];
     blame(stage.shader, [&] { packOutputs(stage.entry, link, target_); });
-    stage.changes.push_back("writes " + describe(usages_[index].outputs) + " to " + describe(link));
+    stage.note(kDistancesPass,
+               "writes " + describe(usages_[index].outputs) + " to " + describe(link));
   }
 
   std::vector<Instruction*> unpack(size_t index, const Link& link) {
     Stage& stage = stages_[index];
     const SideUsage& inputs = usages_[index].inputs;
+    std::vector<Instruction*> varyings =
+        blame(stage.shader, [&] { return unpackInputs(stage.entry, link, target_); });
     if (inputs.distanceCount() > 0 || !stage.is(spv::ExecutionModelFragment)) {
-      stage.changes.push_back("reads " + describe(inputs) + " from " + describe(link));
+      stage.note(kDistancesPass, "reads " + describe(inputs) + " from " + describe(link));
     }
-    return blame(stage.shader, [&] { return unpackInputs(stage.entry, link, target_); });
+    return varyings;
   }
 
   // Built-in blocks must match member by member, so both sides change or neither does.
@@ -75,7 +84,8 @@ class DistanceLowering {
   }
 
   void linkToRasterizer(size_t last) {
-    const bool tests = raster_.mayRasterize && mayRemoveAnything(last);
+    const bool tests =
+        raster_.mayRasterize && (hasFragmentStage() || !showsClipped()) && mayRemoveAnything(last);
     if (tests && !hasFragmentStage()) addFragmentStage(stages_[last].shader.name);
     const StageUsage* fragment = hasFragmentStage() ? &usages_.back() : nullptr;
 
@@ -84,8 +94,13 @@ class DistanceLowering {
     if (!fragment || (!tests && fragment->inputs.distanceCount() == 0)) return;
     const std::vector<Instruction*> varyings = unpack(last + 1, link);
     if (!tests) return;
+    Stage& stage = stages_.back();
+    if (showsClipped()) {
+      blame(stage.shader, [&] { tintClipped(stage.entry, link, varyings, target_, tint_); });
+      return stage.note(kTreatmentNames[kShowClipped]);
+    }
     noteRasterLimits(stages_[last].shader.name);
-    blame(stages_.back().shader, [&] { addTest(stages_.back(), link, varyings); });
+    blame(stage.shader, [&] { addTest(stage, link, varyings); });
   }
 
   // A discard costs a tiling GPU its early depth test, so it is worth proving needless.
@@ -107,7 +122,8 @@ class DistanceLowering {
     auto module = std::make_unique<Module>();
     const EntryPoint entry = addEmptyFragmentShader(*module, raster_.alphaToCoverage != false);
     const Shader shader{.stage = entry.stage(), .name = "fragment shader for " + producer};
-    stages_.push_back({shader, std::move(module), entry, {}, {"added"}});
+    stages_.push_back({shader, std::move(module), entry, {}, {}, stages_[0].keepsIr});
+    stages_.back().note(kDistancesPass, "added");
     analyze(stages_.back());
   }
 
@@ -143,18 +159,19 @@ class DistanceLowering {
     const CoverageMethod method =
         chooseCoverageMethod(link, rasterizedPrimitive(), raster_.samples, target_);
     testDistances(fragment.entry, link, varyings, method, raster_.samples.value_or(1), target_);
-    fragment.changes.push_back("tests " + describe(link) + " per " +
-                               (method == CoverageMethod::Centre ? "pixel" : "sample"));
+    fragment.note(kDistancesPass, "tests " + describe(link) + " per " +
+                                      (method == CoverageMethod::Centre ? "pixel" : "sample"));
   }
 
   void dropCapabilities(Stage& stage) const {
     const bool dropped = dropEmulatedCapabilities(*stage.module, target_);
-    if (dropped && stage.changes.empty()) stage.changes.emplace_back("drops an unused capability");
+    if (dropped && stage.changes.empty()) stage.note(kDistancesPass, "drops an unused capability");
   }
 
   std::vector<Stage>& stages_;
   const RasterState& raster_;
   const Target& target_;
+  const Colour& tint_;
   std::vector<StageUsage> usages_;  // One for each stage.
   std::vector<Inexact> inexact_;
 };
@@ -162,9 +179,9 @@ class DistanceLowering {
 }  // namespace
 
 std::vector<Inexact> lowerDistances(std::vector<Stage>& stages, const RasterState& raster,
-                                    const Target& target) {
-  if (stages.empty() || (!target.emulate[kClip] && !target.emulate[kCull])) return {};
-  return DistanceLowering(stages, raster, target).run();
+                                    const Target& target, const Colour& tint) {
+  if (!target.emulate[kClip] && !target.emulate[kCull]) return {};
+  return DistanceLowering(stages, raster, target, tint).run();
 }
 
 }  // namespace underpass::passes

@@ -12,8 +12,8 @@ struct Inexact {
 };
 
 // Emulates the target's missing kinds of distance in a whole pipeline. `stages` are in order, and
-// gain a fragment shader if the test needs one.
+// gain a fragment shader if the test needs one. `tint` is for showing what is clipped.
 std::vector<Inexact> lowerDistances(std::vector<Stage>& stages, const RasterState& raster,
-                                    const Target& target);
+                                    const Target& target, const Colour& tint);
 
 }  // namespace underpass::passes

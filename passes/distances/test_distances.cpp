@@ -5,6 +5,7 @@
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "ir/types.h"
+#include "passes/debug/colours.h"
 #include "passes/distances/coverage.h"
 #include "passes/distances/guard_side_effects.h"
 #include "passes/interface/detach.h"
@@ -133,6 +134,21 @@ void testDistances(const EntryPoint& entry, const Link& link,
   if (test.needsExit()) {
     runAtOutput(entry, "underpass_apply_coverage", [&](Builder& b) { test.emitExit(b); });
   }
+}
+
+void tintClipped(const EntryPoint& entry, const Link& link,
+                 const std::vector<Instruction*>& varyings, const Target& target,
+                 const Colour& tint) {
+  Module& module = entry.module();
+  Instruction* clipped =
+      addGlobalVariable(module, "underpass_clipped", spv::StorageClassPrivate, boolType(module));
+  const Interface interface(entry);
+  runAtEntry(entry, "underpass_test_distances", [&](Builder& b) {
+    b.store(
+        clipped,
+        emitCoverage(b, {link, varyings, interface, CoverageMethod::Centre, 1, target}).rejected);
+  });
+  tintWhere(entry, clipped, tint);
 }
 
 EntryPoint addEmptyFragmentShader(Module& module, bool writesAlpha) {

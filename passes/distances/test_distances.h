@@ -1,6 +1,7 @@
 #pragma once
 
 #include "passes/distances/plan.h"
+#include "passes/treatments.h"
 
 namespace underpass::passes {
 
@@ -10,6 +11,11 @@ namespace underpass::passes {
 void testDistances(const ir::EntryPoint& entry, const Link& link,
                    const std::vector<ir::Instruction*>& varyings, CoverageMethod method,
                    ir::Word samples, const Target& target);
+
+// Tints the fragments that the test would reject, and keeps them.
+void tintClipped(const ir::EntryPoint& entry, const Link& link,
+                 const std::vector<ir::Instruction*>& varyings, const Target& target,
+                 const Colour& tint);
 
 // A fragment shader that does nothing, to put the test in when a pipeline has none.
 ir::EntryPoint addEmptyFragmentShader(ir::Module& module, bool writesAlpha);

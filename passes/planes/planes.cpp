@@ -81,6 +81,10 @@ std::string faultOf(const ClipPlanes& request) {
   return {};
 }
 
+ir::Result<std::vector<float>> parseNumbers(std::string_view text) {
+  return ir::attempt([&] { return parseCoefficients(withoutBlanks(text)); });
+}
+
 ir::Result<std::vector<Plane>> parsePlanes(std::string_view text) {
   return ir::attempt([&] {
     const std::vector<float> numbers = parseCoefficients(withoutBlanks(text));

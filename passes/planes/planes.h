@@ -40,6 +40,7 @@ constexpr uint32_t maskOfFirst(size_t count) { return (1U << count) - 1; }
 std::string faultOf(const ClipPlanes& request);
 
 // None of these depends on the locale. Use an error's message alone: it is not about SPIR-V.
+ir::Result<std::vector<float>> parseNumbers(std::string_view text);
 ir::Result<std::vector<Plane>> parsePlanes(std::string_view text);
 // Decimal, 0x or 0b.
 ir::Result<uint32_t> parsePlaneMask(std::string_view text);

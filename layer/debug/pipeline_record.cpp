@@ -1,0 +1,220 @@
+#include "layer/debug/pipeline_record.h"
+
+#include <nlohmann/json.hpp>
+
+#include "layer/pipeline/plan.h"
+
+namespace underpass::layer {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kFormat = 1;
+
+std::string textOf(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json describeDevice(const VkPhysicalDeviceProperties& device) {
+  const uint32_t version = device.apiVersion;
+  return {{"name", device.deviceName},
+          {"vendor_id", device.vendorID},
+          {"device_id", device.deviceID},
+          {"driver_version", device.driverVersion},
+          {"api_version", std::to_string(VK_API_VERSION_MAJOR(version)) + "." +
+                              std::to_string(VK_API_VERSION_MINOR(version)) + "." +
+                              std::to_string(VK_API_VERSION_PATCH(version))}};
+}
+
+template <class T>
+Json orDynamic(const std::optional<T>& value) {
+  return value ? Json(*value) : Json("dynamic");
+}
+
+Json describeState(const PipelineDescription& description) {
+  constexpr const char* kPrimitives[] = {"points", "lines", "triangles"};
+  const passes::PipelineState& state = description.state;
+  const passes::RasterState& raster = state.raster;
+  if (description.shaders.empty() || description.shaders[0].stage == spv::ExecutionModelGLCompute) {
+    return Json::object();
+  }
+  Json json{{"rasterizes", raster.mayRasterize}};
+  if (state.controlPoints.vertices || state.controlPoints.perDraw) {
+    json["control_points"] = orDynamic(state.controlPoints.vertices);
+  } else if (raster.mayRasterize && description.shaders[0].stage == spv::ExecutionModelVertex) {
+    json["primitive"] = kPrimitives[static_cast<size_t>(raster.primitive)];
+  }
+  if (!raster.mayRasterize) return json;
+  json["samples"] = orDynamic(raster.samples);
+  json["sample_shading"] = raster.sampleShading;
+  json["fills_polygons"] = orDynamic(raster.fillsPolygons);
+  json["alpha_to_coverage"] = orDynamic(raster.alphaToCoverage);
+  if (const auto& planes = state.clipPlanes) {
+    json["clip_planes"] = planes->perDraw ? Json("dynamic") : Json(planes->planes);
+    json["clip_planes_mask"] = planes->mask;
+  }
+  return json;
+}
+
+std::string whyEmulated(const Device& device, Feature feature) {
+  const char* reason = " is emulated, since the driver lacks it";
+  if (device.capabilities.driver().native[feature]) {
+    reason = device.settings.forced[feature] ? " is emulated, since the setting emulate names it"
+                                             : " is emulated for show_clipped";
+  }
+  return std::string(kFeatureNames[feature]) + reason;
+}
+
+std::string reasonFor(const std::string& pass, const Device& device,
+                      const PipelineDescription& description) {
+  if (pass == passes::kDistancesPass) {
+    const auto& emulate = description.target.emulate;
+    const std::string clip = emulate[passes::kClip] ? whyEmulated(device, kClipDistance) : "";
+    const std::string cull = emulate[passes::kCull] ? whyEmulated(device, kCullDistance) : "";
+    return clip + (clip.empty() || cull.empty() ? "" : "; ") + cull;
+  }
+  if (pass == passes::kDrawParametersPass) return whyEmulated(device, kDrawParameters);
+  if (pass == passes::kDrawValuesPass)
+    return "another pass needs values that change with each draw";
+  if (pass == passes::kReplacePass) return "replace_dir has a file for it";
+  if (pass == passes::kPlanesPass && description.asksForPlanes)
+    return "the application asks for it";
+  const bool isLowering = std::ranges::count(passes::kLoweringNames, pass) > 0;
+  return isLowering ? "the setting lower names it" : "the setting " + pass + " chooses it";
+}
+
+// Writes the code that it names. `source` is null for an added stage, `lowered` for an unchanged
+// one.
+Json describeStage(const Device& device, const PipelinePlan& plan, const passes::Shader& shader,
+                   const ShaderSource* source, const passes::LoweredShader* lowered) {
+  const std::string_view suffix = suffixOf(shader.stage);
+  Json json{{"stage", ir::stageName(shader.stage)},
+            {"entry_point", shader.entryPoint},
+            {"name", source ? source->module.debugName : ""},
+            {"specialization", Json::array()},
+            {"plan", Json::array()}};
+  for (const char* key : {"hash", "original", "replacement", "handed_down"}) json[key] = nullptr;
+  for (const auto& [id, bits] : shader.specialization) {
+    json["specialization"].push_back({{"id", id}, {"bits", bits}});
+  }
+  if (source) {
+    json["hash"] = source->module.code->hash;
+    json["original"] = device.dump->writeCode("shaders", source->module.code->words, suffix);
+    if (!plan.refusal) json["handed_down"] = json["original"];
+  }
+  if (shader.isReplacement) {
+    json["replacement"] = device.dump->writeCode("replacements", shader.code, suffix);
+  }
+  if (!lowered || plan.refusal) return json;
+  json["handed_down"] = device.dump->writeCode("lowered", lowered->code, suffix);
+  for (const passes::Change& change : lowered->changes) {
+    json["plan"].push_back({{"pass", change.pass},
+                            {"detail", change.detail},
+                            {"reason", reasonFor(change.pass, device, plan.description)},
+                            {"ir", nullptr}});
+  }
+  return json;
+}
+
+Json describeStages(const Device& device, const PipelinePlan& plan) {
+  const PipelineDescription& description = plan.description;
+  Json stages = Json::array();
+  for (size_t i = 0; i < description.shaders.size(); ++i) {
+    const passes::Shader& shader = description.shaders[i];
+    stages.push_back(describeStage(device, plan, shader, &description.sources[i],
+                                   plan.lowered.find(shader.stage)));
+  }
+  if (const passes::LoweredShader* added = plan.addedStage()) {
+    stages.push_back(describeStage(device, plan, {added->stage, "main"}, nullptr, added));
+  }
+  return stages;
+}
+
+// Names and times are left out, since they can differ between runs.
+std::string idOf(const Json& record) {
+  std::string key = textOf({record["device"], record["recipe"], record["state"], record["error"]});
+  for (const Json& stage : record["stages"]) {
+    key += textOf(
+        {stage["original"], stage["handed_down"], stage["entry_point"], stage["specialization"]});
+  }
+  return hashOf(key);
+}
+
+void writeIr(const DumpFolder& dump, const PipelinePlan& plan, Json& record) {
+  for (const passes::LoweredShader& shader : plan.lowered.shaders) {
+    for (Json& stage : record["stages"]) {
+      if (stage["stage"] != ir::stageName(shader.stage)) continue;
+      for (size_t i = 0; i < stage["plan"].size(); ++i) {
+        const std::string name = "ir/" + record["id"].get<std::string>() + "/" +
+                                 std::string(suffixOf(shader.stage)) + (i < 9 ? "-0" : "-") +
+                                 std::to_string(i + 1) + "-" + shader.changes[i].pass + ".txt";
+        dump.write(name, shader.changes[i].ir);
+        stage["plan"][i]["ir"] = name;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+template <class Info>
+void PipelineRecord::start(const PipelinePlan& plan, const char* kind, const Info& info) {
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  Json record{
+      {"format", kFormat},
+      {"kind", kind},
+      {"name", ""},
+      {"application", device_.applicationName},
+      {"device", describeDevice(device_.capabilities.driver().properties)},
+      {"status", plan.refusal ? "refused" : "compiling"},
+      {"result", nullptr},
+      {"error", plan.refusal ? Json(plan.refusal->describe()) : Json()},
+      {"times",
+       {{"started", now.count()}, {"lowering_ms", plan.duration.count()}, {"driver_ms", nullptr}}},
+      {"state", describeState(plan.description)},
+      {"notes", plan.notes},
+      {"stages", describeStages(device_, plan)},
+      {"recipe", plan.refusal ? Json() : device_.recipes.recipeOf(info)}};
+  const std::string id = idOf(record);
+  record["id"] = id;
+  if (device_.settings.dumpIr) writeIr(*device_.dump, plan, record);
+  file_ = "pipelines/" + id + ".json";
+  text_ = textOf(record);
+  device_.dump->write(file_, text_);
+  started_ = std::chrono::steady_clock::now();
+}
+
+template <class Edit>
+void PipelineRecord::rewrite(Edit edit) {
+  Json record = Json::parse(text_);
+  edit(record);
+  text_ = textOf(record);
+  device_.dump->write(file_, text_);
+}
+
+PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
+                               const VkGraphicsPipelineCreateInfo& info)
+    : device_(device) {
+  start(plan, "graphics", info);
+}
+
+PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
+                               const VkComputePipelineCreateInfo& info)
+    : device_(device) {
+  start(plan, "compute", info);
+}
+
+void PipelineRecord::setResult(VkResult result) {
+  const Milliseconds taken = std::chrono::steady_clock::now() - started_;
+  rewrite([&](Json& record) {
+    record["status"] = result == VK_SUCCESS ? "created" : "failed";
+    record["result"] = result;
+    record["times"]["driver_ms"] = taken.count();
+  });
+}
+
+void PipelineRecord::setName(const std::string& name) {
+  rewrite([&](Json& record) { record["name"] = name; });
+}
+
+}  // namespace underpass::layer

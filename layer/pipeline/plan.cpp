@@ -1,0 +1,87 @@
+#include "layer/pipeline/plan.h"
+
+#include <algorithm>
+
+namespace underpass::layer {
+namespace {
+
+// A warning comes once for each topic.
+void warn(Device& device, PipelinePlan& plan, const std::string& topic, const std::string& text) {
+  device.log.write(device.isFirstWarning(topic) ? LogLevel::Warning : LogLevel::Debug, text);
+  plan.notes.push_back(text);
+}
+
+ir::Word newestSpirvVersion(const Device& device) {
+  if (device.hasVersion(VK_API_VERSION_1_3)) return ir::spirvVersion(1, 6);
+  if (device.hasVersion(VK_API_VERSION_1_2)) return ir::spirvVersion(1, 5);
+  return ir::spirvVersion(1, device.hasVersion(VK_API_VERSION_1_1) ? 3 : 0);
+}
+
+void replaceShaders(Device& device, PipelinePlan& plan) {
+  PipelineDescription& description = plan.description;
+  if (std::ranges::none_of(description.sources, [&](const ShaderSource& source) {
+        return device.replacements.hasAnyFor(source.module.code->hash);
+      })) {
+    return;
+  }
+  std::vector<passes::Replacement> found;
+  for (size_t i = 0; i < description.shaders.size(); ++i) {
+    const ShaderCode& code = *description.sources[i].module.code;
+    found.push_back(device.replacements.read(code.hash, description.shaders[i].stage, code.stages));
+  }
+  passes::checkReplacements(description.shaders, found, newestSpirvVersion(device));
+
+  for (size_t i = 0; i < found.size(); ++i) {
+    passes::Shader& shader = description.shaders[i];
+    auto say = [&](const std::string& words) {
+      const std::string text = "the replacement for " + shader.name + words;
+      warn(device, plan, text, text);
+    };
+    if (!found[i].refusal.empty())
+      say(" is refused, and the original is used: " + found[i].refusal);
+    if (!found[i].refusal.empty() || found[i].code.empty()) continue;
+    for (const std::string& warning : found[i].warnings) say(" may not work: " + warning);
+    shader.code = description.sources[i].replacement = std::move(found[i].code);
+    shader.isReplacement = description.needsLowering = true;
+  }
+}
+
+void lower(Device& device, PipelinePlan& plan) {
+  const PipelineDescription& description = plan.description;
+  ir::Result<passes::LoweredPipeline> lowered =
+      passes::lowerPipeline(description.shaders, description.state, description.target);
+  if (!lowered) {
+    plan.refusal = lowered.error();
+    return;
+  }
+  plan.lowered = std::move(*lowered);
+  for (const auto& [shader, reason] : plan.lowered.inexact) {
+    warn(device, plan, reason,
+         std::string("clipping with ").append(shader).append(" is not exact if ").append(reason));
+  }
+  for (const std::string& note : plan.lowered.notes) {
+    device.log.info(note);
+    plan.notes.push_back(note);
+  }
+}
+
+}  // namespace
+
+const passes::LoweredShader* PipelinePlan::addedStage() const {
+  constexpr auto kFragment = spv::ExecutionModelFragment;
+  const bool isGiven =
+      !description.shaders.empty() && description.shaders.back().stage == kFragment;
+  return isGiven ? nullptr : lowered.find(kFragment);
+}
+
+PipelinePlan planPipeline(Device& device, ir::Result<PipelineDescription> description) {
+  if (!description) return {.refusal = description.error()};
+  const auto start = std::chrono::steady_clock::now();
+  PipelinePlan plan{std::move(*description)};
+  replaceShaders(device, plan);
+  if (plan.description.needsLowering) lower(device, plan);
+  plan.duration = std::chrono::steady_clock::now() - start;
+  return plan;
+}
+
+}  // namespace underpass::layer

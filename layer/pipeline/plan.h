@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+
+#include "layer/pipeline/describe.h"
+
+namespace underpass::layer {
+
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
+// What becomes of a pipeline's shaders.
+struct PipelinePlan {
+  PipelineDescription description;
+  passes::LoweredPipeline lowered;
+  std::optional<ir::Error> refusal;
+  std::vector<std::string> notes;  // Logged already, and kept for the dump.
+  Milliseconds duration{};
+
+  // A fragment shader that the application did not give; else null.
+  const passes::LoweredShader* addedStage() const;
+};
+
+// Swaps in replacements, and lowers the shaders.
+PipelinePlan planPipeline(Device& device, ir::Result<PipelineDescription> description);
+
+}  // namespace underpass::layer
