@@ -35,3 +35,10 @@ set_target_properties(underpass_cutaway PROPERTIES
   OUTPUT_NAME cutaway RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(underpass_cutaway PRIVATE underpass_example_common CLI11::CLI11)
 underpass_embed_shaders(underpass_cutaway cutaway/planet.vert cutaway/planet.frag)
+
+add_executable(underpass_sweep sweep/main.cpp)
+set_target_properties(underpass_sweep PROPERTIES
+  OUTPUT_NAME sweep RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(underpass_sweep PRIVATE
+  underpass_example_common underpass_headers CLI11::CLI11)
+underpass_embed_shaders(underpass_sweep sweep/knot.vert sweep/knot.frag)

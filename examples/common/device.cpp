@@ -18,18 +18,20 @@ uint32_t graphicsFamily(VkPhysicalDevice gpu) {
 
 }  // namespace
 
-Device::Device(VkPhysicalDevice gpu) : gpu_(gpu) {
+Device::Device(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures& features,
+               const std::vector<const char*>& extensions)
+    : gpu_(gpu) {
   const uint32_t family = graphicsFamily(gpu);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = family,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const VkPhysicalDeviceFeatures features{.shaderClipDistance = VK_TRUE,
-                                          .shaderCullDistance = VK_TRUE};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = uint32_t(extensions.size()),
+                                .ppEnabledExtensionNames = extensions.data(),
                                 .pEnabledFeatures = &features};
   check(vkCreateDevice(gpu, &info, nullptr, &device_), "create a device");
   vkGetDeviceQueue(device_, family, 0, &queue_);

@@ -24,10 +24,11 @@ struct Attachment {
   VkImageView view;
 };
 
-// A device with clip and cull distances and one graphics queue. It owns all that it creates.
+// A device with one graphics queue. It owns all that it creates.
 class Device {
  public:
-  explicit Device(VkPhysicalDevice gpu);
+  Device(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures& features,
+         const std::vector<const char*>& extensions = {});
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;

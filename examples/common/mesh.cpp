@@ -40,6 +40,24 @@ IndexRange Mesh::addSphere(float radius) {
   });
 }
 
+IndexRange Mesh::addTrefoil(float tubeRadius) {
+  constexpr float kRingRadius = 0.54F;
+  constexpr float kCoilRadius = 0.26F;
+  constexpr Vec3 kUp{0, 1, 0};
+  return addSurface(3 * kSegments, kSegments / 4, [&](float u, float v) {
+    const float ring = 2 * turn(u);
+    const float coil = 3 * turn(u);
+    const Vec3 outward{std::sin(ring), 0, std::cos(ring)};
+    const Vec3 offRing = outward * std::cos(coil) + kUp * std::sin(coil);
+    const float fromAxis = kRingRadius + kCoilRadius * std::cos(coil);
+    const Vec3 tangent = cross(kUp, outward) * (2 * fromAxis) +
+                         (kUp * std::cos(coil) - outward * std::sin(coil)) * (3 * kCoilRadius);
+    const Vec3 sideways = normalize(cross(offRing, tangent));
+    const Vec3 normal = offRing * std::cos(turn(v)) + sideways * std::sin(turn(v));
+    return Vertex{outward * kRingRadius + offRing * kCoilRadius + normal * tubeRadius, normal};
+  });
+}
+
 IndexRange Mesh::addSection(Plane plane, float innerRadius, float outerRadius) {
   const Vec3 normal = plane.normal;
   const Vec3 across =

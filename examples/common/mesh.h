@@ -31,6 +31,9 @@ struct Mesh {
   // Centred on the origin.
   IndexRange addSphere(float radius);
 
+  // A closed tube round a (2, 3) torus knot that winds about the y axis, within 0.8 of it.
+  IndexRange addTrefoil(float tubeRadius);
+
   // The section that `plane` cuts through a hollow sphere around the origin.
   IndexRange addSection(Plane plane, float innerRadius, float outerRadius);
 

@@ -52,7 +52,8 @@ VkPipelineShaderStageCreateInfo createStage(Device& device, VkShaderStageFlagBit
 }
 
 VkPipeline createPipeline(Device& device, const Target& target,
-                          const MeshPipeline::Shaders& shaders, VkPipelineLayout layout) {
+                          const MeshPipeline::Shaders& shaders, VkPipelineLayout layout,
+                          const void* next) {
   const VkPipelineShaderStageCreateInfo stages[] = {
       createStage(device, VK_SHADER_STAGE_VERTEX_BIT, shaders.vertex),
       createStage(device, VK_SHADER_STAGE_FRAGMENT_BIT, shaders.fragment)};
@@ -95,6 +96,7 @@ VkPipeline createPipeline(Device& device, const Target& target,
       .attachmentCount = 1,
       .pAttachments = &opaque};
   const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                          .pNext = next,
                                           .stageCount = std::size(stages),
                                           .pStages = stages,
                                           .pVertexInputState = &vertexInput,
@@ -115,7 +117,7 @@ VkPipeline createPipeline(Device& device, const Target& target,
 }  // namespace
 
 MeshPipeline::MeshPipeline(Device& device, const Target& target, const Shaders& shaders,
-                           const Mesh& mesh, std::span<const std::byte> uniforms)
+                           const Mesh& mesh, std::span<const std::byte> uniforms, const void* next)
     : vertices_(device.upload(VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
                               std::as_bytes(std::span(mesh.vertices)))),
       indices_(
@@ -128,7 +130,7 @@ MeshPipeline::MeshPipeline(Device& device, const Target& target, const Shaders& 
                                           .pushConstantRangeCount = 1,
                                           .pPushConstantRanges = &kPushConstants};
   layout_ = device.create(vkCreatePipelineLayout, vkDestroyPipelineLayout, layout);
-  pipeline_ = createPipeline(device, target, shaders, layout_);
+  pipeline_ = createPipeline(device, target, shaders, layout_, next);
 }
 
 void MeshPipeline::bind(VkCommandBuffer commands) const {

@@ -15,8 +15,9 @@ class MeshPipeline {
     std::span<const uint32_t> fragment;
   };
 
+  // `next` is the pNext of VkGraphicsPipelineCreateInfo.
   MeshPipeline(Device& device, const Target& target, const Shaders& shaders, const Mesh& mesh,
-               std::span<const std::byte> uniforms);
+               std::span<const std::byte> uniforms, const void* next = nullptr);
 
   void bind(VkCommandBuffer commands) const;
   void draw(VkCommandBuffer commands, IndexRange range,

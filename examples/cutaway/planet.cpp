@@ -135,7 +135,7 @@ Scene buildScene() {
 
 Image drawPlanet(VkPhysicalDevice gpu, uint32_t size) {
   const Scene scene = buildScene();
-  Device device(gpu);
+  Device device(gpu, {.shaderClipDistance = VK_TRUE, .shaderCullDistance = VK_TRUE});
   Target target(device, {size, size}, VK_SAMPLE_COUNT_4_BIT);
   const MeshPipeline pipeline(device, target, {kVertexShader, kFragmentShader}, scene.mesh,
                               std::as_bytes(std::span(scene.shells)));
