@@ -51,6 +51,8 @@ def _parse_arguments() -> argparse.Namespace:
         help="check that what passes natively passes with the layer over hidden features")
     mode.add_argument("--validate", action="store_true",
                       help="put the validation layer under ours, and fail on errors that ours adds")
+    mode.add_argument("--force", action="store_true",
+                      help="hide nothing, and force the layer to emulate the suite's features")
     mode.set_defaults(run=_compare)
 
     mode = modes.add_parser(
@@ -82,9 +84,10 @@ def _compare(options: argparse.Namespace, tests: list[Test]) -> list[str]:
         folder = options.mesa_prefix / "share/vulkan/explicit_layer.d"
         manifest = find(folder, "VkLayer_khronos_validation.json", "install the validation layer")
         validation.append(Layer("VK_LAYER_KHRONOS_validation", manifest))
-    hidden = SUITES[options.suite].hidden
+    suite = SUITES[options.suite]
+    min_passed = _min_passed(options, tests)
     return compare(
-        _zink(options), tests, options.build, hidden, validation, _min_passed(options, tests)
+        _zink(options), tests, options.build, suite, options.force, validation, min_passed
     )
 
 

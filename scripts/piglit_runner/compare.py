@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Sequence
 
-from .suites import Test
+from .suites import Suite, Test
 from .zink import Layer, Outcome, SetupError, Zink, find, layer_environment
 
 VIOLATION = "UNDERPASS_TEST_DRIVER: violation:"
@@ -38,7 +38,8 @@ def compare(
     zink: Zink,
     tests: Sequence[Test],
     build: Path,
-    hidden: Sequence[str],
+    suite: Suite,
+    force: bool,
     validation: Sequence[Layer],
     min_passed: int,
 ) -> list[str]:
@@ -50,11 +51,12 @@ def compare(
     test_driver = Layer(
         "VK_LAYER_UNDERPASS_test_driver", find(build / "test_driver", "*.json", "build the tests")
     )
-    hide = {"UNDERPASS_TEST_HIDE": ",".join(hidden)}
+    features = ",".join(suite.hidden)
+    hide = {"UNDERPASS_TEST_HIDE": features}
     natively = layer_environment(validation)
     with_layer = {
         **layer_environment([underpass, *validation, test_driver]),
-        **hide,
+        **({"VK_UNDERPASS_EMULATE": features} if force else hide),
         "VK_UNDERPASS_LOG": "info",
     }
 
@@ -64,14 +66,14 @@ def compare(
     poor_version = zink.opengl_version({**layer_environment([test_driver]), **hide})
     layer_version = zink.opengl_version(with_layer)
     print(
-        f"OpenGL: {native_version} natively, {poor_version} without {' and '.join(hidden)},"
+        f"OpenGL: {native_version} natively, {poor_version} without {' and '.join(suite.hidden)},"
         f" {layer_version} with the layer"
     )
     problems = []
     if poor_version == native_version:
         problems.append("the test driver hid nothing from Zink")
-    if layer_version != native_version:
-        problems.append(f"the layer does not bring Zink back to OpenGL {native_version}")
+    if layer_version != suite.layer_opengl:
+        problems.append(f"with the layer Zink must offer OpenGL {suite.layer_opengl}")
 
     native = zink.run_all(tests, natively)
     layered = zink.run_all(tests, with_layer)
@@ -85,6 +87,8 @@ def compare(
     if passed < min_passed:
         problems.append(f"only {passed} tests pass natively; expected at least {min_passed}")
     rewriting = sum(REWRITE in outcome.output for outcome in layered.values())
+    if rewriting == 0:
+        problems.append("the layer rewrote nothing, so these tests say nothing about it")
     print(f"{len(tests)} tests; the layer rewrote shaders in {rewriting}")
     print(f"natively:       {_tally(native)}")
     print(f"with the layer: {_tally(layered)}")

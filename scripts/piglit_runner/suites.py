@@ -37,6 +37,8 @@ class Suite:
     shader_text: str  # For `grep -E` on each .shader_test file.
     program_line: str  # For `re.search` on each other test's command line.
     min_passed: int  # Fewer native passes than this means a broken set-up or rule.
+    layer_opengl: str  # The version that Zink must offer under the layer.
+    except_paths: tuple[str, ...] = ()  # Leaves out each .shader_test whose path holds one.
 
 
 SUITES = {
@@ -46,15 +48,28 @@ SUITES = {
         # The exceptions are about blits, copies and the depth range.
         program_line=r"(?i)^(?!.*(?:blit|copyteximage|clip_control)).*(?:clip|cull_?distance)",
         min_passed=180,
+        layer_opengl="4.6",
+    ),
+    "vertex-id": Suite(
+        hidden=("draw_parameters",),
+        shader_text=r"gl_VertexID|gl_BaseVertex",
+        program_line=r"(?i)vertex_?id|shader_draw_parameters",
+        min_passed=65,
+        # The emulation hides drawIndirectCount, which 4.6 needs for ARB_indirect_parameters.
+        layer_opengl="4.5",
+        # These use gl_VertexID only in passing, and would nearly double the time.
+        except_paths=("generated_tests/", "/xfb/", "/linker/"),
     ),
 }
 
 
-def _shader_tests(piglit: Path, pattern: str) -> Iterator[Test]:
+def _shader_tests(piglit: Path, pattern: str, except_paths: tuple[str, ...]) -> Iterator[Test]:
     # grep is ten times as fast as `re` on piglit's 35,000 files.
     command = ["grep", "-rlE", "--include=*.shader_test", "-e", pattern, "tests", "generated_tests"]
     found = subprocess.run(command, cwd=piglit, stdout=subprocess.PIPE, text=True)
-    return (Test((path,)) for path in found.stdout.splitlines())
+    for path in found.stdout.splitlines():
+        if not any(part in path for part in except_paths):
+            yield Test((path,))
 
 
 def _program_tests(piglit: Path, pattern: str) -> Iterator[Test]:
@@ -67,7 +82,10 @@ def _program_tests(piglit: Path, pattern: str) -> Iterator[Test]:
 
 
 def select(suite: Suite, piglit: Path) -> list[Test]:
-    tests = {*_shader_tests(piglit, suite.shader_text), *_program_tests(piglit, suite.program_line)}
+    tests = {
+        *_shader_tests(piglit, suite.shader_text, suite.except_paths),
+        *_program_tests(piglit, suite.program_line),
+    }
     return sorted(tests, key=str)
 
 
