@@ -80,6 +80,7 @@ Bits foldInteger(Operation operation, const Instruction* resultType, Word width,
     case spv::OpShiftRightArithmetic: return b < width ? Bits(sa >> b) : std::nullopt;
     case spv::OpBitFieldUExtract:
     case spv::OpBitFieldSExtract: return foldBitField(operation.op, width, bits);
+    case spv::OpBitCount: return std::popcount(a);
     case spv::OpIEqual: return a == b;
     case spv::OpINotEqual: return a != b;
     case spv::OpULessThan: return a < b;
@@ -100,6 +101,10 @@ Bits foldInteger(Operation operation, const Instruction* resultType, Word width,
   }
   switch (operation.glsl) {
     case GLSLstd450SAbs: return sa < 0 ? -a : a;
+    case GLSLstd450SSign: return (sa > 0) - (sa < 0);
+    case GLSLstd450FindILsb: return a == 0 ? -1 : std::countr_zero(a);
+    case GLSLstd450FindUMsb: return 63 - std::countl_zero(a);
+    case GLSLstd450FindSMsb: return 63 - std::countl_zero(static_cast<uint64_t>(sa < 0 ? ~sa : sa));
     case GLSLstd450UMin: return std::min(a, b);
     case GLSLstd450UMax: return std::max(a, b);
     case GLSLstd450SMin: return std::min(sa, sb);
@@ -149,6 +154,10 @@ Bits foldFloat(Operation operation, Word resultWidth, Operands bits) {
     case GLSLstd450FAbs: return floatBits(std::fabs(a));
     case GLSLstd450Floor: return floatBits(std::floor(a));
     case GLSLstd450Ceil: return floatBits(std::ceil(a));
+    case GLSLstd450Trunc: return floatBits(std::trunc(a));
+    case GLSLstd450Round:
+    case GLSLstd450RoundEven:
+      return a - std::floor(a) == 0.5F ? std::nullopt : floatBits(std::round(a));
     case GLSLstd450FMin: return floatBits(std::min(a, b));
     case GLSLstd450FMax: return floatBits(std::max(a, b));
     case GLSLstd450FClamp: return b <= c ? floatBits(std::clamp(a, b, c)) : std::nullopt;

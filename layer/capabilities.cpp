@@ -34,6 +34,8 @@ constexpr std::string_view kHiddenWhileFeeding[] = {"VK_KHR_device_address_comma
 constexpr std::string_view kHiddenForDrawParameters[] = {"VK_AMD_draw_indirect_count",
                                                          "VK_KHR_draw_indirect_count"};
 
+constexpr std::string_view kPortabilitySubset = "VK_KHR_portability_subset";
+
 Support decide(bool native, Feature feature, const Settings& settings) {
   const bool wanted = settings.forced[feature] || (settings.emulateMissing && !native);
   if (!wanted || settings.disabled[feature]) return native ? Support::Native : Support::Absent;
@@ -48,6 +50,9 @@ Capabilities::Capabilities(DriverFacts driver, const Settings& settings)
     : driver_(std::move(driver)), lowerings_(settings.lowerings) {
   for (size_t i = 0; i < support_.size(); ++i) {
     support_[i] = decide(driver_.native[i], static_cast<Feature>(i), settings);
+  }
+  if (!canFeedDraws()) {
+    support_[kDrawParameters] = driver_.native[kDrawParameters] ? Support::Native : Support::Absent;
   }
   usedByLowerings_[kClipDistance] = !settings.clipPlanes.planes.empty();
   usedByLowerings_[kDrawParameters] =
@@ -74,6 +79,9 @@ bool Capabilities::feedsDraws() const {
   return planesExtension_ || lowers(kDrawParameters) || lowerings_[passes::kPatchVertices];
 }
 
+// Such a driver need not allow a vertex binding with a stride of 0.
+bool Capabilities::canFeedDraws() const { return !driver_.hasExtension(kPortabilitySubset); }
+
 std::string Capabilities::describe() const {
   constexpr const char* kWords[] = {"absent", "native", "emulated", "emulated (forced)"};
   std::string text;
@@ -90,7 +98,7 @@ bool Capabilities::canInterpolateAtSample() const {
   const bool isSwiftShader =
       driver_.properties.vendorID == 0x1AE0 && driver_.properties.deviceID == 0xC0DE;
   return driver_.features.sampleRateShading && !isSwiftShader &&
-         !driver_.hasExtension("VK_KHR_portability_subset");
+         !driver_.hasExtension(kPortabilitySubset);
 }
 
 passes::Target Capabilities::target() const {
@@ -104,6 +112,7 @@ passes::Target Capabilities::target() const {
       .demote = driver_.demote,
       .interpolateAtSample = canInterpolateAtSample(),
       .dividesSamplesByCentreW = isOldLavapipe,
+      .needsAlignedCullDistances = isOldLavapipe,
       .standardSampleLocations = limits.standardSampleLocations == VK_TRUE,
       .maxInputComponents = {0, limits.maxTessellationControlPerVertexInputComponents,
                              limits.maxTessellationEvaluationInputComponents,
@@ -133,7 +142,8 @@ bool Capabilities::hidesExtension(std::string_view name) const {
 
 // Planes that change with each draw are read through a device address.
 std::vector<VkExtensionProperties> Capabilities::ownExtensions() const {
-  if (!driver_.deviceAddresses || support_[kClipDistance] == Support::Absent) return {};
+  if (!canFeedDraws() || !driver_.deviceAddresses || support_[kClipDistance] == Support::Absent)
+    return {};
   return {{VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME, VK_UNDERPASS_CLIP_PLANES_SPEC_VERSION}};
 }
 

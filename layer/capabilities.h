@@ -38,6 +38,7 @@ class Capabilities {
   bool rewritesShaders() const;
   // Whether any shader can need values that change with each draw.
   bool feedsDraws() const;
+  bool canFeedDraws() const;
 
   // Whatever could carry a shader or a draw past the layer is hidden.
   bool hidesExtension(std::string_view name) const;

@@ -38,6 +38,7 @@ bool lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request,
   last.changes.emplace_back("clip_planes");
   const DroppedClipVertex dropped =
       dropClipVertex(last.entry, request.clipVertex, fragment ? &fragment->entry : nullptr);
+  fitOutputsToLimits(last.entry, target);
   if (dropped.output) last.changes.emplace_back("drops the clip vertex");
   if (fragment && dropped.input) fragment->changes.emplace_back("drops the clip vertex");
   return true;

@@ -23,6 +23,8 @@ struct Target {
   bool interpolateAtSample = false;
   // A driver fault: an input at a sample is divided by the 1/w of the pixel's centre.
   bool dividesSamplesByCentreW = false;
+  // Another: up to four cull distances are corrupted if they straddle the fourth of all distances.
+  bool needsAlignedCullDistances = false;
   bool standardSampleLocations = false;
   // Varying components, by execution model from vertex to fragment.
   std::array<uint32_t, 5> maxInputComponents{0, 64, 64, 64, 64};

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdio>
 
+#include "ir/constants.h"
 #include "passes/distances/offline.h"
 #include "passes/lower_pipeline.h"
 #include "passes/optimize/dead_code.h"
@@ -116,6 +117,17 @@ bool report(std::string_view lowering, bool changed) {
   return changed;
 }
 
+// The result depends on the lengths of the distance arrays, so those may not change afterwards.
+bool freezeLengths(const Stage& stage) {
+  const ir::Interface interface(stage.entry);
+  const bool isOpen = std::ranges::any_of(interface.items(), [](const ir::InterfaceItem& item) {
+    return (item.builtIn == spv::BuiltInClipDistance || item.builtIn == spv::BuiltInCullDistance) &&
+           item.type->is(spv::OpTypeArray) && !ir::isFixedConstant(item.type->value(1));
+  });
+  if (isOpen) say("warning", "a distance array's length needs the specialization constants fixed");
+  return isOpen && freezeSpecConstants(*stage.module);
+}
+
 bool addPlanes(Stage& stage, const Request& request, const Target& target) {
   if (!feedsRasterizer(stage) ||
       !addClipPlanes(stage.entry, *request.planes, stage.parameters, target)) {
@@ -124,6 +136,7 @@ bool addPlanes(Stage& stage, const Request& request, const Target& target) {
   if (!request.options.keepClipVertex) {
     dropClipVertex(stage.entry, request.planes->clipVertex, nullptr);
   }
+  fitOutputsToLimits(stage.entry, target);
   return true;
 }
 
@@ -154,7 +167,8 @@ bool run(Stage& stage, const Request& request) {
   const bool sizesPatches = request.lowerings[kPatchVertices];
   lowerStage(stage, request.lowerings,
              sizesPatches ? patchSizeFor(stage.entry, request.patch) : PatchSize{}, target);
-  bool changed = false;
+  bool changed =
+      (request.planes || request.names(kPack) || request.names(kTest)) && freezeLengths(stage);
   for (const std::string& name : loweringNames()) {
     if (!request.names(name) || name == kPack || name == kTest) continue;
     changed |= report(name, std::ranges::count(stage.changes, name) > 0);
@@ -162,8 +176,8 @@ bool run(Stage& stage, const Request& request) {
   if (request.planes) changed |= report("clip_planes", addPlanes(stage, request, target));
   bind(stage, target);
   if (request.names(kPack)) {
-    changed |= report(kPack, feedsRasterizer(stage) &&
-                                 packClipDistances(stage.entry, request.options.location));
+    changed |= report(
+        kPack, feedsRasterizer(stage) && packClipDistances(stage.entry, request.options.location));
   }
   if (request.names(kTest)) changed |= report(kTest, addTest(stage, request));
   return changed;

@@ -41,10 +41,8 @@ void VertexState::noteInput(std::span<const VkVertexInputBindingDescription2EXT>
 }
 
 std::optional<FeedBindings> VertexState::borrow(const FedPipeline& pipeline) {
-  if (!pipeline.dynamicVertexInput) {
-    borrowedStrides_ = pipeline.dynamicStride;
-    return pipeline.bindings;
-  }
+  borrowedStrides_ = pipeline.dynamicStride;
+  if (!pipeline.dynamicVertexInput) return pipeline.bindings;
   if (borrowedInput_) return borrowedInput_;
   auto bindings = bindings_;
   auto attributes = attributes_;
@@ -68,6 +66,8 @@ void VertexState::bind(uint32_t binding, const BufferPlace& place) {
 }
 
 void VertexState::giveBack() {
+  if (borrowedInput_) setInput(bindings_, attributes_);
+  borrowedInput_.reset();
   for (const Borrowed& ours : borrowed_) {
     if (ours.binding >= buffers_.size() || !buffers_[ours.binding]) continue;
     OwnBuffer own = *buffers_[ours.binding];
@@ -76,8 +76,6 @@ void VertexState::giveBack() {
   }
   borrowed_.clear();
   borrowedStrides_ = false;
-  if (borrowedInput_) setInput(bindings_, attributes_);
-  borrowedInput_.reset();
 }
 
 void VertexState::forget() {

@@ -190,8 +190,8 @@ PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreat
   if (!isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT)) {
     if (!info.pVertexInputState) ir::unsupported("the pipeline lacks state that is not dynamic");
     description.vertexInput = info.pVertexInputState;
-    description.dynamicStride = isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE);
   }
+  description.dynamicStride = isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE);
   return description;
 }
 

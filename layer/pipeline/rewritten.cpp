@@ -69,6 +69,10 @@ VkResult RewrittenGraphics::lower(const PipelineDescription& description) {
 
 VkResult RewrittenGraphics::addFeed(const passes::DrawInputs& inputs,
                                     const PipelineDescription& description) {
+  if (!device_.capabilities.canFeedDraws()) {
+    return refuse(device_, {ir::ErrorKind::Unsupported,
+                            "per-draw values do not work on portability drivers"});
+  }
   fed_ = std::make_shared<FedPipeline>(FedPipeline{.inputs = inputs,
                                                    .dynamicVertexInput = !description.vertexInput,
                                                    .dynamicStride = description.dynamicStride});

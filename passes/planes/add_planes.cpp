@@ -4,6 +4,7 @@
 
 #include "ir/constants.h"
 #include "ir/types.h"
+#include "passes/geometry/counted_emits.h"
 #include "passes/interface/detach.h"
 #include "passes/interface/insert_code.h"
 #include "passes/interface/locations.h"
@@ -19,23 +20,19 @@ Word writtenLength(const EntryPoint& entry, const Interface& interface, spv::Bui
   return item && item->written ? elementCount(entry.module(), item->type) : 0;
 }
 
-void checkLimits(const EntryPoint& entry, const Interface& interface, Word added,
-                 const Target& target) {
-  auto check = [&](uint64_t total, Word limit, const char* what) {
-    if (total <= limit) return;
-    unsupported("with " + std::to_string(added) + " for clip planes the shader has " +
-                std::to_string(total) + " " + what + ", and the limit is " + std::to_string(limit));
-  };
-  const uint64_t clip = uint64_t{writtenLength(entry, interface, spv::BuiltInClipDistance)} + added;
+void check(uint64_t total, Word limit, const char* what) {
+  if (total <= limit) return;
+  unsupported("with the clip planes the shader has " + std::to_string(total) + " " + what +
+              ", and the limit is " + std::to_string(limit));
+}
+
+// The length of the array that holds `clip` distances.
+Word paddedLength(uint64_t clip, Word cull, const Target& target) {
   check(clip, kMaxDistances, "clip distances");
-  check(clip + writtenLength(entry, interface, spv::BuiltInCullDistance), kMaxDistances,
-        "clip and cull distances");
-  const uint64_t components = occupancy(entry.module(), interface, true).components() + added;
-  check(components, target.maxOutputComponents.at(entry.stage()), "output components");
-  if (entry.stage() == spv::ExecutionModelGeometry) {
-    check(components * entry.mode(spv::ExecutionModeOutputVertices).value_or(1),
-          target.maxGeometryTotalComponents, "output components in all its vertices");
-  }
+  check(clip + cull, kMaxDistances, "clip and cull distances");
+  const bool areNative = !target.emulate[kClip] && !target.emulate[kCull];
+  const bool straddles = clip < 4 && cull <= 4 && clip + cull > 4;
+  return target.needsAlignedCullDistances && areNative && straddles ? 4 : static_cast<Word>(clip);
 }
 
 Instruction* loadAsVec4(Builder& b, const InterfaceItem& item) {
@@ -131,11 +128,11 @@ bool addClipPlanes(const EntryPoint& entry, const ClipPlanes& request, Parameter
   Module& module = entry.module();
   const Interface before(entry);
   const Word ownLength = writtenLength(entry, before, spv::BuiltInClipDistance);
-  if (ownLength > 0 && !request.append) return false;
+  if (request.mask == 0 || (ownLength > 0 && !request.append)) return false;
   const InterfaceItem* vertex = findClipVertex(before, request.clipVertex);
-  if (!vertex || request.mask == 0) return false;
-  const Word added = std::bit_width(request.mask);
-  checkLimits(entry, before, added, target);
+  if (!vertex) return false;
+  const Word length = paddedLength(uint64_t{ownLength} + std::bit_width(request.mask),
+                                   writtenLength(entry, before, spv::BuiltInCullDistance), target);
 
   const InterfaceItem* position = before.output(spv::BuiltInPosition);
   if (!position) position = vertex;
@@ -149,7 +146,7 @@ bool addClipPlanes(const EntryPoint& entry, const ClipPlanes& request, Parameter
 
   module.addCapability(spv::CapabilityClipDistance);
   Instruction* output = addBuiltIn(module, spv::StorageClassOutput, spv::BuiltInClipDistance,
-                                   arrayType(module, floatType(module), ownLength + added));
+                                   arrayType(module, floatType(module), length));
   if (invariant) decorate(module, output, {spv::DecorationInvariant});
   if (stream) decorate(module, output, {spv::DecorationStream, *stream});
   runAtOutput(entry, "underpass_clip_planes", [&](Builder& b) {
@@ -162,8 +159,21 @@ bool addClipPlanes(const EntryPoint& entry, const ClipPlanes& request, Parameter
     for (Instruction* distance : distancesTo(b, point, request, parameters)) {
       b.store(b.element(output, index++), distance);
     }
+    while (index < length) b.store(b.element(output, index++), floatConstant(module, 0));
   });
   return true;
+}
+
+void fitOutputsToLimits(const EntryPoint& entry, const Target& target) {
+  entry.completeInterfaceList();
+  const uint64_t components = occupancy(entry.module(), Interface(entry), true).components();
+  check(components, target.maxOutputComponents.at(entry.stage()), "output components");
+  if (entry.stage() != spv::ExecutionModelGeometry) return;
+  auto vertices = [&] { return entry.mode(spv::ExecutionModeOutputVertices).value_or(1); };
+  // Emulation may round the distances up to whole locations.
+  if ((components + 3) * vertices() > target.maxGeometryTotalComponents) lowerToCountedEmits(entry);
+  check(components * vertices(), target.maxGeometryTotalComponents,
+        "output components in all its vertices");
 }
 
 }  // namespace underpass::passes

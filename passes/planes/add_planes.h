@@ -12,4 +12,8 @@ namespace underpass::passes {
 bool addClipPlanes(const ir::EntryPoint& entry, const ClipPlanes& request, Parameters& parameters,
                    const Target& target);
 
+// Follows that, once the clip vertex is dropped. A geometry shader that declares more vertices than
+// it emits gives up the rest. Fails if the outputs still exceed the target's limits.
+void fitOutputsToLimits(const ir::EntryPoint& entry, const Target& target);
+
 }  // namespace underpass::passes

@@ -1,5 +1,7 @@
 #include "passes/planes/clip_vertex.h"
 
+#include <strings.h>
+
 #include "ir/print.h"
 #include "ir/types.h"
 #include "passes/interface/detach.h"
@@ -35,10 +37,6 @@ bool overlaps(const InterfaceItem& input, const InterfaceItem& vertex) {
 
 const InterfaceItem* findClipVertex(const Interface& interface, const ClipVertex& wanted) {
   const InterfaceItem* found = nullptr;
-  if (wanted.isPosition()) {
-    found = interface.output(spv::BuiltInPosition);
-    if (!found || !found->written) return nullptr;
-  }
   for (const InterfaceItem& item : interface.items()) {
     if (wanted.isPosition() || !item.isOutput) continue;
     if (wanted.location ? item.location != wanted.location || item.component != 0
@@ -47,6 +45,10 @@ const InterfaceItem* findClipVertex(const Interface& interface, const ClipVertex
     }
     if (found) unsupported("the clip vertex is ambiguous: two outputs are " + describe(wanted));
     found = &item;
+  }
+  if (!found && (wanted.isPosition() || strcasecmp(wanted.name.c_str(), "position") == 0)) {
+    found = interface.output(spv::BuiltInPosition);
+    if (!found || !found->written) return nullptr;
   }
   if (!found) {
     unsupported("the clip vertex does not exist: the shader has no output " + describe(wanted) +

@@ -43,6 +43,7 @@ float parseCoefficient(std::string_view text) {
 std::vector<float> parseCoefficients(std::string_view text) {
   const bool hasCommas = text.find(',') != std::string_view::npos;
   std::vector<float> numbers;
+  bool looksLikeDecimalCommas = true;  // As in "0,5, 0,5, 0,5, 0,5".
   while (!text.empty()) {
     if (numbers.size() == 4 * kMaxDistances) ir::unsupported(tooMany());
     const std::string_view number = text.substr(0, text.find_first_of(kSeparators));
@@ -57,6 +58,10 @@ std::vector<float> parseCoefficients(std::string_view text) {
       ir::unsupported("the separators change after " + inQuotes(number) +
                       "; write decimals with a point, and commas between the numbers");
     }
+    if (!text.empty()) looksLikeDecimalCommas &= (gap == ",") == (numbers.size() % 2 == 1);
+  }
+  if (looksLikeDecimalCommas && numbers.size() >= 4) {
+    ir::unsupported("every other comma looks like a decimal one; write decimals with a point");
   }
   return numbers;
 }

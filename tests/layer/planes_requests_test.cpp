@@ -9,6 +9,7 @@
 #include "layer/settings/settings.h"
 #include "tests/layer/bench.h"
 #include "tests/layer/messages.h"
+#include "tests/support/compare.h"
 #include "tests/support/process.h"
 #include "tests/support/programs.h"
 
@@ -51,6 +52,7 @@ TEST(PlaneSettings, ThatAreBadNameTheCauseAndCutNothing) {
            {"1,0,zero,0", "\"zero\" is not a number"},
            {"1,0,,0,1", "a number is missing"},
            {"0,5 0,5 0,5 0,5", "write decimals with a point"},
+           {"0,5, 0,5, 0,5, 0,5", "write decimals with a point"},
            {good + "mask = 3", "enables plane 1"},
            {good + "mask = all", "is not a mask"},
            {good + "append = perhaps", "true, false"},
@@ -134,6 +136,15 @@ TEST(PlanesExtension, RefusesImpossiblePipelines) {
   expectRefusal(bench, drawWith({.clip = 5, .cull = 2}, {}),
                 {kType, {}, VK_PIPELINE_CLIP_PLANES_APPEND_BIT_UNDERPASS, 3, 2, good},
                 "9 clip and cull distances");
+}
+
+TEST(PlanesExtension, SparesAPipelineWithAnEmptyMask) {
+  Bench bench({.planesExtension = true});
+  const VkPipelineClipPlanesCreateInfoUNDERPASS none{.sType = kType, .pClipVertexName = "eye"};
+  Draw draw = plain();
+  draw.chain = &none;
+  EXPECT_EQ(bench.create({bench.describe(draw).info}), VK_SUCCESS);
+  expectUntouched(draw, journal().pipelines.back());
 }
 
 TEST(PlanesExtension, MustBeEnabled) {

@@ -224,6 +224,17 @@ std::string callChain(int depth, const std::string& leaf, const std::string& bod
   return functions;
 }
 
+TEST(CountEmits, WorksOutExactFunctions) {
+  expectCounts({
+      {"TIMES(i, bitCount(kCount + 7)) V", "3/1"},
+      {"TIMES(i, findLSB(kCount) + findLSB(kCount - 4)) V", "1/0"},
+      {"TIMES(i, findMSB(-kCount) + findMSB(uint(kCount + 5))) V", "4/2"},
+      {"TIMES(i, 3 + sign(-kCount)) V", "2/0"},
+      {"TIMES(i, int(trunc(kCount * 0.875) + round(kCount * 0.4375))) V", "5/3"},
+      {"TIMES(i, int(round(kCount * 0.625))) V", "?/?"},
+  });
+}
+
 TEST(CountEmits, TakesBoundedWork) {
   expectCounts({
       {"f60(); V", "1/1", "points", callChain(60, "++stored;", "@ @")},

@@ -160,6 +160,35 @@ TEST(DrawParameters, GiveBackTheApplicationsBinding) {
   EXPECT_EQ(renderOn(lacking(), scene).at(9, 9).color, (Vec4{1, 2, 3, 1}));
 }
 
+TEST(DrawParameters, GiveBackTheApplicationsStride) {
+  Device& device = sharedDevice(lacking());
+  const uint32_t highest = device.instance().limits().maxVertexInputBindings - 1;
+  Objects kept(device);
+  Draw later = drawWith({.clip = 0}, {});
+  later.dynamic = {VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE};
+  PipelineInfo pipeline(device, Target(kept), later);
+  VkPipelineVertexInputStateCreateInfo input = *pipeline.info.pVertexInputState;
+  std::vector attributes(input.pVertexAttributeDescriptions,
+                         input.pVertexAttributeDescriptions + 4);
+  for (VkVertexInputAttributeDescription& attribute : attributes) attribute.binding = highest;
+  const VkVertexInputBindingDescription binding{highest};
+  input.pVertexBindingDescriptions = &binding;
+  input.pVertexAttributeDescriptions = attributes.data();
+  pipeline.info.pVertexInputState = &input;
+
+  Draw draw = points(showingParameters(), [&](Objects& objects, VkCommandBuffer commands) {
+    VkBuffer buffer = objects.bufferOf(rectangle({}), VK_BUFFER_USAGE_VERTEX_BUFFER_BIT).handle;
+    const VkDeviceSize start = 0;
+    const VkDeviceSize stride = sizeof(Vertex);
+    vkCmdBindVertexBuffers2(commands, highest, 1, &buffer, &start, nullptr, &stride);
+    vkCmdDraw(commands, 1, 1, 0, 0);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, kept.pipeline(pipeline.info));
+    vkCmdDraw(commands, 6, 1, 0, 0);
+  });
+  draw.dynamic = {VK_DYNAMIC_STATE_VERTEX_INPUT_EXT, VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE};
+  EXPECT_EQ(renderOn(lacking(), {.draws = {draw}}).occlusion, 1u + 56 * 56);
+}
+
 void expectVertexId(const std::string& lowering, const std::string& spelledOut) {
   const Scene expected{
       .draws = {points(showing(spelledOut + ", gl_BaseVertexARB, 0"), directAndIndirect)}};

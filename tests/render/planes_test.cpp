@@ -115,6 +115,30 @@ TEST_P(Planes, AreAppendedOnRequest) {
   }
 }
 
+TEST_P(Planes, GoTogetherWithTheShadersCullDistances) {
+  for (const int count : {1, 2, 3}) {
+    std::vector<Plane> planes = octagon();
+    planes.resize(count);
+    expectAsSpelledOut(withDistances(count, {.planes = planes}),
+                       {.draws = {drawWith({.clip = 0, .cull = 5 - count}, rectangle({}))}},
+                       cutting(planes));
+  }
+}
+
+TEST_P(Planes, FitAGeometryShaderThatDeclaresAllThatItMay) {
+  const Shader roomy = glslShader(Stage::Geometry, R"(
+    layout(triangles) in;
+    layout(triangle_strip, max_vertices = 128) out;
+    layout(location = 0) in vec4 given[];
+    layout(location = 0) out vec4 color;
+    void main() {
+      for (int i = 0; i < 3; ++i) { gl_Position = gl_in[i].gl_Position; color = given[i]; EmitVertex(); }
+    })");
+  expectAsSpelledOut(withDistances(2),
+                     sceneOf({vertexShader("void main() { place(); }"), roomy, fragmentShader()}),
+                     cutting(kTwoCuts.planes, {{"CLIP_PLANES_VERTEX", "Position"}}));
+}
+
 TEST_P(Planes, SpareWhatTheFilterExcludes) {
   const Draw cut = drawWith({.clip = 2}, rectangle(kTwoCuts));
   const Draw plain = drawWith({.clip = 0}, rectangle(kTwoCuts));

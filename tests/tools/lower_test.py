@@ -80,6 +80,23 @@ class LowerTest(unittest.TestCase):
         self.assertNotIn("Location 3", self.printed(VERTEX, options))
         self.assertIn("Location 3", self.printed(VERTEX, f"{options} --keep-clip-vertex"))
 
+    def test_does_not_count_a_dropped_clip_vertex_against_the_limit(self):
+        full = compile_glsl("vert", """
+            layout(location = 0) out vec4 rest[30];
+            layout(location = 30) out vec4 eye;
+            void main() { gl_Position = eye = rest[0] = vec4(1); }""")
+        options = "--clip-planes 1,0,0,0 --clip-vertex eye"
+        self.opt(full, options)
+        self.assertIn("129 output", self.opt(full, f"{options} --keep-clip-vertex", status=1)[1])
+
+    def test_fixes_a_length_that_the_result_depends_on(self):
+        sized = compile_glsl("frag", """
+            layout(constant_id = 0) const int count = 1;
+            in float gl_ClipDistance[count];
+            void main() { gl_FragDepth = gl_ClipDistance[count - 1]; }""")
+        self.assertIn("SpecId", self.printed(sized, ""))
+        self.assertNotIn("SpecId", self.printed(sized, "--lower test_clip_distances"))
+
     def test_reuses_the_shaders_base_vertex(self):
         module = compile_glsl(
             "vert", "void main() { gl_Position = vec4(gl_VertexIndex, gl_BaseVertex, 0, 1); }")

@@ -1,5 +1,7 @@
 /* VK_UNDERPASS_clip_planes: user clip planes, as OpenGL has them. The device extension is provided
- * by VK_LAYER_UNDERPASS_lowering. This header is C99, and under the MIT licence. */
+ * by VK_LAYER_UNDERPASS_lowering, whose manual lists the extensions that cannot be enabled beside
+ * it, such as pipeline libraries and shader objects. This header is C99, and under the MIT licence.
+ */
 #ifndef UNDERPASS_CLIP_PLANES_H_
 #define UNDERPASS_CLIP_PLANES_H_
 
