@@ -33,6 +33,8 @@ constexpr std::string_view kHiddenWhileFeeding[] = {"VK_KHR_device_address_comma
 constexpr std::string_view kHiddenForDrawParameters[] = {"VK_AMD_draw_indirect_count",
                                                          "VK_KHR_draw_indirect_count"};
 
+constexpr std::string_view kPortabilitySubset = "VK_KHR_portability_subset";
+
 Support decide(bool native, Feature feature, const Settings& settings) {
   const bool wanted = settings.forced[feature] || (settings.emulateMissing && !native);
   if (!wanted || settings.disabled[feature]) return native ? Support::Native : Support::Absent;
@@ -51,6 +53,9 @@ Capabilities::Capabilities(DriverFacts driver, const Settings& settings)
   for (size_t i = 0; i < treatments_.size(); ++i) treatments_[i] = !settings.treated[i].isEmpty();
   for (size_t i = 0; i < support_.size(); ++i) {
     support_[i] = decide(driver_.native[i], static_cast<Feature>(i), settings);
+  }
+  if (!canFeedDraws()) {
+    support_[kDrawParameters] = driver_.native[kDrawParameters] ? Support::Native : Support::Absent;
   }
   usedByLowerings_[kClipDistance] = !settings.clipPlanes.planes.empty();
   usedByLowerings_[kDrawParameters] =
@@ -84,6 +89,9 @@ bool Capabilities::feedsDraws() const {
          treatments_[passes::kSkip];
 }
 
+// Such a driver need not allow a vertex binding with a stride of 0.
+bool Capabilities::canFeedDraws() const { return !driver_.hasExtension(kPortabilitySubset); }
+
 std::string Capabilities::describe() const {
   constexpr const char* kWords[] = {"absent", "native", "emulated", "emulated (forced)"};
   std::string text;
@@ -100,7 +108,7 @@ bool Capabilities::canInterpolateAtSample() const {
   const bool isSwiftShader =
       driver_.properties.vendorID == 0x1AE0 && driver_.properties.deviceID == 0xC0DE;
   return driver_.features.sampleRateShading && !isSwiftShader &&
-         !driver_.hasExtension("VK_KHR_portability_subset");
+         !driver_.hasExtension(kPortabilitySubset);
 }
 
 passes::Target Capabilities::target() const {
@@ -114,6 +122,7 @@ passes::Target Capabilities::target() const {
       .demote = driver_.demote,
       .interpolateAtSample = canInterpolateAtSample(),
       .dividesSamplesByCentreW = isOldLavapipe,
+      .needsAlignedCullDistances = isOldLavapipe,
       .standardSampleLocations = limits.standardSampleLocations == VK_TRUE,
       .maxInputComponents = {0, limits.maxTessellationControlPerVertexInputComponents,
                              limits.maxTessellationEvaluationInputComponents,
@@ -146,7 +155,8 @@ bool Capabilities::hidesExtension(std::string_view name) const {
 
 // Planes that change with each draw are read through a device address.
 std::vector<VkExtensionProperties> Capabilities::ownExtensions() const {
-  if (!driver_.deviceAddresses || support_[kClipDistance] == Support::Absent) return {};
+  if (!canFeedDraws() || !driver_.deviceAddresses || support_[kClipDistance] == Support::Absent)
+    return {};
   return {{VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME, VK_UNDERPASS_CLIP_PLANES_SPEC_VERSION}};
 }
 

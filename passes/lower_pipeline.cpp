@@ -39,6 +39,7 @@ bool lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request,
   last.note(kPlanesPass);
   const DroppedClipVertex dropped =
       dropClipVertex(last.entry, request.clipVertex, fragment ? &fragment->entry : nullptr);
+  fitOutputsToLimits(last.entry, target);
   if (dropped.output) last.note(kPlanesPass, "drops the clip vertex");
   if (fragment && dropped.input) fragment->note(kPlanesPass, "drops the clip vertex");
   return true;

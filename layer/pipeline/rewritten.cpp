@@ -89,6 +89,11 @@ void RewrittenGraphics::adaptState(PipelinePlan& plan) {
 void RewrittenGraphics::addFeed(PipelinePlan& plan) {
   const PipelineDescription& description = plan.description;
   const passes::DrawInputs& inputs = plan.lowered.drawInputs;
+  if (!device_.capabilities.canFeedDraws()) {
+    plan.refusal = {ir::ErrorKind::Unsupported,
+                    "per-draw values do not work on portability drivers"};
+    return;
+  }
   fed_ = std::make_shared<FedPipeline>(FedPipeline{.inputs = inputs,
                                                    .dynamicVertexInput = !description.vertexInput,
                                                    .dynamicStride = description.dynamicStride});
