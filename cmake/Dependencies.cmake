@@ -27,6 +27,9 @@ find_package(SPIRV-Tools-opt REQUIRED)
 find_package(SPIRV-Tools-link REQUIRED)
 find_package(glslang REQUIRED)
 
+# Through its C API, so the system's library serves any compiler and any version of SPIRV-Headers.
+find_package(spirv_cross_c_shared REQUIRED)
+
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash_header_only INTERFACE)
 target_include_directories(xxhash_header_only SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})

@@ -1,4 +1,18 @@
-target_sources(underpass PRIVATE compile.cpp compile_edits.cpp printable.cpp replace_folder.cpp
-  text_file.cpp)
+set(page page/page.html page/page.css page/elements.js page/code.js page/detail.js page/list.js)
+set(embedded_page ${PROJECT_BINARY_DIR}/generated/tools/inspect/page.inc)
+add_custom_command(OUTPUT ${embedded_page}
+  COMMAND Python3::Interpreter page/embed.py ${embedded_page} ${page}
+  DEPENDS page/embed.py ${page}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  VERBATIM)
+# A rule serves only the targets of its own folder.
+add_custom_target(underpass_report_page DEPENDS ${embedded_page})
+add_dependencies(underpass underpass_report_page)
+
+target_sources(underpass PRIVATE
+  catalog.cpp comparison.cpp compile.cpp compile_edits.cpp decompile.cpp diff.cpp isolate.cpp
+  line_diff.cpp listing.cpp lookup.cpp printable.cpp replace_folder.cpp report.cpp
+  report_sources.cpp shader.cpp show.cpp start_edit.cpp text_file.cpp unified.cpp)
 target_link_libraries(underpass PRIVATE
-  glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits xxhash_header_only)
+  fmt::fmt-header-only glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits
+  spirv-cross-c-shared xxhash_header_only)

@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kStampExtension = ".compiled";
-
 // A hidden file beside each compiled shader. It shows whether the source has changed, whatever the
 // clock says, and tells our output from a file that the person put there.
 struct Stamp {
@@ -27,10 +25,6 @@ uint64_t hashOf(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes
 
 bool holds(const fs::path& file, uint64_t hash) {
   return fs::exists(file) && hashOf(readBytes(file)) == hash;
-}
-
-fs::path stampFileOf(const fs::path& output) {
-  return output.parent_path() / ("." + output.filename().string()).append(kStampExtension);
 }
 
 Stamp readStamp(const fs::path& file) {

@@ -35,4 +35,8 @@ std::map<std::string, std::vector<fs::path>> findEdits(const fs::path& replaceFo
   return edits;
 }
 
+fs::path stampFileOf(const fs::path& output) {
+  return output.parent_path() / ("." + output.filename().string()).append(kStampExtension);
+}
+
 }  // namespace underpass::tools

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <set>
+
+#include "tools/dump.h"
+
+// A dump's records with their types checked: see docs/dump-format.md. A null text is empty here.
+namespace underpass::tools {
+
+struct StepRecord {
+  std::string pass, detail, reason;
+};
+
+struct StageRecord {
+  std::string stage, entryPoint, name, hash;
+  std::string original, replacement, handedDown;  // Relative to the dump.
+  std::map<uint32_t, uint64_t> specialization;
+  std::vector<StepRecord> plan;
+};
+
+struct PipelineRecord {
+  std::string id, kind, name, application, device, status, error;
+  std::optional<int> result;
+  std::optional<double> started, loweringMs, driverMs;
+  std::map<std::string, std::string> state;
+  std::vector<std::string> notes;
+  std::vector<StageRecord> stages;
+};
+
+struct ShaderRecord {
+  std::string hash, suffix;
+  std::string file;  // Relative to the dump.
+  std::set<std::string> names, pipelines;
+};
+
+struct Catalog {
+  // Those that went wrong first, and otherwise in the order of their creation.
+  std::vector<PipelineRecord> pipelines;
+  std::vector<ShaderRecord> shaders;
+  std::vector<std::string> problems;  // One for each file that was left out.
+};
+
+Catalog readCatalog(const Dump& dump);
+
+// As docs/inspect.md describes it.
+nlohmann::json catalogJson(const Catalog& catalog);
+// ASCII only.
+std::string catalogJsonText(const Catalog& catalog);
+
+}  // namespace underpass::tools

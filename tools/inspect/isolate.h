@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace underpass::tools {
+
+// Runs a library that trusts its input in a child process, with limits on time and memory. An
+// exception, a crash or a hang there becomes a Failure that names `library`.
+std::string runIsolated(const std::string& library, const std::function<std::string()>& work);
+
+}  // namespace underpass::tools

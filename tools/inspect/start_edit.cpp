@@ -1,0 +1,94 @@
+#include "tools/inspect/start_edit.h"
+
+#include "tools/files.h"
+#include "tools/inspect/compile.h"
+#include "tools/inspect/decompile.h"
+#include "tools/inspect/lookup.h"
+#include "tools/inspect/printable.h"
+#include "tools/inspect/replace_folder.h"
+#include "tools/inspect/stages.h"
+#include "tools/inspect/text_file.h"
+
+namespace underpass::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string editableGlsl(const ShaderCode& shader) {
+  const std::vector<GlslEntryPoint> entries = decompile(shader);
+  if (entries.size() != 1) {
+    throw Failure(shader.label + " has several entry points of its stage, and GLSL holds only one");
+  }
+  const uint32_t minor = shader.words[1] >> 8 & 0xFF;
+  return "// SPIR-V Version: 1." + std::to_string(minor) + "\n" + printableText(entries[0].text);
+}
+
+// Fails unless the text compiles back, so that any later error is the person's own.
+std::string checkedSource(const ShaderCode& shader, const fs::path& file) {
+  Source source{.name = file.filename(),
+                .suffix = shader.suffix,
+                .isAssembly = file.extension() == kAssemblyExtension};
+  try {
+    source.text = source.isAssembly ? shaderText(shader, Language::Assembly) : editableGlsl(shader);
+    if (!source.isAssembly) compileSource(source);
+  } catch (const Failure& failure) {
+    if (source.isAssembly) throw;
+    throw Failure(failure.what() +
+                  std::string("\nThis shader cannot be edited as GLSL. Try --as asm."));
+  }
+  try {
+    if (source.isAssembly) compileSource(source);
+  } catch (const Failure& failure) {
+    // The application's fault, which may be just what the person wants to mend.
+    tell(std::string("the original needs mending before it can run: ") + failure.what());
+  }
+  return source.text;
+}
+
+ShaderCode findOriginal(const EditOptions& options) {
+  const Dump dump = openDump(options.dump, options.shader);
+  const std::string file = findShaderFile(readCatalog(dump), fs::path(options.shader).filename());
+  if (!file.starts_with("shaders/")) {
+    throw Failure(file + " is not the application's shader: edit the one that it came from");
+  }
+  ShaderCode shader = loadDumpedShader(dump, file);
+  if (!isStageSuffix(shader.suffix)) throw Failure(file + " has no stage that can be replaced");
+  return shader;
+}
+
+}  // namespace
+
+void runEdit(const EditOptions& options) {
+  const ShaderCode shader = findOriginal(options);
+  const fs::path folder = options.replaceFolder;
+  const std::string name = fs::path(shader.label).stem();
+  const fs::path file =
+      (folder / name)
+          .concat(options.language == Language::Assembly ? kAssemblyExtension : kGlslExtension);
+
+  std::vector<fs::path> earlier;
+  if (fs::exists(folder)) earlier = findEdits(folder)[name];
+  if (!options.force && !earlier.empty()) {
+    if (options.language && lowerCase(earlier[0].extension()) != file.extension()) {
+      throw Failure(earlier[0].string() + " is an edit of this shader; --force discards it");
+    }
+    tell("keeping your earlier edit; --force starts again from the original");
+    return writeFile("-", earlier[0].string() + "\n");
+  }
+  const fs::path output = folder / (name + ".spv");
+  if (!options.force && fs::exists(output) && !fs::exists(stampFileOf(output))) {
+    throw Failure(output.string() + " already replaces this shader; --force discards it");
+  }
+
+  const std::string text = checkedSource(shader, file);
+  fs::create_directories(folder);
+  replaceFile(file, text);
+  for (const fs::path& other : earlier) {
+    if (!fs::equivalent(other, file)) fs::remove(other);
+  }
+  fs::remove(output);  // It came from what was discarded.
+  writeFile("-", file.string() + "\n");
+  tell("edit it, then: underpass run --replace-dir " + folder.string() + " -- APPLICATION");
+}
+
+}  // namespace underpass::tools
