@@ -29,6 +29,12 @@ find_package(glslang REQUIRED)
 
 # Through its C API, so the system's library serves any compiler and any version of SPIRV-Headers.
 find_package(spirv_cross_c_shared REQUIRED)
+# Another toolchain would put the system's folder in the run path, ahead of its own C++ runtime.
+get_target_property(spirv_cross_library spirv-cross-c-shared LOCATION)
+cmake_path(GET spirv_cross_library PARENT_PATH spirv_cross_folder)
+if(spirv_cross_folder MATCHES "^(/usr)?/lib/[^/]+-linux-[^/]+$")
+  list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES ${spirv_cross_folder})
+endif()
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash_header_only INTERFACE)
