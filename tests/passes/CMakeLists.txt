@@ -1,1 +1,7 @@
-target_sources(unit_tests PRIVATE geometry_test.cpp optimize_test.cpp sign_analysis_test.cpp)
+target_sources(unit_tests PRIVATE
+  colours_test.cpp
+  geometry_test.cpp
+  optimize_test.cpp
+  replacements_test.cpp
+  sign_analysis_test.cpp
+  workarounds_test.cpp)
