@@ -20,9 +20,9 @@ bool readsPerSampleInput(const EntryPoint& entry) {
   if (entry.stage() != spv::ExecutionModelFragment) return false;
   const Interface interface(entry);
   return std::ranges::any_of(interface.items(), [](const InterfaceItem& item) {
-    return item.read &&
-           (item.builtIn == spv::BuiltInSampleId || item.builtIn == spv::BuiltInSamplePosition ||
-            item.decoration(spv::DecorationSample));
+    const Word builtIn = item.builtIn.value_or(spv::BuiltInMax);
+    return item.read && (builtIn == spv::BuiltInSampleId || builtIn == spv::BuiltInSamplePosition ||
+                         item.decoration(spv::DecorationSample));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "passes/stage.h"
 
@@ -14,7 +15,10 @@ struct Slot {
   bool patch = false;
   ir::Word component = 0;
 
-  auto operator<=>(const Slot&) const = default;
+  bool operator<(const Slot& other) const {
+    return std::tie(location, index, patch, component) <
+           std::tie(other.location, other.index, other.patch, other.component);
+  }
 };
 
 struct SlotContent {
