@@ -36,6 +36,7 @@ add_library(underpass_layer MODULE
   hooks/instance.cpp
   hooks/physical_device.cpp
   hooks/pipeline.cpp
+  hooks/render_pass.cpp
   hooks/shader.cpp
   pipeline/choose.cpp
   pipeline/describe.cpp

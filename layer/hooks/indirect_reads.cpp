@@ -4,45 +4,15 @@
 #include <deque>
 
 #include "layer/hooks/hook.h"
+#include "layer/hooks/widen_dependency.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/compat.h"
 
 namespace underpass::layer {
 namespace {
 
-// The bits have the same values in the 32- and 64-bit forms of their flags.
-template <class Flags>
-Flags widened(Flags stages) {
-  return stages & VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT ? stages | VK_PIPELINE_STAGE_VERTEX_INPUT_BIT
-                                                      : stages;
-}
-
-template <class Flags>
-void widenAccess(Flags& access, VkFlags64 stages) {
-  constexpr VkFlags kFetchesVertices = VK_PIPELINE_STAGE_VERTEX_INPUT_BIT |
-                                       VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT |
-                                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-  if ((access & VK_ACCESS_INDIRECT_COMMAND_READ_BIT) && (stages & kFetchesVertices)) {
-    access |= VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT;
-  }
-}
-
-template <class Dependency>
-void widen(Dependency& dependency) {
-  dependency.srcStageMask = widened(dependency.srcStageMask);
-  dependency.dstStageMask = widened(dependency.dstStageMask);
-  widenAccess(dependency.dstAccessMask, dependency.dstStageMask);
-}
-
-template <class Dependency>
-std::vector<Dependency> widenedCopy(const Dependency* dependencies, uint32_t count) {
-  std::vector<Dependency> copy(dependencies, dependencies + count);
-  for (Dependency& dependency : copy) widen(dependency);
-  return copy;
-}
-
 template <class Barrier>
-std::vector<Barrier> widenedCopy(const Barrier* barriers, uint32_t count, VkFlags dstStages) {
+std::vector<Barrier> widenedBarriers(const Barrier* barriers, uint32_t count, VkFlags dstStages) {
   std::vector<Barrier> copy(barriers, barriers + count);
   for (Barrier& barrier : copy) widenAccess(barrier.dstAccessMask, widened(dstStages));
   return copy;
@@ -122,8 +92,8 @@ void barrier(Device& device, VkCommandBuffer handle, VkPipelineStageFlags src,
                 images);
   }
   next(handle, widened(src), widened(dst), flags, memoryCount,
-       widenedCopy(memory, memoryCount, dst).data(), bufferCount,
-       widenedCopy(buffers, bufferCount, dst).data(), imageCount, images);
+       widenedBarriers(memory, memoryCount, dst).data(), bufferCount,
+       widenedBarriers(buffers, bufferCount, dst).data(), imageCount, images);
 }
 
 void setEvent(Device& device, VkCommandBuffer handle, VkEvent event, VkPipelineStageFlags stages) {
@@ -141,8 +111,8 @@ void waitEvents(Device& device, VkCommandBuffer handle, uint32_t count, const Vk
                 imageCount, images);
   }
   next(handle, count, events, widened(src), widened(dst), memoryCount,
-       widenedCopy(memory, memoryCount, dst).data(), bufferCount,
-       widenedCopy(buffers, bufferCount, dst).data(), imageCount, images);
+       widenedBarriers(memory, memoryCount, dst).data(), bufferCount,
+       widenedBarriers(buffers, bufferCount, dst).data(), imageCount, images);
 }
 
 template <auto Next>
@@ -186,31 +156,6 @@ VkResult submit2(Device& device, VkQueue queue, uint32_t count, const VkSubmitIn
   return (device.next.*Next)(queue, count, copies.data(), fence);
 }
 
-VkResult createRenderPass(Device& device, VkDevice handle, const VkRenderPassCreateInfo* info,
-                          const VkAllocationCallbacks* allocator, VkRenderPass* pass) {
-  const auto dependencies = widenedCopy(info->pDependencies, info->dependencyCount);
-  VkRenderPassCreateInfo copy = *info;
-  copy.pDependencies = dependencies.data();
-  return device.next.CreateRenderPass(handle, &copy, allocator, pass);
-}
-
-template <auto Next>
-VkResult createRenderPass2(Device& device, VkDevice handle, const VkRenderPassCreateInfo2* info,
-                           const VkAllocationCallbacks* allocator, VkRenderPass* pass) {
-  auto dependencies = widenedCopy(info->pDependencies, info->dependencyCount);
-  std::deque<ChainCopy> chains;
-  for (VkSubpassDependency2& dependency : dependencies) {
-    ChainCopy& chain = chains.emplace_back(dependency.pNext);
-    if (auto* wider = chain.edit<VkMemoryBarrier2>(VK_STRUCTURE_TYPE_MEMORY_BARRIER_2))
-      widen(*wider);
-    warnOfLeftOut(chain, device.log);
-    dependency.pNext = chain.head();
-  }
-  VkRenderPassCreateInfo2 copy = *info;
-  copy.pDependencies = dependencies.data();
-  return (device.next.*Next)(handle, &copy, allocator, pass);
-}
-
 }  // namespace
 
 std::span<const Hook> indirectReadHooks() {
@@ -230,9 +175,6 @@ std::span<const Hook> indirectReadHooks() {
       {UNDERPASS_FORWARDING_HOOK(CmdWaitEvents2KHR, waitEvents2), kActive},
       {UNDERPASS_FORWARDING_HOOK(QueueSubmit2, submit2), kActive},
       {UNDERPASS_FORWARDING_HOOK(QueueSubmit2KHR, submit2), kActive},
-      {UNDERPASS_HOOK(vkCreateRenderPass, createRenderPass), kActive},
-      {UNDERPASS_FORWARDING_HOOK(CreateRenderPass2, createRenderPass2), kActive},
-      {UNDERPASS_FORWARDING_HOOK(CreateRenderPass2KHR, createRenderPass2), kActive},
   };
   return hooks;
 }

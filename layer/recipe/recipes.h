@@ -2,7 +2,11 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <array>
 #include <nlohmann/json_fwd.hpp>
+
+#include "layer/recipe/schema.h"
+#include "layer/state/object_table.h"
 
 namespace underpass::layer {
 
@@ -12,10 +16,26 @@ class Recipes {
   // `info` is what the driver gets.
   void noteDevice(const VkDeviceCreateInfo& info, uint32_t apiVersion);
 
+  // For one of recipe::objectKinds(), once the driver has created it from `info`. The record holds
+  // those of the objects that it names, which may be destroyed first.
+  void noteObject(uint64_t handle, const void* info) noexcept;
+  // Call this before destroying it.
+  void forgetObject(VkObjectType type, uint64_t handle);
+  // Null if there is no such object.
+  std::shared_ptr<const nlohmann::json> findObject(VkObjectType type, uint64_t handle) const;
+
   // `info` is what the driver gets, but for its stages' modules and inline code, which are left
   // out. The result holds no handle or address, so it is the same in every run.
   nlohmann::json recipeOf(const VkGraphicsPipelineCreateInfo& info) const;
   nlohmann::json recipeOf(const VkComputePipelineCreateInfo& info) const;
+
+ private:
+  nlohmann::json recipeWith(nlohmann::json pipeline) const;
+
+  std::shared_ptr<const nlohmann::json> device_;
+  bool hasAdvancedBlending_ = false;
+  // By type, since objects of different types may have the same handle.
+  std::array<ObjectTable<uint64_t, const nlohmann::json>, recipe::kObjectKindCount> objects_;
 };
 
 }  // namespace underpass::layer

@@ -1,0 +1,210 @@
+"""Turns vk.xml into the tables of schema.h: every struct that a pipeline's creation can reach."""
+
+import argparse
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from layer.vulkan.generate_tables import Registry, is_vulkan, table
+
+ROOTS = """VkDeviceCreateInfo VkGraphicsPipelineCreateInfo VkComputePipelineCreateInfo
+    VkPipelineLayoutCreateInfo VkDescriptorSetLayoutCreateInfo VkSamplerCreateInfo
+    VkSamplerYcbcrConversionCreateInfo VkRenderPassCreateInfo VkRenderPassCreateInfo2""".split()
+
+# Code, names, outputs, callbacks, caches and what only means something in the first process.
+DROPPED = """VkShaderModuleCreateInfo VkPipelineShaderStageModuleIdentifierCreateInfoEXT
+    VkShaderModuleValidationCacheCreateInfoEXT VkValidationFeaturesEXT
+    VkDebugUtilsObjectNameInfoEXT VkPipelineCreationFeedbackCreateInfo VkPipelineBinaryInfoKHR
+    VkRenderPassCreationFeedbackCreateInfoEXT VkRenderPassSubpassFeedbackCreateInfoEXT
+    VkDeviceGroupDeviceCreateInfo VkDeviceDeviceMemoryReportCreateInfoEXT
+    VkOpaqueCaptureDescriptorDataCreateInfoEXT""".split()
+
+# Replay fills these in by itself.
+SKIPPED_MEMBERS = """sType pNext module basePipelineHandle basePipelineIndex queueCreateInfoCount
+    pQueueCreateInfos enabledLayerCount ppEnabledLayerNames enabledExtensionCount
+    ppEnabledExtensionNames""".split()
+
+# A pointer marked noautovalidity may be garbage. ignored_state.cpp knows when, for these structs.
+# Any other that has one, as a newer registry may bring, is not followed.
+UNDERSTOOD = """VkGraphicsPipelineCreateInfo VkPipelineShaderStageCreateInfo
+    VkPipelineViewportStateCreateInfo VkPipelineMultisampleStateCreateInfo
+    VkPipelineColorBlendStateCreateInfo VkPipelineViewportWScalingStateCreateInfoNV
+    VkPipelineViewportExclusiveScissorStateCreateInfoNV
+    VkPipelineViewportSwizzleStateCreateInfoNV
+    VkPipelineViewportShadingRateImageStateCreateInfoNV
+    VkPipelineCoverageModulationStateCreateInfoNV VkPipelineDiscardRectangleStateCreateInfoEXT
+    VkPipelineRenderingCreateInfo VkAttachmentSampleCountInfoAMD VkCustomResolveCreateInfoEXT
+    VkRenderingAttachmentLocationInfo VkRenderingAttachmentLocationInfoKHR
+    VkDescriptorSetLayoutBinding""".split()
+
+# What layer/vulkan/compat.h adds to older headers.
+MAINTENANCE_5 = """<types>
+<type category="struct" name="VkPhysicalDeviceMaintenance5FeaturesKHR"
+      structextends="VkPhysicalDeviceFeatures2,VkDeviceCreateInfo">
+  <member values="VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR">
+    <type>VkStructureType</type><name>sType</name></member>
+  <member><type>VkBool32</type><name>maintenance5</name></member></type>
+<type category="struct" name="VkPipelineCreateFlags2CreateInfoKHR"
+      structextends="VkGraphicsPipelineCreateInfo,VkComputePipelineCreateInfo">
+  <member values="VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR">
+    <type>VkStructureType</type><name>sType</name></member>
+  <member><type>uint64_t</type><name>flags</name></member></type>
+</types>"""
+
+SCALARS = {"float": "Float", "int32_t": "Signed", "VkBool32": "Bool"} | dict.fromkeys(
+    "uint8_t uint16_t uint32_t uint64_t size_t VkDeviceSize VkSampleMask".split(), "Unsigned")
+
+
+class Unsupported(Exception):
+    """The member cannot be copied from its declaration alone."""
+
+
+@dataclass
+class Member:
+    name: str
+    kind: str
+    element: str  # The C type of one.
+    shape: str = "Value"
+    length: str = "0"
+    may_be_null: bool = False
+    may_lack_object: bool = False
+    type: str = "0"
+
+
+@dataclass
+class Struct:
+    index: int
+    use: str = "Recorded"
+    members: list[Member] = field(default_factory=list)
+
+
+def declaration(member: Element) -> str:
+    return (member.text or "") + "".join(
+        ("" if part.tag == "comment" else part.text or "") + (part.tail or "") for part in member)
+
+
+class Schema:
+    def __init__(self, registry: Registry) -> None:
+        self.aliases = registry.aliases
+        self.types = {item.get("name") or item.findtext("name", ""): item
+                      for item in registry.root.findall("types/type") if is_vulkan(item)}
+        self.chainable = [name for name, _, _ in registry.structs()]
+        for item in ElementTree.fromstring(MAINTENANCE_5):
+            if self.types.setdefault(item.attrib["name"], item) is item:
+                self.chainable.append(item.attrib["name"])
+        self.structs: dict[str, Struct] = {}
+        self.extensions: list[tuple[int, int]] = []
+        for root in ROOTS:
+            if self.add(root).use != "Recorded":
+                raise SystemExit(f"{root} has a member that recipes cannot hold")
+
+    def add(self, name: str) -> Struct:
+        if name in self.structs:
+            return self.structs[name]
+        struct = self.structs[name] = Struct(len(self.structs))
+        if name in DROPPED:
+            struct.use = "Dropped"
+            return struct
+        members = [item for item in self.types[name].findall("member")
+                   if is_vulkan(item) and item.findtext("name") not in SKIPPED_MEMBERS]
+        names = [item.findtext("name", "") for item in members]
+        try:
+            struct.members = [self.member(name, item, names) for item in members]
+        except Unsupported:
+            struct.use = "Unsupported"
+            return struct
+        for other in self.chainable:
+            if name in self.extended_by(other):
+                self.extensions.append((struct.index, self.add(other).index))
+        return struct
+
+    def extended_by(self, name: str) -> list[str]:
+        return [self.aliases.get(item, item)
+                for item in self.types[name].get("structextends", "").split(",")]
+
+    def element(self, name: str, type_name: str) -> Member:
+        type_name = self.aliases.get(type_name, type_name)
+        definition = self.types.get(type_name, Element("type"))
+        category = definition.get("category")
+        if type_name in SCALARS:
+            return Member(name, SCALARS[type_name], type_name)
+        if category in ("enum", "bitmask"):
+            return Member(name, "Unsigned", type_name)
+        if type_name == "VkClearColorValue":
+            return Member(name, "Unsigned", "uint32_t", "FixedArray", "4")
+        if category == "handle" and "NON_DISPATCHABLE" in definition.findtext("type", ""):
+            return Member(name, "Handle", type_name, type=definition.attrib["objtypeenum"])
+        if category == "struct" and self.add(type_name).use == "Recorded":
+            return Member(name, "Struct", type_name, type=str(self.structs[type_name].index))
+        raise Unsupported
+
+    def member(self, owner: str, item: Element, siblings: list[str]) -> Member:
+        name, type_name = item.findtext("name", ""), item.findtext("type", "")
+        text, length = declaration(item), item.get("len")
+        optional = item.get("optional", "false").split(",")
+        is_conditional = "noautovalidity" in item.attrib
+        if ":" in text or text.count("*") + text.count("[") > 1:
+            raise Unsupported
+        if "*" not in text:
+            member = self.element(name, type_name)
+            member.may_lack_object = is_conditional or optional[0] == "true"
+            if bound := re.search(r"\[(\w+)\]", text):
+                member.shape, member.length = "FixedArray", bound[1]
+            return member
+
+        if "const" not in text or (is_conditional and owner not in UNDERSTOOD):
+            raise Unsupported
+        if type_name == "char" and length == "null-terminated":
+            return Member(name, "Text", "char", "Pointer")
+        member = (Member(name, "Bytes", "char") if type_name == "void" and length
+                  else self.element(name, type_name))
+        member.may_be_null = is_conditional or optional[0] == "true"
+        member.may_lack_object = optional[1:] == ["true"]
+        if length is None:
+            member.shape = "Pointer"
+        elif name == "pSampleMask":
+            member.shape, member.length = "SampleMask", str(siblings.index("rasterizationSamples"))
+        elif length in siblings:
+            member.shape, member.length = "Array", str(siblings.index(length))
+        else:
+            raise Unsupported
+        return member
+
+    def tables(self) -> str:
+        structs: list[str] = []
+        members: list[str] = []
+        for name, struct in self.structs.items():
+            tag = self.types[name].find("member[@values]")
+            holds_features = (name == "VkPhysicalDeviceFeatures"
+                              or "VkPhysicalDeviceFeatures2" in self.extended_by(name))
+            structs.append(row(
+                f'"{name}"', "kNoStructureType" if tag is None else tag.attrib["values"],
+                f"sizeof({name})", f"Use::{struct.use}", holds_features, len(members),
+                len(struct.members)))
+            members += [row(f'"{item.name}"', f"offsetof({name}, {item.name})",
+                            f"Kind::{item.kind}", f"sizeof({item.element})", f"Shape::{item.shape}",
+                            item.length, item.may_be_null, item.may_lack_object, item.type)
+                        for item in struct.members]
+        return "\n".join([table("Member kMembers", members), table("Struct kStructs", structs),
+                          table("Extension kExtensions", [row(*pair) for pair in self.extensions])])
+
+
+def row(*cells: object) -> str:
+    return "{" + ", ".join(str(cell).lower() if isinstance(cell, bool) else str(cell)
+                           for cell in cells) + "}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("registry", type=Path)
+    parser.add_argument("output", type=Path)
+    arguments = parser.parse_args()
+    schema = Schema(Registry(ElementTree.parse(arguments.registry).getroot()))
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
+    arguments.output.write_text(schema.tables())
+
+
+if __name__ == "__main__":
+    main()
