@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstdio>
+#include <string>
+
+#include "tools/files.h"
+
+namespace underpass::tools::replay {
+
+// Standard error is not buffered, so the line survives a crash.
+inline void say(const std::string& text) { std::fprintf(stderr, "underpass: %s\n", text.c_str()); }
+inline void warn(const std::string& text) { say("warning: " + text); }
+
+// For text from a dump, which must not steer the terminal.
+inline std::string printable(std::string text) {
+  for (char& letter : text) {
+    if (static_cast<uint8_t>(letter) < ' ' || letter == '\x7f') letter = '?';
+  }
+  return text;
+}
+
+inline std::string resultName(VkResult result) {
+  switch (result) {
+    case VK_ERROR_OUT_OF_HOST_MEMORY: return "VK_ERROR_OUT_OF_HOST_MEMORY";
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "VK_ERROR_OUT_OF_DEVICE_MEMORY";
+    case VK_ERROR_INITIALIZATION_FAILED: return "VK_ERROR_INITIALIZATION_FAILED";
+    case VK_ERROR_LAYER_NOT_PRESENT: return "VK_ERROR_LAYER_NOT_PRESENT";
+    case VK_ERROR_EXTENSION_NOT_PRESENT: return "VK_ERROR_EXTENSION_NOT_PRESENT";
+    case VK_ERROR_FEATURE_NOT_PRESENT: return "VK_ERROR_FEATURE_NOT_PRESENT";
+    case VK_ERROR_INCOMPATIBLE_DRIVER: return "VK_ERROR_INCOMPATIBLE_DRIVER";
+    case VK_ERROR_UNKNOWN: return "VK_ERROR_UNKNOWN";
+    default: return "VkResult " + std::to_string(result);
+  }
+}
+
+inline void check(VkResult result, const std::string& command) {
+  if (result != VK_SUCCESS) throw Failure(command + " returned " + resultName(result));
+}
+
+}  // namespace underpass::tools::replay
