@@ -88,7 +88,7 @@ int run(int argc, char** argv) {
   CLI::App app("Underpass rewrites shaders to give Vulkan drivers what they lack.", "underpass");
   app.set_version_flag("--version", UNDERPASS_VERSION);
   app.require_subcommand(1);
-  addLaunchCommands(app);
+  addLaunchCommands(app, {argv, argv + argc});
   addInspectCommands(app);
   addReplayCommand(app);
   OptOptions opt;

@@ -1,0 +1,14 @@
+find_package(Vulkan REQUIRED)
+
+target_sources(underpass PRIVATE
+  environment.cpp
+  process.cpp
+  run.cpp)
+target_link_libraries(underpass PRIVATE
+  underpass_headers underpass_settings Vulkan::Vulkan fmt::fmt ${CMAKE_DL_LIBS})
+
+# Relative, so that the build tree and a moved installed tree both work.
+file(RELATIVE_PATH manifests
+  ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/vulkan/explicit_layer.d)
+set_source_files_properties(environment.cpp TARGET_DIRECTORY underpass PROPERTIES
+  COMPILE_DEFINITIONS UNDERPASS_MANIFESTS_FROM_COMMAND="${manifests}")
