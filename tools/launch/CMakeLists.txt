@@ -1,9 +1,19 @@
 find_package(Vulkan REQUIRED)
 
 target_sources(underpass PRIVATE
+  bisect.cpp
+  cure.cpp
+  diagnosis.cpp
+  doctor.cpp
   environment.cpp
+  finding.cpp
+  judge.cpp
+  layer_files.cpp
+  probe.cpp
   process.cpp
-  run.cpp)
+  run.cpp
+  search.cpp
+  suspects.cpp)
 target_link_libraries(underpass PRIVATE
   underpass_headers underpass_settings Vulkan::Vulkan fmt::fmt ${CMAKE_DL_LIBS})
 

@@ -7,8 +7,10 @@
 #include "layer/settings/settings.h"
 #include "layer/settings/text.h"
 #include "tools/inspect/printable.h"
+#include "tools/launch/bisect.h"
+#include "tools/launch/cure.h"
+#include "tools/launch/doctor.h"
 #include "tools/launch/run.h"
-
 
 // Only main.cpp includes this, since CLI11 is slow to compile.
 namespace underpass::tools {
@@ -24,9 +26,10 @@ inline void addLaunchOptions(CLI::App& command) {
     const std::string summary = std::string(setting.summary) +
                                 (setting.values.empty() ? "" : ": ") +
                                 layer::joinList(setting.values);
-    CLI::Option* option = setting.isFlag ? command.add_flag(name, summary)
-                                         : command.add_option(name, summary)
-                                               ->type_name(namesPath(setting.key) ? "PATH" : "VALUE");
+    CLI::Option* option = setting.isFlag
+                              ? command.add_flag(name, summary)
+                              : command.add_option(name, summary)
+                                    ->type_name(namesPath(setting.key) ? "PATH" : "VALUE");
     option->group("The layer's settings");
   }
 }
@@ -70,6 +73,52 @@ inline void addRun(CLI::App& app, CommandLine line) {
   onLaunch(*run, line, [](const Launch& launch) -> int { runUnderLayer(launch); });
 }
 
-inline void addLaunchCommands(CLI::App& app, CommandLine line) { addRun(app, line); }
+inline void addDoctor(CLI::App& app) {
+  CLI::App* doctor = app.add_subcommand(
+      "doctor", "Check that the layer loads, and show what it would emulate on each GPU.");
+  const CLI::Option* json = doctor->add_flag("--json")->description("Print JSON");
+  doctor->footer(
+      "It takes the settings from the environment and the settings file, as the layer does.\n"
+      "The exit status is 1 if the layer does not load or a setting is wrong.");
+  doctor->callback([json] { throw CLI::RuntimeError(runDoctor(json->count() > 0) ? 0 : 1); });
+}
+
+inline void addBisect(CLI::App& app, CommandLine line) {
+  const auto options = std::make_shared<BisectOptions>();
+  CLI::App* bisect = app.add_subcommand(
+      "bisect", "Find the one shader whose skipping, workaround or lowering makes a bad run good.");
+  bisect->add_option("--try", options->cures, "What to try on shaders; skip by default")
+      ->type_name("CURE,...")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(cureNames()).description(""));
+  CLI::Option* test =
+      bisect->add_option("--test", options->test, "A shell command that judges each run after it")
+          ->type_name("COMMAND");
+  bisect->add_flag("--ask", options->ask, "Ask whether each run was good")->excludes(test);
+  bisect->add_option("--dump", options->dump, "Take the shaders from this dump, and save a run")
+      ->type_name("FOLDER");
+  bisect->add_flag("--json", options->json, "Print the result as JSON");
+  std::string cures;
+  for (const std::string& name : cureNames()) cures += "\n  " + name;
+  bisect->footer(
+      "A run is good if it exits with 0, cannot be judged with 125, and is bad with any other\n"
+      "status or a signal. If the first run exits with 0 on a terminal, you are asked instead.\n"
+      "The exit status is 0 if a shader is found, and otherwise 1.\n\n"
+      "Cures:" +
+      cures +
+      "\n\nExamples:\n"
+      "  underpass bisect -- ./crashing-game\n"
+      "  underpass bisect --try zero_variables --ask -- ./game\n"
+      "  underpass bisect --try drop_relaxed_precision --test 'cmp out.png good.png' -- ./render");
+  onLaunch(*bisect, line,
+           [options](const Launch& launch) { return runBisect(launch, *options) ? 0 : 1; });
+}
+
+inline void addLaunchCommands(CLI::App& app, CommandLine line) {
+  addRun(app, line);
+  addDoctor(app);
+  addBisect(app, line);
+}
 
 }  // namespace underpass::tools
