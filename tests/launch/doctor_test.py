@@ -1,0 +1,104 @@
+"""Tests `underpass doctor`."""
+
+import unittest
+
+from launch_support import LAYER, ON_SWIFTSHADER, OVER_TEST_DRIVER, LaunchTest
+
+PLANES = "VK_UNDERPASS_clip_planes"
+
+
+class Doctor(LaunchTest):
+    def gpu(self, **variables):
+        """Returns each feature as "support: reason", and what is hidden."""
+        report = self.report("doctor", **variables)
+        self.assertTrue(report["layer"]["loads"])
+        (gpu,) = report["gpus"]
+        features = {name: ": ".join(filter(None, (feature["support"], feature["reason"])))
+                    for name, feature in gpu["features"].items()}
+        return features, gpu["hidden"]
+
+    def expect_no_layer(self, reason, **variables):
+        report = self.report("doctor", status=1, **variables)
+        self.assertFalse(report["layer"]["loads"])
+        self.assertRegex(report["layer"]["reason"], reason)
+        return report
+
+    def test_a_driver_that_lacks_nothing(self):
+        features, hidden = self.gpu()
+        self.assertRegex(features.pop(PLANES), "^emulated")
+        self.assertEqual(set(features.values()), {"native"})
+        self.assertEqual(hidden, [])
+
+    def test_swiftshader(self):
+        output, _ = self.underpass("doctor", **ON_SWIFTSHADER)
+        self.assertIn("SwiftShader", output)
+        self.assertRegex(output, "clip_distance +native")
+        self.assertRegex(output, "draw_parameters +emulated: the driver lacks it")
+        self.assertRegex(output, "geometry_shaders +not available: Underpass does not emulate it")
+
+    def test_a_poorer_driver_with_the_layer_already_enabled(self):
+        stack = {**OVER_TEST_DRIVER, "UNDERPASS_TEST_HIDE": "clip_distance,draw_parameters"}
+        stack["VK_INSTANCE_LAYERS"] = f"{LAYER}:{stack['VK_INSTANCE_LAYERS']}"
+        features, hidden = self.gpu(**stack, VK_UNDERPASS_EMULATE="cull_distance")
+        self.assertEqual(features["clip_distance"], "emulated: the driver lacks it")
+        self.assertRegex(features["cull_distance"], "^emulated: the driver has it")
+        self.assertIn("VK_EXT_graphics_pipeline_library", hidden)
+        self.assertIn("drawIndirectCount", hidden)
+
+    def test_says_what_cannot_be_emulated_and_why(self):
+        stack = {**OVER_TEST_DRIVER, "UNDERPASS_TEST_HIDE": "clip_distance"}
+        features, _ = self.gpu(**stack, VK_UNDERPASS_DISABLE="clip_distance")
+        self.assertRegex(features["clip_distance"], "^not available: .*disable")
+        self.assertEqual(features[PLANES], "not available: it needs clip_distance")
+        features, _ = self.gpu(**stack, VK_UNDERPASS_EMULATE="none")
+        self.assertRegex(features["clip_distance"], "^not available: .*none")
+        features, _ = self.gpu(**OVER_TEST_DRIVER, UNDERPASS_TEST_HIDE="device_addresses")
+        self.assertRegex(features[PLANES], "^not available: .*bufferDeviceAddress")
+
+    def test_reports_bad_settings_once_and_as_text(self):
+        (self.folder / "vk_layer_settings.txt").write_text("underpass_lowering.colour = red")
+        output, errors = self.underpass("doctor", status=1, VK_UNDERPASS_LOG="\x1b[2J",
+                                        VK_UNDERPASS_REPLACE_DIR="absent")
+        self.assertRegex(output, "Problem: .*VK_UNDERPASS_LOG")
+        self.assertRegex(output, "Problem: vk_layer_settings.txt line 1")
+        self.assertRegex(output, "Problem: .*no folder absent")
+        self.assertNotIn("\x1b", output)
+        self.assertNotIn("underpass:", errors)
+
+    def test_no_driver(self):
+        report = self.expect_no_layer("no Vulkan driver", VK_DRIVER_FILES="absent.json")
+        self.assertEqual(report["gpus"], [])
+
+    def test_a_layer_that_is_forced_on(self):
+        self.command, underpass = "env", self.command
+        output, _ = self.underpass(underpass, "run", underpass, "doctor", status=1,
+                                   VK_LOADER_LAYERS_ENABLE="*underpass*")
+        self.assertIn("forced on", output)
+
+    def test_each_way_to_break_an_installation(self):
+        tree = self.use_moved_installation()
+        manifest = next(tree.rglob("VkLayer_underpass.json"))
+        library = next(tree.rglob("libVkLayer_underpass.so"))
+        self.assertEqual(self.report("doctor")["layer"],
+                         {"manifest": str(manifest), "loads": True, "reason": None})
+
+        text = manifest.read_text()
+        manifest.write_text(text.replace('"api_version"', '"other"'))
+        self.expect_no_layer("the loader leaves it out")
+        manifest.write_text(text)
+        library.write_bytes(library.read_bytes()[:8192])
+        self.expect_no_layer("cannot be loaded: it is cut short")
+        library.write_text("not a library " * 100)
+        self.expect_no_layer("cannot be loaded: .*invalid ELF header")
+        library.unlink()
+        self.expect_no_layer("library .* is missing")
+        manifest.write_text(text[:100])
+        self.expect_no_layer("manifest .* is damaged")
+        manifest.unlink()
+        report = self.expect_no_layer("manifest .* is missing", **ON_SWIFTSHADER)
+        self.assertEqual(report["gpus"][0]["features"]["draw_parameters"],
+                         {"support": "not available", "reason": "the layer does not load"})
+
+
+if __name__ == "__main__":
+    unittest.main()
