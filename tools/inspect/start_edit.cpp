@@ -1,5 +1,7 @@
 #include "tools/inspect/start_edit.h"
 
+#include "ir/spirv/reader.h"
+#include "passes/replace/check_replacements.h"
 #include "tools/files.h"
 #include "tools/inspect/compile.h"
 #include "tools/inspect/decompile.h"
@@ -14,35 +16,49 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string editableGlsl(const ShaderCode& shader) {
-  const std::vector<GlslEntryPoint> entries = decompile(shader);
-  if (entries.size() != 1) {
-    throw Failure(shader.label + " has several entry points of its stage, and GLSL holds only one");
-  }
-  const uint32_t minor = shader.words[1] >> 8 & 0xFF;
-  return "// SPIR-V Version: 1." + std::to_string(minor) + "\n" + printableText(entries[0].text);
+uint32_t versionOf(const ShaderCode& shader) { return shader.words[1]; }
+
+// Asks the layer's own check, since GLSL cannot say all that SPIR-V can.
+void checkInterface(const ShaderCode& shader, const std::vector<uint32_t>& recompiled) {
+  auto checked = ir::attempt([&] {
+    const std::unique_ptr<ir::Module> module = ir::spirv::readOrFail(shader.words);
+    passes::Replacement replacement{recompiled};
+    for (const ir::EntryPoint& entry : ir::entryPoints(*module)) {
+      if (suffixOfModel(entry.stage()) != shader.suffix) continue;
+      const passes::Shader original{entry.stage(), entry.name(), shader.words, {}, shader.label};
+      passes::checkReplacements({&original, 1}, {&replacement, 1}, versionOf(shader));
+    }
+    return replacement;
+  });
+  if (!checked) throw Failure(shader.label + ": " + checked.error().describe());
+  if (!checked->refusal.empty()) throw Failure("the GLSL would be refused: " + checked->refusal);
+  for (const std::string& warning : checked->warnings) tell("as GLSL, " + warning);
 }
 
 // Fails unless the text compiles back, so that any later error is the person's own.
-std::string checkedSource(const ShaderCode& shader, const fs::path& file) {
-  Source source{.name = file.filename(),
-                .suffix = shader.suffix,
-                .isAssembly = file.extension() == kAssemblyExtension};
+std::string editableGlsl(const ShaderCode& shader, const std::string& name) {
   try {
-    source.text = source.isAssembly ? shaderText(shader, Language::Assembly) : editableGlsl(shader);
-    if (!source.isAssembly) compileSource(source);
+    const std::vector<GlslEntryPoint> entries = decompile(shader);
+    if (entries.size() != 1) throw Failure(shader.label + " has several entry points of its stage");
+    std::string text = "// SPIR-V Version: 1." + std::to_string(versionOf(shader) >> 8 & 0xFF) +
+                       "\n" + printableText(entries[0].text);
+    checkInterface(shader, compileSource({name, shader.suffix, text}));
+    return text;
   } catch (const Failure& failure) {
-    if (source.isAssembly) throw;
     throw Failure(failure.what() +
                   std::string("\nThis shader cannot be edited as GLSL. Try --as asm."));
   }
+}
+
+std::string editableAssembly(const ShaderCode& shader, const std::string& name) {
+  std::string text = shaderText(shader, Language::Assembly);
   try {
-    if (source.isAssembly) compileSource(source);
+    compileSource({.name = name, .suffix = shader.suffix, .text = text, .isAssembly = true});
   } catch (const Failure& failure) {
     // The application's fault, which may be just what the person wants to mend.
     tell(std::string("the original needs mending before it can run: ") + failure.what());
   }
-  return source.text;
+  return text;
 }
 
 ShaderCode findOriginal(const EditOptions& options) {
@@ -80,7 +96,9 @@ void runEdit(const EditOptions& options) {
     throw Failure(output.string() + " already replaces this shader; --force discards it");
   }
 
-  const std::string text = checkedSource(shader, file);
+  const std::string text = options.language == Language::Assembly
+                               ? editableAssembly(shader, file.filename())
+                               : editableGlsl(shader, file.filename());
   fs::create_directories(folder);
   replaceFile(file, text);
   for (const fs::path& other : earlier) {
