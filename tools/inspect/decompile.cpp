@@ -8,6 +8,7 @@
 #include "tools/files.h"
 #include "tools/inspect/isolate.h"
 #include "tools/inspect/stages.h"
+#include "tools/inspect/tidy_glsl.h"
 
 namespace underpass::tools {
 namespace {
@@ -41,7 +42,7 @@ class Decompiler {
     check(spvc_compiler_install_compiler_options(compiler, options));
     const char* text = nullptr;
     check(spvc_compiler_compile(compiler, &text));
-    return text;
+    return tidyGlsl(text);
   }
 
  private:

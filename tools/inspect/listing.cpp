@@ -74,7 +74,7 @@ std::string describePipeline(const PipelineRecord& pipeline) {
       text += fmt::format("    specialization constant {}: {:#x}\n", id, bits);
     }
     for (const StepRecord& step : stage.plan) {
-      text += line(fmt::format("    {}: {}", step.pass, step.detail));
+      text += line("    " + step.pass + (step.detail.empty() ? "" : ": " + step.detail));
       text += line("      why: " + step.reason);
     }
   }

@@ -50,8 +50,9 @@ function isFound(cell, terms) {
 function rowElement(row, terms) {
   return element("tr", "", row.flatMap((cell) => {
     const mark = cell?.mark ?? "absent";
+    const found = isFound(cell, terms) ? "found" : "";
     return [element("td", `gutter ${mark}`, cell?.number),
-            element("td", isFound(cell, terms) ? `${mark} found` : mark, coloured(cell?.text ?? ""))];
+            element("td", `${mark} ${found}`, coloured(cell?.text ?? ""))];
   }));
 }
 

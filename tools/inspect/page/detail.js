@@ -16,7 +16,8 @@ function verdict(pipeline) {
     case "compiling":
       return "The driver never returned from this pipeline: it crashed or hung, or was still at " +
           `work. To try it alone: underpass replay DUMP ${pipeline.id}`;
-    case "failed": return `The driver returned VkResult ${pipeline.result}. ${pipeline.error ?? ""}`;
+    case "failed":
+      return `The driver returned VkResult ${pipeline.result}. ${pipeline.error ?? ""}`;
     case "refused": return `The layer refused this pipeline: ${pipeline.error}`;
     default: return pipeline.error;
   }

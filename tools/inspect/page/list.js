@@ -41,7 +41,8 @@ function unusedShaderEntry(shader) {
           detail: (terms) => unusedShaderDetail(shader, terms), ...searchable(shader, shader.tabs)};
 }
 
-const entries = [...data.pipelines.map(pipelineEntry), ...data.unused_shaders.map(unusedShaderEntry)];
+const entries =
+    [...data.pipelines.map(pipelineEntry), ...data.unused_shaders.map(unusedShaderEntry)];
 const searchBox = document.getElementById("search");
 const lowerCaseTexts = [];
 let filter = "All";
@@ -64,7 +65,8 @@ function badge(entry) {
 
 function showDetail(entry) {
   document.getElementById("detail").replaceChildren(entry ? element("article", "",
-      element("div", "title", element("h2", "", entry.name), element("code", "", entry.id), badge(entry)),
+      element("div", "title",
+          element("h2", "", entry.name), element("code", "", entry.id), badge(entry)),
       entry.detail(searchTerms())) : "");
   document.querySelector("main").scrollTop = 0;
   for (const row of document.querySelectorAll(".entry")) {
@@ -93,18 +95,20 @@ function entryElements(shown) {
   });
   const rest = shown.slice(ENTRIES_AT_ONCE);
   if (rest.length === 0) return rows;
-  const more = button("more", () => more.replaceWith(...entryElements(rest)), `${rest.length} more`);
+  const more =
+      button("more", () => more.replaceWith(...entryElements(rest)), `${rest.length} more`);
   return [...rows, more];
 }
 
 function showList() {
   const found = searchTerms().reduce(entriesWith, entries);
-  document.getElementById("filters").replaceChildren(...Object.entries(FILTERS)
-      .filter(([, accepts]) => entries.some(accepts))
-      .map(([name, accepts]) => chip(`${name} ${found.filter(accepts).length}`, name === filter, () => {
-        filter = name;
-        showList();
-      })));
+  const filterChip = ([name, accepts]) =>
+    chip(`${name} ${found.filter(accepts).length}`, name === filter, () => {
+      filter = name;
+      showList();
+    });
+  document.getElementById("filters").replaceChildren(
+      ...Object.entries(FILTERS).filter(([, accepts]) => entries.some(accepts)).map(filterChip));
   const shown = found.filter(FILTERS[filter]);
   document.getElementById("list").replaceChildren(
       ...shown.length ? entryElements(shown) : [element("p", "faint", "Nothing matches.")]);
@@ -119,7 +123,8 @@ function followAddress() {
 }
 
 function showSummary() {
-  const distinct = (key) => [...new Set(data.pipelines.map((pipeline) => pipeline[key]))].join(", ");
+  const distinct = (key) =>
+    [...new Set(data.pipelines.map((pipeline) => pipeline[key]))].join(", ");
   document.getElementById("summary").textContent = visible([
     counted(data.pipelines.length, "pipeline"), counted(data.shader_count, "shader"),
     distinct("application"), distinct("device")].filter(Boolean).join(" \u00b7 "));
