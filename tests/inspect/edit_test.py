@@ -84,7 +84,7 @@ class EditTest(CommandTest):
     def test_files_as_people_save_them(self):
         self.write("edits/0123456789ABCDEF.FRAG.GLSL", "\ufeff" + SOURCE.replace("\n", "\r\n"))
         self.write("edits/sky.glsl", SOURCE)
-        self.assertIn("ignoring edits/sky.glsl", self.compile())
+        self.assertRegex(self.compile(), "ignoring .*sky.glsl")
         self.assertTrue((self.folder / f"{NAME}.spv").exists())
         self.write(f"{NAME}.spvasm", "")
         self.assertIn("remove one", self.compile(status=1))

@@ -37,7 +37,6 @@ std::string stageLine(const StageRecord& stage) {
   if (!stage.name.empty()) text += "  " + stage.name;
   if (!stage.handedDown.empty() && stage.handedDown != stage.original) {
     std::vector<std::string> causes;
-    if (!stage.replacement.empty()) causes.emplace_back("replaced");
     for (const StepRecord& step : stage.plan) causes.push_back(step.pass);
     text += "  -> " + shortName(stage.handedDown);
     if (!causes.empty()) text += fmt::format(" ({})", fmt::join(causes, ", "));

@@ -1,6 +1,7 @@
 // Shaders as tables of lines, alone or side by side.
 
 const CONTEXT_LINES = 3;
+const PREVIEW_LINES = 6;  // So that an unchanged shader does not bury the next stage.
 const ROWS_AT_ONCE = 500;
 const LONGEST_COLOURED_LINE = 2000;
 const TOKEN = new RegExp([
@@ -59,7 +60,7 @@ function rowElement(row, terms) {
 // Replaces runs of rows that are far from any change or match by {folded: rows}.
 function foldRows(rows, terms) {
   const notable = rows.map((row) => row.some((cell) => cell?.mark || isFound(cell, terms)));
-  if (!notable.includes(true)) return rows;
+  if (!notable.includes(true)) notable.fill(true, 0, PREVIEW_LINES);
   const items = [];
   rows.forEach((row, i) => {
     if (notable.slice(Math.max(0, i - CONTEXT_LINES), i + CONTEXT_LINES + 1).includes(true)) {
@@ -82,7 +83,7 @@ function rowElements(items, columns, terms) {
     return row;
   };
   const elements = items.slice(0, ROWS_AT_ONCE).map((item) => item.folded
-      ? fold(counted(item.folded.length, "unchanged line"), item.folded)
+      ? fold(counted(item.folded.length, columns > 2 ? "unchanged line" : "more line"), item.folded)
       : rowElement(item, terms));
   if (items.length > ROWS_AT_ONCE) elements.push(fold("Show more", items.slice(ROWS_AT_ONCE)));
   return elements;
