@@ -32,6 +32,11 @@ std::vector<Layer> layersOf(const Stack& stack, const InstanceOptions& options) 
   return layers;
 }
 
+// Lavapipe 22.3 says this of any invariant member of a block, glslang's own too.
+bool isIdleWarning(std::string_view text) {
+  return text.find("not allowed on struct members: SpvDecorationInvariant") != text.npos;
+}
+
 void expectOrder(const std::vector<Layer>& layers, const ReceivedInstance& received) {
   auto caller = received.callers.begin();
   for (const Layer& layer : layers) {
@@ -194,7 +199,7 @@ VkBool32 Instance::receive(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
     const std::lock_guard lock(instance.mutex_);
     instance.messages_.push_back({severity, type, data->pMessage});
   } else if (severity >= VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT &&
-             id != "Loader Message") {
+             id != "Loader Message" && !isIdleWarning(data->pMessage)) {
     ADD_FAILURE() << "validation: " << id << ": " << data->pMessage;
   }
   return VK_FALSE;
