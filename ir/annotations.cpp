@@ -115,7 +115,8 @@ void expandDecorationGroups(Module& module) {
     for (size_t i = 1; i < instruction->size(); i += onMembers ? 2 : 1) {
       const Operand* member = onMembers ? &instruction->operand(i + 1) : nullptr;
       for (const Instruction* annotation : group->annotations()) {
-        if ((work += annotation->size()) > kMaxExpansion) {
+        work += annotation->size();
+        if (work > kMaxExpansion) {
           unsupported("its decoration groups expand to too many decorations");
         }
         if (!Decoration::matches(annotation) || annotatedMember(annotation)) continue;

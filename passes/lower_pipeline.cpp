@@ -69,6 +69,7 @@ LoweredShader finish(const Stage& stage) {
 LoweredPipeline lower(const std::vector<Shader>& shaders, const PipelineState& state,
                       const Target& target) {
   std::vector<Stage> stages;
+  stages.reserve(shaders.size());
   for (const Shader& shader : shaders) {
     stages.push_back(blame(shader, [&] { return Stage::load(shader); }));
   }

@@ -74,6 +74,20 @@ require() {
     fail "could not install: ${missing[*]}"
 }
 
+# require_from_conda PREFIX PACKAGE[=VERSION]...: installs what is missing from conda-forge.
+require_from_conda() {
+  local prefix=$1 package action=create complete=true
+  shift
+  for package in "$@"; do
+    compgen -G "$prefix/conda-meta/${package%%=*}-[0-9]*.json" >/dev/null || complete=false
+  done
+  if $complete; then return; fi
+
+  command -v micromamba >/dev/null || fail "micromamba is missing: it is needed to install $*"
+  [[ ! -d $prefix/conda-meta ]] || action=install
+  micromamba "$action" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+}
+
 # configure DIR [CMAKE_OPTION...]
 configure() {
   local folder=$1

@@ -80,7 +80,9 @@ PFN_vkVoidFunction adapt() {
 
 #define UNDERPASS_HOOK(command, function) #command, (adapt <PFN_##command, function>())
 // For a device command with aliases: `function` is a template over the next layer's entry.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define UNDERPASS_FORWARDING_HOOK(command, function) \
   UNDERPASS_HOOK(vk##command, function<&DeviceDispatch::command>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace underpass::layer

@@ -1,5 +1,6 @@
 #include "passes/interface/detach.h"
 
+#include <algorithm>
 #include <map>
 #include <unordered_set>
 
@@ -133,7 +134,7 @@ void undecorateUnusedBlocks(Module& module, std::unordered_set<Instruction*> blo
   for (const Instruction* global : module.globals()) {
     if (isInterfaceVariable(global)) blocks.erase(blockType(global));
   }
-  for (Instruction* block : blocks) removeDecorations(block);
+  std::ranges::for_each(blocks, removeDecorations);
 }
 
 }  // namespace

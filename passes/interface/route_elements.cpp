@@ -1,5 +1,6 @@
 #include "passes/interface/route_elements.h"
 
+#include <algorithm>
 #include <map>
 
 #include "ir/builder.h"
@@ -88,8 +89,8 @@ class Router {
   }
 
   Function* dynamicWriter(const std::vector<Instruction*>& arguments) {
-    std::vector<Instruction*> types;
-    for (const Instruction* argument : arguments) types.push_back(argument->type());
+    std::vector<Instruction*> types(arguments.size());
+    std::ranges::transform(arguments, types.begin(), &Instruction::type);
     Function*& writer = writers_[types];
     if (writer) return writer;
 

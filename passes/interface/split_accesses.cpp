@@ -48,7 +48,8 @@ class Splitter {
 
  private:
   void spend(size_t work) {
-    if ((work_ += work) > kMaxExpansion) {
+    work_ += work;
+    if (work_ > kMaxExpansion) {
       unsupported("rewriting the accesses to " + variable_->describe() + " takes too much code");
     }
   }

@@ -123,7 +123,8 @@ class InfoTest(unittest.TestCase):
         self.assertEqual(self.streams("--json -", module), [stream(0, None)])
 
     def test_escapes_names(self):
-        module = VALID.replace(b"weight", b"\x1b\xff\n\x7f\xc2\x9b").replace(b"main", b"\x07\r\xc3a")
+        module = VALID.replace(b"weight", b"\x1b\xff\n\x7f\xc2\x9b")
+        module = module.replace(b"main", b"\x07\r\xc3a")
         for arguments in ["-", "--json -"]:
             self.assertRegex(self.info(arguments, module), r"\A[ -~\n]+\Z")
         entry = json.loads(self.info("--json -", module))["entry_points"][0]
