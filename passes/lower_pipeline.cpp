@@ -70,6 +70,7 @@ Stage loadAndTreat(const Shader& shader, const PipelineState& state) {
 LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& state,
                       const Target& target) {
   std::vector<Stage> stages;
+  stages.reserve(shaders.size());
   for (const Shader& shader : shaders) {
     stages.push_back(blame(shader, [&] { return loadAndTreat(shader, state); }));
   }
