@@ -12,15 +12,16 @@ constexpr int kMaxNotJudged = 12;
 struct Search {
   size_t likely;
   const std::function<Verdict(Places)>& runWithCured;
-  std::map<Places, Verdict> verdicts;
+  std::map<std::pair<size_t, size_t>, Verdict> verdicts;
   int notJudged = 0;
 
   Verdict verdictOn(Places places) {
-    if (const auto known = verdicts.find(places); known != verdicts.end()) return known->second;
+    const std::pair key(places.begin, places.end);
+    if (const auto known = verdicts.find(key); known != verdicts.end()) return known->second;
     if (notJudged == kMaxNotJudged) return Verdict::NotJudged;
     const Verdict verdict = runWithCured(places);
     notJudged += verdict == Verdict::NotJudged;
-    return verdicts[places] = verdict;
+    return verdicts[key] = verdict;
   }
 
   // `capacity` is the most suspects that the remaining runs can tell apart.

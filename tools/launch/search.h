@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -15,7 +14,6 @@ struct Places {
   size_t end = 0;
 
   size_t size() const { return end - begin; }
-  auto operator<=>(const Places&) const = default;
 };
 
 // Finds the first of `count` suspects whose cure makes a run good, and only one that was good when
