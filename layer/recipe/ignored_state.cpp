@@ -134,12 +134,16 @@ void IgnoredState::clearPipeline(VkGraphicsPipelineCreateInfo& info) {
   // Versions of the specification differ on whether slots that are all unused need blend state. So
   // the application's is not read, and the driver gets one that writes nothing.
   if (hasFragmentOutput_ && !attachments_.color && attachments_.colorSlots > 0) {
-    unusedAttachments_.resize(attachments_.colorSlots);
-    unusedBlending_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-                       .attachmentCount = attachments_.colorSlots,
-                       .pAttachments = unusedAttachments_.data()};
-    info.pColorBlendState = &unusedBlending_;
+    blankBlending_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO};
+    useBlankAttachments(blankBlending_);
+    info.pColorBlendState = &blankBlending_;
   }
+}
+
+void IgnoredState::useBlankAttachments(VkPipelineColorBlendStateCreateInfo& state) {
+  blankAttachments_.resize(attachments_.colorSlots);
+  state.attachmentCount = attachments_.colorSlots;
+  state.pAttachments = blankAttachments_.data();
 }
 
 // The data is often a struct, whose padding differs from run to run.
@@ -201,7 +205,7 @@ bool IgnoredState::clearViewportState(VkStructureType type, void* copy) const {
   }
 }
 
-bool IgnoredState::clearFragmentState(VkStructureType type, void* copy) const {
+bool IgnoredState::clearFragmentState(VkStructureType type, void* copy) {
   switch (type) {
     case VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO:
       clearIf(isDynamic(VK_DYNAMIC_STATE_SAMPLE_MASK_EXT),
@@ -226,11 +230,13 @@ bool IgnoredState::clearFragmentState(VkStructureType type, void* copy) const {
       return true;
     }
     case VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO:
-      clearIf(isDynamic(VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT) &&
-                  isDynamic(VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT) &&
-                  isDynamic(VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT) &&
-                  (!hasAdvancedBlending_ || isDynamic(VK_DYNAMIC_STATE_COLOR_BLEND_ADVANCED_EXT)),
-              as<VkPipelineColorBlendStateCreateInfo>(copy).pAttachments);
+      // Not null, as older drivers and validation layers read the array all the same.
+      if (isDynamic(VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT) &&
+          isDynamic(VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT) &&
+          isDynamic(VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT) &&
+          (!hasAdvancedBlending_ || isDynamic(VK_DYNAMIC_STATE_COLOR_BLEND_ADVANCED_EXT))) {
+        useBlankAttachments(as<VkPipelineColorBlendStateCreateInfo>(copy));
+      }
       return true;
     case VK_STRUCTURE_TYPE_PIPELINE_COLOR_WRITE_CREATE_INFO_EXT:
       return !isDynamic(VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT);

@@ -30,9 +30,10 @@ class IgnoredState {
   bool isDynamic(VkDynamicState state) const;
   void findParts(const VkGraphicsPipelineCreateInfo& info);
   void clearPipeline(VkGraphicsPipelineCreateInfo& info);
+  void useBlankAttachments(VkPipelineColorBlendStateCreateInfo& state);
   void clearUnmappedBytes(VkSpecializationInfo& info);
   bool clearViewportState(VkStructureType type, void* copy) const;
-  bool clearFragmentState(VkStructureType type, void* copy) const;
+  bool clearFragmentState(VkStructureType type, void* copy);
   bool clearRenderingState(VkStructureType type, void* copy) const;
 
   std::span<const VkDynamicState> dynamicStates_;
@@ -47,8 +48,8 @@ class IgnoredState {
   bool hasAdvancedBlending_ = false;
   Attachments attachments_;
 
-  std::vector<VkPipelineColorBlendAttachmentState> unusedAttachments_;
-  VkPipelineColorBlendStateCreateInfo unusedBlending_{};
+  std::vector<VkPipelineColorBlendAttachmentState> blankAttachments_;
+  VkPipelineColorBlendStateCreateInfo blankBlending_{};
   std::deque<std::vector<std::byte>> specializations_;
 };
 

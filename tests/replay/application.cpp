@@ -14,8 +14,14 @@ Stack dumpingTo(const std::string& folder, Stack stack) {
 
 Application::Application(const std::string& dumpFolder, Stack stack)
     : instance_(dumpingTo(dumpFolder, std::move(stack))) {
+  VkPhysicalDeviceExtendedDynamicState3FeaturesEXT blending{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT,
+      .extendedDynamicState3ColorBlendEnable = VK_TRUE,
+      .extendedDynamicState3ColorBlendEquation = VK_TRUE,
+      .extendedDynamicState3ColorWriteMask = VK_TRUE};
   VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT vertexInput{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT,
+      .pNext = &blending,
       .vertexInputDynamicState = VK_TRUE};
   VkPhysicalDeviceVulkan13Features core{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
@@ -26,8 +32,10 @@ Application::Application(const std::string& dumpFolder, Stack stack)
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
       .pNext = &core,
       .features = {.tessellationShader = VK_TRUE, .shaderClipDistance = VK_TRUE}};
-  UNDERPASS_CHECK(instance_.createDevice(
-      nullptr, &features, {VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME}, &device_));
+  UNDERPASS_CHECK(instance_.createDevice(nullptr, &features,
+                                         {VK_EXT_EXTENDED_DYNAMIC_STATE_3_EXTENSION_NAME,
+                                          VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME},
+                                         &device_));
 }
 
 Application::~Application() {

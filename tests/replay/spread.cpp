@@ -194,8 +194,12 @@ void createGraphicsSpread(Application& application, const void* ignoredValue) {
   tessellated.info.pTessellationState = &patches;
   tessellated.assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
 
-  const VkDynamicState states[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR,
+  const VkDynamicState states[] = {VK_DYNAMIC_STATE_VIEWPORT,
+                                   VK_DYNAMIC_STATE_SCISSOR,
                                    VK_DYNAMIC_STATE_VERTEX_INPUT_EXT,
+                                   VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT,
+                                   VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT,
+                                   VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT,
                                    VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE};
   const VkPipelineDynamicStateCreateInfo dynamicState{
       VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, std::size(states), states};
