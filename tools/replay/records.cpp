@@ -105,7 +105,8 @@ Record chooseRecord(const Dump& dump, const std::string& wanted) {
   }
   if (matching.empty()) {
     // Those that the driver failed are the likeliest to be wanted.
-    std::ranges::stable_partition(others, [](const Record& one) { return one.status == "failed"; });
+    std::stable_partition(others.begin(), others.end(),
+                          [](const Record& one) { return one.status == "failed"; });
     failWithCandidates("no pipeline was left compiling; name one, or give --all:", others);
   }
   failWithCandidates(count + " pipelines were left compiling; name one, or give --all:", matching);
