@@ -58,7 +58,7 @@ class DiffTest(CommandTest):
         self.assertEqual(self.check_patch(noise, noise[:99] + noise[100:] + [9]), 2)
         self.check_patch(noise, generator.choices(range(4), k=40000))
         distinct = list(range(5000))
-        self.assertEqual(self.check_patch(distinct, [9999] * 2000 + distinct), 2000)
+        self.assertEqual(self.check_patch(distinct, [9999] * 1000 + distinct[:-2000]), 3000)
 
     def test_shifted_ids_are_no_difference(self):
         body = "colour = tint * tint.x + tint.y; colour += sin(colour) * cos(colour.x);" * 10

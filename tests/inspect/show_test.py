@@ -4,7 +4,8 @@ import array
 import json
 import unittest
 
-from support import HOSTILE, OP_SOURCE, CommandTest, beyond_spirv_cross, fragment, with_operand
+from support import (HOSTILE, OP_SOURCE, CommandTest, beyond_spirv_cross, compile_glsl, fragment,
+                     with_operand)
 
 
 class ShowTest(CommandTest):
@@ -66,9 +67,10 @@ class ShowTest(CommandTest):
                 self.assertIn(message, self.underpass("show", *arguments.split(), status=status)[1])
 
     def test_a_crash_of_spirv_cross_is_a_message(self):
-        op_type_vector, itself = 23, 7
-        cyclic = with_operand(fragment("colour = tint;"), op_type_vector, 1, itself)
-        _, error = self.underpass("show", self.write("a.spv", cyclic), status=1)
+        op_function_call, main = 57, 4
+        caller = compile_glsl("void helper() {} void main() { helper(); }")
+        recursive = with_operand(caller, op_function_call, 2, main)
+        _, error = self.underpass("show", self.write("a.spv", recursive), status=1)
         self.assertRegex(error, "SPIRV-Cross (crashed|failed)")
 
 
