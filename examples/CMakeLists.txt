@@ -1,3 +1,6 @@
+# Their time goes into the driver, and full optimization would only slow the build.
+add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
+
 find_package(Vulkan REQUIRED)
 find_package(PNG REQUIRED)
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
