@@ -98,10 +98,10 @@ void damaged(const std::string& place, const std::string& problem) {
   throw Failure("the recipe is damaged: " + place + " " + problem);
 }
 
-const json& memberOf(const json& object, const char* name, const std::string& place) {
-  if (!object.is_object()) damaged(place, "is not an object");
+const json& memberOf(const json& object, const char* name, std::string_view place) {
+  if (!object.is_object()) damaged(std::string(place), "is not an object");
   const auto found = object.find(name);
-  if (found == object.end()) damaged(place, std::string("lacks ") + name);
+  if (found == object.end()) damaged(std::string(place), std::string("lacks ") + name);
   return *found;
 }
 

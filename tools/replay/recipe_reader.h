@@ -15,7 +15,7 @@ namespace underpass::tools::replay {
 [[noreturn]] void damaged(const std::string& place, const std::string& problem);
 
 const nlohmann::json& memberOf(const nlohmann::json& object, const char* name,
-                               const std::string& place);
+                               std::string_view place);
 uint64_t readUnsigned(const nlohmann::json& value, size_t size, const std::string& place);
 
 // Builds Vulkan structs from a recipe, by the schema. They live as long as the reader, and may be
