@@ -20,15 +20,14 @@ class LocationCounter {
  public:
   explicit LocationCounter(Module& module) : module_(module) {}
 
-  Word count(Instruction* type, size_t depth = 0) {
-    if (depth > kMaxTypeDepth) malformed(type->describe() + " is nested too deeply");
+  Word count(Instruction* type) {
     if (const auto found = known_.find(type); found != known_.end()) return found->second;
     uint64_t total = 1;
     if (type->is(spv::OpTypeStruct)) {
       total = 0;
-      for (size_t i = 0; i < type->size(); ++i) total += count(type->value(i), depth + 1);
+      for (size_t i = 0; i < type->size(); ++i) total += count(type->value(i));
     } else if (type->is(spv::OpTypeArray) || type->is(spv::OpTypeMatrix)) {
-      total = uint64_t{elementCount(module_, type)} * count(elementType(type), depth + 1);
+      total = uint64_t{elementCount(module_, type)} * count(elementType(type));
     } else if (componentCount(type) > 2 && scalarType(type)->size() > 0 &&
                scalarType(type)->literal(0) == 64) {
       total = 2;

@@ -6,6 +6,7 @@
 #include "ir/effects.h"
 #include "ir/limits.h"
 #include "ir/spirv/operand_decoder.h"
+#include "ir/types.h"
 
 namespace underpass::ir::spirv {
 namespace {
@@ -68,8 +69,10 @@ class Reader {
   size_t length() const { return words_[offset_] >> 16; }
   spv::Op opcode() const { return static_cast<spv::Op>(words_[offset_] & 0xFFFF); }
 
-  [[noreturn]] void fail(const std::string& problem) const {
-    malformed(opName(opcode()) + " at word " + std::to_string(offset_) + " " + problem);
+  std::string here() const { return opName(opcode()) + " at word " + std::to_string(offset_); }
+  [[noreturn]] void fail(const std::string& problem) const { malformed(here() + " " + problem); }
+  [[noreturn, gnu::noinline]] void failPastLimit(size_t limit, const char* what) const {
+    unsupported(here() + " is past the limit of " + std::to_string(limit) + " " + what);
   }
 
   Instruction* find(Word id) const { return id < definitions_.size() ? definitions_[id] : nullptr; }
@@ -104,6 +107,7 @@ class Reader {
   }
 
   void declare() {
+    if (instructions_.size() == kMaxInstructions) failPastLimit(kMaxInstructions, "instructions");
     if (length() == 0) fail("has a length of zero");
     if (length() > words_.size() - offset_) fail("runs past the end of the module");
     const auto body = words_.subspan(offset_ + 1, length() - 1);
@@ -250,6 +254,9 @@ class Reader {
     if (const std::optional<Section> fixed = fixedSection(instruction)) {
       section_ = *fixed;
       if (section_ == Section::Globals) checkDefinedEarlier(instruction);
+      if (isComposite(instruction) || instruction->is(spv::OpTypeRuntimeArray)) {
+        checkDepth(instruction);
+      }
       hasGroups_ |= instruction->is(spv::OpDecorationGroup);
     } else if (!mayBeGlobal(instruction)) {
       fail("is outside any function");
@@ -278,12 +285,24 @@ class Reader {
     }
   }
 
+  void checkDepth(const Instruction* type) {
+    static_assert(kMaxTypeDepth <= UINT8_MAX);
+    depths_.resize(definitions_.size());
+    uint8_t deepest = 0;
+    for (const Operand& part : type->operands()) {
+      if (part.value() && !part.isRaw()) deepest = std::max(deepest, depths_[part.word()]);
+    }
+    if (deepest == kMaxTypeDepth) failPastLimit(kMaxTypeDepth, "nested types");
+    depths_[type->id()] = deepest + 1;
+  }
+
   std::span<const Word> words_;
   Module& module_;
   size_t offset_ = 0;
   std::vector<Instruction*> instructions_;
   std::vector<Instruction*> definitions_;
   std::vector<Field> fields_;
+  std::vector<uint8_t> depths_;  // Of types, by id.
 
   Section section_ = Section::Capabilities;
   Function* function_ = nullptr;

@@ -18,7 +18,7 @@ struct Flattener {
   std::vector<InterfaceVector> vectors;
   size_t parts = 0;
 
-  // Leaves `next` at the location that follows. Interface has limited the depth of types.
+  // Leaves `next` at the location that follows.
   void add(InterfaceVector& next, Instruction* type) {
     if (++parts > kMaxParts) unsupported("the shader has too many inputs and outputs");
     if (isComposite(type) && !type->is(spv::OpTypeVector)) {

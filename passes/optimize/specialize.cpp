@@ -16,12 +16,19 @@ using namespace ir;
 
 // Folding adds constants at the end of the module. This moves them in front of their user.
 void hoistElements(Instruction* user, std::unordered_set<const Instruction*>& earlier) {
-  for (const Operand& operand : user->operands()) {
-    Instruction* element = operand.value();
-    if (!element || !earlier.insert(element).second) continue;
+  // Each constant on the way down, with how many of its operands are done.
+  std::vector<std::pair<Instruction*, size_t>> open{{user, 0}};
+  while (!open.empty()) {
+    auto& [constant, done] = open.back();
+    if (done == constant->size()) {
+      open.pop_back();
+      continue;
+    }
+    Instruction* element = constant->operand(done++).value();
+    if (!element || !isConstant(element) || !earlier.insert(element).second) continue;
     element->unlink();
-    user->list()->insert(user, element);
-    hoistElements(element, earlier);
+    constant->list()->insert(constant, element);
+    open.emplace_back(element, 0);
   }
 }
 

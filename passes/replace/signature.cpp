@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "ir/effects.h"
-#include "ir/limits.h"
 #include "ir/types.h"
 #include "passes/debug/interface_vectors.h"
 
@@ -60,8 +59,7 @@ Descriptor descriptorOf(Module& module, const Instruction* variable) {
                     .binding = decoration(variable, spv::DecorationBinding).value_or(0),
                     .name = nameOf(variable)};
   const Instruction* type = pointeeType(variable);
-  for (size_t depth = 0; type->is(spv::OpTypeArray) || type->is(spv::OpTypeRuntimeArray); ++depth) {
-    if (depth > kMaxTypeDepth) malformed(type->describe() + " is nested too deeply");
+  while (type->is(spv::OpTypeArray) || type->is(spv::OpTypeRuntimeArray)) {
     const bool sized = type->is(spv::OpTypeArray) && result.count <= UINT32_MAX;
     result.count = sized ? result.count * elementCount(module, type) : Descriptor::kUnsized;
     type = elementType(type);
@@ -92,9 +90,8 @@ std::vector<MemberLayout> memberLayouts(const Instruction* type) {
 }
 
 // Up to its last byte. Padding does not count, since compilers differ in it.
-uint64_t byteSize(Module& module, Instruction* type, const MemberLayout& layout, size_t depth) {
-  if (depth > kMaxTypeDepth) malformed(type->describe() + " is nested too deeply");
-  auto sizeOf = [&](Instruction* part) { return byteSize(module, part, layout, depth + 1); };
+uint64_t byteSize(Module& module, Instruction* type, const MemberLayout& layout) {
+  auto sizeOf = [&](Instruction* part) { return byteSize(module, part, layout); };
   switch (type->op()) {
     case spv::OpTypeInt:
     case spv::OpTypeFloat: return type->literal(0) / 8;
@@ -113,7 +110,7 @@ uint64_t byteSize(Module& module, Instruction* type, const MemberLayout& layout,
       const std::vector<MemberLayout> members = memberLayouts(type);
       const auto last = std::ranges::max_element(members, {}, &MemberLayout::offset);
       if (last == members.end()) return 0;
-      return last->offset + byteSize(module, type->value(last - members.begin()), *last, depth + 1);
+      return last->offset + byteSize(module, type->value(last - members.begin()), *last);
     }
     default: return 8;  // A buffer's address.
   }
@@ -129,8 +126,7 @@ void addResource(Signature& signature, Module& module, const Instruction* variab
       for (const MemberLayout& member : memberLayouts(pointeeType(variable))) {
         signature.pushBegin = std::min<uint64_t>(signature.pushBegin, member.offset);
       }
-      signature.pushEnd =
-          std::max(signature.pushEnd, byteSize(module, pointeeType(variable), {}, 0));
+      signature.pushEnd = std::max(signature.pushEnd, byteSize(module, pointeeType(variable), {}));
       return;
     default: return;
   }

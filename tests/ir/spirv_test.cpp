@@ -295,7 +295,15 @@ TEST(MalformedSpirv, RandomDamageGivesAnErrorOrAModule) {
 TEST(Limits, ModuleSize) {
   Spirv words = shader({});
   words.resize(kMaxModuleBytes / 4 + 1);
-  EXPECT_EQ(readError(words), "unsupported: the module is larger than 64 MiB");
+  EXPECT_EQ(readError(words), "unsupported: the module is larger than 32 MiB");
+}
+
+TEST(Limits, InstructionCount) {
+  Spirv words = shader({});
+  words.insert(words.end() - 2, kMaxInstructions, 1 << 16 | spv::OpNop);
+  const std::string error = readError(words);
+  EXPECT_TRUE(error.starts_with("unsupported: OpNop at word ")) << error;
+  EXPECT_TRUE(error.ends_with(" is past the limit of 2097152 instructions")) << error;
 }
 
 TEST(Limits, IdsRunOut) {
@@ -338,11 +346,9 @@ TEST(Limits, TypeDepth) {
   for (size_t i = 1; i <= kMaxTypeDepth; ++i) {
     types += "%t" + std::to_string(i) + " = OpTypeArray %t" + std::to_string(i - 1) + " %i1\n";
   }
-  types += "%p = OpTypePointer Input %t" + std::to_string(kMaxTypeDepth);
-  const auto module = load(shader(
-      {.debug = R"(OpName %deep "deep")", .globals = types + " %deep = OpVariable %p Input"}));
-  const std::string error = errorOf([&] { itemsOf(*module, named(*module, "deep"), false); });
-  EXPECT_EQ(excerpt(error, "nested too deeply"), "nested too deeply");
+  const std::string error = readError(shader({.globals = types}));
+  EXPECT_TRUE(error.starts_with("unsupported: OpTypeArray at word ")) << error;
+  EXPECT_TRUE(error.ends_with(" is past the limit of 255 nested types")) << error;
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 """Runs `underpass opt` as a user does. Usage: opt_test.py UNDERPASS SPIRV_AS"""
 
 import array
+import resource
+import struct
 import subprocess
 import sys
 import tempfile
@@ -113,6 +115,20 @@ class OptTest(unittest.TestCase):
             with self.subTest(message):
                 self.assertIn(message, self.opt(arguments, module, status=1).stderr.decode())
                 self.assertFalse(self.output.exists())
+
+    def test_refuses_the_largest_damaged_modules_in_under_a_gibibyte(self):
+        start, end = VALID[:-8], struct.pack("=3I", 3 << 16 | 62, 9999, 9999) + VALID[-8:]
+        nop = struct.pack("=I", 1 << 16)
+        unknown = struct.pack("=4I", 4 << 16 | 0x7FF0, 1, 1, 1)
+        for filler, message in [
+            (unknown * (2**21 - 100), r"OpStore at word \d+ refers to %9999"),
+            (nop * (2**23 - 400), r"OpNop at word \d+ is past the limit"),
+            (nop * 2**23, "larger than 32 MiB"),
+        ]:
+            with self.subTest(message):
+                process = self.opt("in.spv -o out.spv", start + filler + end, status=1)
+                self.assertRegex(process.stderr.decode(), message)
+        self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 2**20)
 
     def test_bad_usage_has_its_own_status(self):
         for arguments, message in [

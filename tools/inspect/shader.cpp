@@ -65,7 +65,7 @@ ShaderCode loadShader(const std::string& file, const std::string& entryPoint) {
     throw Failure(file + " is not SPIR-V");
   }
   if (shader.words.size() * sizeof(uint32_t) > ir::kMaxModuleBytes) {
-    throw Failure(file + " is over 64 MiB");
+    throw Failure(file + " is over " + std::to_string(ir::kMaxModuleBytes >> 20) + " MiB");
   }
   const std::string stage = std::filesystem::path(file).stem().extension();
   if (!stage.empty()) shader.suffix = stage.substr(1);
