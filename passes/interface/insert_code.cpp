@@ -1,6 +1,7 @@
 #include "passes/interface/insert_code.h"
 
 #include "ir/effects.h"
+#include "ir/error.h"
 #include "ir/spirv/grammar.h"
 #include "ir/types.h"
 
@@ -27,11 +28,17 @@ void runAtEntry(const EntryPoint& entry, std::string_view name, const Code& code
 void runAtOutput(const EntryPoint& entry, std::string_view name, const Code& code) {
   std::vector<Instruction*> places;
   if (entry.stage() == spv::ExecutionModelGeometry) {
-    places = entry.instructions();
-    std::erase_if(places, [](const Instruction* instruction) { return !isEmit(instruction); });
+    for (Instruction* instruction : entry.instructions()) {
+      if (isEmit(instruction)) places.push_back(instruction);
+      if (instruction->isUnknown() && !instruction->hasType()) {
+        unsupported(instruction->describe() + " is newer than this build and may emit a vertex");
+      }
+    }
   } else {
     for (const Block* block : entry.function()->blocks()) {
-      if (block->terminator()->is(spv::OpReturn)) places.push_back(block->terminator());
+      Instruction* end = block->terminator();
+      const bool mayReturn = end->isUnknown() && block->successors().empty();
+      if (end->is(spv::OpReturn) || mayReturn) places.push_back(end);
     }
   }
   Function* helper = makeHelper(entry.module(), name, code);
