@@ -143,6 +143,8 @@ bool addClipPlanes(const EntryPoint& entry, const ClipPlanes& request, Parameter
   }
   Instruction* own = detachOwnDistances(entry, before);
   const Interface interface(entry);
+  vertex = findClipVertex(interface, request.clipVertex);
+  if (!vertex) malformed("Position has decorations that contradict each other");
 
   module.addCapability(spv::CapabilityClipDistance);
   Instruction* output = addBuiltIn(module, spv::StorageClassOutput, spv::BuiltInClipDistance,
@@ -154,7 +156,7 @@ bool addClipPlanes(const EntryPoint& entry, const ClipPlanes& request, Parameter
       Instruction* distance = b.load(b.element(own, i));
       b.store(b.element(output, i), distance);
     }
-    Instruction* point = loadAsVec4(b, *findClipVertex(interface, request.clipVertex));
+    Instruction* point = loadAsVec4(b, *vertex);
     Word index = ownLength;
     for (Instruction* distance : distancesTo(b, point, request, parameters)) {
       b.store(b.element(output, index++), distance);
