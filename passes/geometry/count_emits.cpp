@@ -11,7 +11,12 @@ namespace {
 using namespace ir;
 using namespace geometry;
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+// Or the fuzzer would spend its time on endless loops.
+constexpr size_t kBudget = size_t{1} << 13;
+#else
 constexpr size_t kBudget = size_t{1} << 21;
+#endif
 // Proofs that a constant does not matter share one more budget between them.
 constexpr size_t kMaxRetries = 16;
 

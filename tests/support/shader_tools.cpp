@@ -5,6 +5,8 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include <array>
+#include <cstdlib>
+#include <fstream>
 #include <spirv-tools/libspirv.hpp>
 #include <stdexcept>
 
@@ -39,6 +41,16 @@ struct Tools : spvtools::SpirvTools {
   }
   std::string messages;
 };
+
+// The tests' shaders are good seeds for the fuzzer.
+Spirv saved(Spirv spirv) {
+  if (const char* folder = std::getenv("UNDERPASS_TEST_SAVE_SHADERS")) {
+    const std::string_view bytes(reinterpret_cast<const char*>(spirv.data()), spirv.size() * 4);
+    const std::string name = std::to_string(std::hash<std::string_view>()(bytes)) + ".spv";
+    std::ofstream(std::string(folder) + "/" + name, std::ios::binary) << bytes;
+  }
+  return spirv;
+}
 
 }  // namespace
 
@@ -83,7 +95,7 @@ Spirv compileGlsl(Stage stage, const std::string& source, const GlslOptions& opt
   spvOptions.emitNonSemanticShaderDebugSource = options.debugInfo;
   Spirv spirv;
   glslang::GlslangToSpv(*program.getIntermediate(language), spirv, &spvOptions);
-  return spirv;
+  return saved(std::move(spirv));
 }
 
 Spirv assemble(const std::string& text, int spirvMinor) {
@@ -92,7 +104,7 @@ Spirv assemble(const std::string& text, int spirvMinor) {
   if (!tools.Assemble(text, &spirv, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS)) {
     throw std::runtime_error(tools.messages);
   }
-  return spirv;
+  return saved(std::move(spirv));
 }
 
 std::string disassemble(const Spirv& spirv) {

@@ -1,0 +1,85 @@
+#include "tests/fuzz/request.h"
+
+#include "tests/fuzz/dice.h"
+
+namespace underpass::test {
+namespace {
+
+using namespace passes;
+
+Target randomTarget(Dice dice) {
+  Target target;
+  target.emulate = {!dice.oneIn(5), !dice.oneIn(3)};
+  target.emulateDrawParameters = dice.oneIn(2);
+  target.demote = dice.oneIn(2);
+  target.interpolateAtSample = !dice.oneIn(8);
+  target.dividesSamplesByCentreW = dice.oneIn(2);
+  target.needsAlignedCullDistances = dice.oneIn(2);
+  target.standardSampleLocations = dice.oneIn(2);
+  if (dice.oneIn(16)) target.maxOutputComponents.fill(16);
+  if (dice.oneIn(16)) target.maxVertexAttributes = 2;
+  if (dice.oneIn(8)) target.maxGeometryTotalComponents = 128;
+  return target;
+}
+
+RasterState randomRaster(Dice dice) {
+  RasterState raster;
+  raster.mayRasterize = !dice.oneIn(16);
+  raster.primitive = dice.among({Primitive::Points, Primitive::Lines, Primitive::Triangles});
+  raster.samples = dice.among<std::optional<uint32_t>>({1, 1, 2, 4, 32, std::nullopt});
+  raster.sampleShading = dice.oneIn(4);
+  raster.fillsPolygons = dice.among<std::optional<bool>>({true, false, std::nullopt});
+  raster.alphaToCoverage = dice.among<std::optional<bool>>({true, false, std::nullopt});
+  raster.mayCoverLoosely = dice.oneIn(8);
+  return raster;
+}
+
+ClipPlanes randomPlanes(Dice dice) {
+  ClipPlanes request;
+  request.planes.assign(dice.among({1, 1, 2, 3, 8}), {1, -2, 0.5F, 0.25F});
+  request.mask = dice.word() & maskOfFirst(request.planes.size());
+  request.perDraw = dice.oneIn(2);
+  request.append = !dice.oneIn(4);
+  if (dice.oneIn(4)) request.clipVertex = parseClipVertex(dice.among({"0", "1", "colour"}));
+  return request;
+}
+
+Lowerings randomLowerings(Dice dice) {
+  Lowerings lowerings{};
+  for (bool& lowering : lowerings) lowering = dice.oneIn(2);
+  if (!faultOf(lowerings).empty()) lowerings[kVertexIdZeroBase] = false;
+  return lowerings;
+}
+
+PerTreatment<bool> randomTreatments(Dice dice) {
+  PerTreatment<bool> treatments{};
+  if (dice.oneIn(2)) return treatments;
+  for (bool& treatment : treatments) treatment = dice.oneIn(3);
+  // It leaves nothing for the others to do.
+  treatments[kSkip] = dice.oneIn(12);
+  return treatments;
+}
+
+}  // namespace
+
+// Each part has dice of its own, so that a new choice in one leaves the saved inputs' others alone.
+Request randomRequest(std::vector<Shader> shaders, uint32_t seed) {
+  Dice dice(seed);
+  auto fresh = [&] { return Dice(dice.word()); };
+  Request request{.shaders = std::move(shaders), .target = randomTarget(fresh())};
+  PipelineState& state = request.state;
+  state.raster = randomRaster(fresh());
+  state.lowerings = randomLowerings(fresh());
+  state.controlPoints = dice.among<PatchSize>({{}, {.vertices = 3}, {.perDraw = true}});
+  state.keepsIr = dice.oneIn(32);
+  if (dice.oneIn(3) && request.shaders[0].stage == spv::ExecutionModelVertex) {
+    state.clipPlanes = randomPlanes(fresh());
+  }
+  for (Shader& shader : request.shaders) {
+    shader.treatments = randomTreatments(fresh());
+    if (dice.oneIn(3)) shader.specialization.push_back({dice.below(3), 1 + dice.below(3)});
+  }
+  return request;
+}
+
+}  // namespace underpass::test
