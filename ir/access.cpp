@@ -34,10 +34,13 @@ bool Access::mayWrite() const {
 std::vector<Access> accessesOf(Instruction* pointer) {
   std::vector<Access> accesses;
   std::vector<Origin> pending{{pointer, {}}};
+  size_t indices = 0;
   while (!pending.empty()) {
     const Origin next = std::move(pending.back());
     pending.pop_back();
     for (Operand* use : next.root->uses()) {
+      indices += next.path.size();
+      if (indices > kMaxModuleWords) unsupported(pointer->describe() + " has too many accesses");
       Instruction* user = use->user();
       if (derivesPointer(use)) {
         if (user == pointer) malformed(user->describe() + " is derived from itself");

@@ -87,9 +87,20 @@ void copyAnnotations(Module& module, const Instruction* from, Instruction* to) {
   for (const Instruction* annotation : from->annotations()) copyAnnotation(module, annotation, to);
 }
 
+std::string nameIn(const Instruction* annotation) {
+  const size_t first = annotation->is(spv::OpMemberName) ? 2 : 1;
+  std::string name;
+  for (size_t i = 0; i < kMaxNameBytes; ++i) {
+    const auto letter = static_cast<char>(annotation->literal(first + i / 4) >> (i % 4 * 8));
+    if (letter == 0) break;
+    name += letter;
+  }
+  return name;
+}
+
 std::string nameOf(const Instruction* target) {
   for (const Instruction* annotation : target->annotations()) {
-    if (annotation->is(spv::OpName)) return annotation->string(1);
+    if (annotation->is(spv::OpName)) return nameIn(annotation);
   }
   return {};
 }

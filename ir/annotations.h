@@ -32,6 +32,8 @@ void removeDecorations(Instruction* target);
 std::optional<Word> annotatedMember(const Instruction* annotation);
 void copyAnnotations(Module& module, const Instruction* from, Instruction* to);
 
+// What an OpName or OpMemberName says, up to kMaxNameBytes.
+std::string nameIn(const Instruction* annotation);
 // Empty if it has none.
 std::string nameOf(const Instruction* target);
 void setName(Module& module, Instruction* target, std::string_view name);

@@ -70,7 +70,7 @@ void splitIntoMembers(std::vector<InterfaceItem>& items) {
   for (Instruction* annotation : block->annotations()) {
     const std::optional<Word> member = annotatedMember(annotation);
     if (!member || *member >= items.size()) continue;
-    if (annotation->is(spv::OpMemberName)) items[*member].name = annotation->string(2);
+    if (annotation->is(spv::OpMemberName)) items[*member].name = nameIn(annotation);
     if (Decoration::matches(annotation)) items[*member].decorations.push_back({annotation});
   }
 }
@@ -112,12 +112,12 @@ std::vector<InterfaceItem> declaredItems(Module& module, Instruction* variable, 
   for (Instruction* annotation : variable->annotations()) {
     if (Decoration::matches(annotation)) inherited.push_back({annotation});
   }
-  if (items.size() * inherited.size() > kMaxExpansion) {
-    unsupported(variable->describe() + " has too many decorations");
-  }
   LocationCounter counter(module);
   std::optional<Word> next = decoration(variable, spv::DecorationLocation);
   for (InterfaceItem& item : items) {
+    if (item.decorations.size() + inherited.size() > kMaxItemDecorations) {
+      unsupported(variable->describe() + " has too many decorations");
+    }
     const std::optional<Word> own = item.decoration(spv::DecorationLocation);
     item.decorations.insert(item.decorations.end(), inherited.begin(), inherited.end());
     item.builtIn = item.decoration(spv::DecorationBuiltIn);

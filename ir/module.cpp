@@ -61,6 +61,7 @@ Args stringArgs(std::string_view text) {
 
 struct Module::Storage {
   Arena arena;
+  size_t operandsAdded = 0;  // Since it was read.
   // Filled on first use, so that a plain round trip neither pays for it nor merges duplicates.
   std::unordered_map<std::u32string, Instruction*> interned;
 };
@@ -131,7 +132,14 @@ void Module::rewrite(Instruction* instruction, spv::Op op, const Args& args) {
   }
   if (args.size() > kMaxOperands) unsupported(instruction->describe() + " would be too long");
   for (Operand& operand : instruction->operands()) operand.set(0);
-  if (args.size() != instruction->size_) allocateOperands(instruction, args.size());
+  if (args.size() != instruction->size_) {
+    storage_->operandsAdded += args.size();
+    if (storage_->operandsAdded > kMaxModuleWords) {
+      unsupported("the passes would add more than " + std::to_string(kMaxModuleBytes >> 20) +
+                  " MiB");
+    }
+    allocateOperands(instruction, args.size());
+  }
   instruction->op_ = static_cast<uint16_t>(op);
   for (size_t i = 0; i < args.size(); ++i) instruction->operands_[i].set(args[i]);
 }

@@ -1,13 +1,15 @@
 // The deepest modules that the limits allow go through every pass on a small stack, because
 // applications compile on such threads. Recursion without a bound crashes these tests.
+// The rest are small modules that ask for much memory.
 
 #include <gtest/gtest.h>
 #include <pthread.h>
 
 #include <future>
 
+#include "ir/interface.h"
 #include "ir/limits.h"
-#include "ir/spirv/reader.h"
+#include "passes/optimize/simplify.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/neighbours.h"
 #include "tests/fuzz/request.h"
@@ -264,6 +266,57 @@ TEST(SmallStack, HighestIdBound) {
   const std::string error = throughEveryPass(stage, code);
   EXPECT_EQ(excerpt(error, "unsupported: the module has run out of ids"),
             "unsupported: the module has run out of ids");
+}
+
+// Each of these would take hundreds of times its own size, and more for every line added.
+
+void expectRefused(const Parts& parts, const std::string& cause,
+                   const std::function<void(ir::Module&)>& work) {
+  const auto module = load(deepShader(spv::ExecutionModelFragment, parts));
+  EXPECT_EQ(excerpt(errorOf([&] { work(*module); }), cause), cause);
+}
+
+const std::string kResult = "%result = OpCopyObject %float %f0";
+
+TEST(Memory, LongPathsToManyAccesses) {
+  Parts parts = nestedType("%t# = OpTypeStruct %t^", kMaxTypeDepth);
+  parts.body += repeat(" OpStore %leaf %c0", ir::kMaxModuleWords / kMaxTypeDepth);
+  expectRefused(parts, "has too many accesses", passes::simplify);
+}
+
+TEST(Memory, ConstantsThatFoldingMultiplies) {
+  const std::string insertion = "%k# = OpSpecConstantOp " + last("%t", kMaxTypeDepth) +
+                                " CompositeInsert %n# %null " + repeat("0", kMaxTypeDepth);
+  expectRefused({.globals = "%t0 = OpTypeInt 32 0  %wide = OpConstant %t0 64\n" +
+                            repeat("%t# = OpTypeArray %t^ %wide", kMaxTypeDepth) +
+                            "%null = OpConstantNull " + last("%t", kMaxTypeDepth) +
+                            repeat(" %n# = OpConstant %t0 # " + insertion,
+                                   ir::kMaxModuleWords / 64 / kMaxTypeDepth + 1),
+                 .body = kResult},
+                "the passes would add more than 32 MiB", passes::simplify);
+}
+
+const std::string kBlock =
+    "%Block = OpTypeStruct %float  %Out = OpTypePointer Output %Block  %b = OpVariable %Out Output";
+
+TEST(Memory, DecorationsThatEveryVariableCopies) {
+  expectRefused({.debug = R"(OpName %b "b")",
+                 .decorations = repeat("OpMemberDecorate %Block 0 Location 1", 65),
+                 .globals = kBlock,
+                 .body = kResult},
+                "has too many decorations",
+                [](ir::Module& module) { ir::itemsOf(module, named(module, "b"), false); });
+}
+
+TEST(Memory, NamesThatEveryVariableCopies) {
+  const std::string kept(ir::kMaxNameBytes, 'n');
+  const auto module = load(deepShader(
+      spv::ExecutionModelFragment,
+      {.debug = "OpName %b \"" + kept + "...\" OpMemberName %Block 0 \"" + kept + "...\"",
+       .decorations = "OpDecorate %Block Block",
+       .globals = kBlock,
+       .body = kResult}));
+  EXPECT_EQ(ir::itemsOf(*module, named(*module, kept), false).at(0).name, kept);
 }
 
 }  // namespace
