@@ -39,14 +39,14 @@ Spirv compile(const Case& shader, const GlslOptions& options = {}, int maximum =
     layout(constant_id = 0) const int kCount = 4;
     layout(constant_id = 1) const bool kFlag = false;
     struct Pair { int n; vec4 v; };
-    int counter = 1;
+    int counter;
     void strip(int n) { TIMES(i, n) V END }
     void assign(out int to, int x) { to = x; }
     void twice(inout int x) { x *= 2; }
     int next(int x) { if (x < 0) return 0; return x + 1; }
     void counted() { V ++counter; }
     )" + layout + shader.functions +
-                         "void main() {" + shader.body + "}",
+                         "void main() { counter = 1; " + shader.body + "}",
                      options);
 }
 
