@@ -25,6 +25,7 @@ add_library(underpass_layer MODULE
   debug/dump_folder.cpp
   debug/pipeline_record.cpp
   debug/replace_folder.cpp
+  debug/unmet_requests.cpp
   draw/command_table.cpp
   draw/recording.cpp
   draw/scratch.cpp

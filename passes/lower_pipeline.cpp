@@ -57,11 +57,12 @@ DrawInputs bind(std::span<Stage> stages, const Target& target) {
   return bound.inputs;
 }
 
-Stage loadAndTreat(const Shader& shader, const PipelineState& state) {
+Stage loadAndTreat(const Shader& shader, const PipelineState& state,
+                   std::vector<std::string>& notes) {
   Stage stage = Stage::load(shader);
   stage.keepsIr = state.keepsIr;
   if (shader.isReplacement) stage.note(kReplacePass);
-  treatStage(stage, state.colour);
+  treatStage(stage, state.colour, notes);
   return stage;
 }
 
@@ -69,10 +70,11 @@ Stage loadAndTreat(const Shader& shader, const PipelineState& state) {
 // of those. Distances come last, and take the varyings that are left.
 LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& state,
                       const Target& target) {
+  LoweredPipeline result;
   std::vector<Stage> stages;
   stages.reserve(shaders.size());
   for (const Shader& shader : shaders) {
-    stages.push_back(blame(shader, [&] { return loadAndTreat(shader, state); }));
+    stages.push_back(blame(shader, [&] { return loadAndTreat(shader, state, result.notes); }));
   }
   for (Stage& stage : stages) {
     blame(stage.shader, [&] {
@@ -82,7 +84,6 @@ LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& stat
     });
   }
 
-  LoweredPipeline result;
   Stage* fragment = stages.back().is(spv::ExecutionModelFragment) ? &stages.back() : nullptr;
   const std::span early = std::span(stages).first(stages.size() - (fragment ? 1 : 0));
   if (state.clipPlanes && state.raster.mayRasterize) {

@@ -6,11 +6,12 @@
 
 namespace underpass::passes {
 
-void treatStage(Stage& stage, const Colour& colour) {
+void treatStage(Stage& stage, const Colour& colour, std::vector<std::string>& notes) {
   auto treat = [&](Treatment treatment, auto pass, const auto&... arguments) {
-    if (stage.shader.treatments[treatment] && pass(stage.entry, arguments...)) {
-      stage.note(kTreatmentNames[treatment]);
-    }
+    if (!stage.shader.treatments[treatment]) return;
+    if (pass(stage.entry, arguments...)) return stage.note(kTreatmentNames[treatment]);
+    notes.push_back(std::string(kTreatmentNames[treatment]) + " changes nothing in " +
+                    stage.shader.name);
   };
   if (stage.shader.treatments[kSkip]) return treat(kSkip, emptyShader);
   treat(kFoldSpecConstants, foldSpecConstants);

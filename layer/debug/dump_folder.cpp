@@ -30,19 +30,23 @@ DumpFolder::DumpFolder(const std::string& folder, const Log& log) : log_(log) {
   folder_ = fs::current_path(ignored) / folder;
 }
 
-void DumpFolder::write(const std::string& name, std::string_view bytes) const {
+bool DumpFolder::write(const std::string& name, std::string_view bytes) const {
   const fs::path path = folder_ / name;
   const fs::path draft = folder_ / (".draft-" + std::to_string(gettid()));
   std::error_code error;
   fs::create_directories(path.parent_path(), error);
   if (!error) error = writeNew(draft, bytes);
   if (!error) fs::rename(draft, path, error);
-  if (!error) return;
+  if (!error) return true;
   std::remove(draft.c_str());
-  if (hasWarned_.exchange(true)) return;
-  log_.warning("the dump will be incomplete: cannot write " + path.string() + ": " +
-               error.message());
+  if (!hasWarned_.exchange(true)) {
+    log_.warning("the dump will be incomplete: cannot write " + path.string() + ": " +
+                 error.message());
+  }
+  return false;
 }
+
+void DumpFolder::remove(const std::string& name) const { std::remove((folder_ / name).c_str()); }
 
 std::string DumpFolder::writeCode(const char* subfolder, std::span<const uint32_t> code,
                                   std::string_view suffix) const {

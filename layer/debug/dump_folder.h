@@ -15,7 +15,8 @@ class DumpFolder {
  public:
   DumpFolder(const std::string& folder, const Log& log);
 
-  void write(const std::string& name, std::string_view bytes) const;
+  bool write(const std::string& name, std::string_view bytes) const;
+  void remove(const std::string& name) const;
   // Returns the file's name, which is made of the code's hash.
   std::string writeCode(const char* subfolder, std::span<const uint32_t> code,
                         std::string_view suffix) const;

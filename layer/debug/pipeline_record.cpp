@@ -189,7 +189,8 @@ void PipelineRecord::rewrite(Edit edit) {
   Json record = Json::parse(text_);
   edit(record);
   text_ = textOf(record);
-  device_.dump->write(file_, text_);
+  // Left as it was, it would accuse the pipeline of a crash.
+  if (!device_.dump->write(file_, text_)) device_.dump->remove(file_);
 }
 
 PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,

@@ -15,6 +15,7 @@ class ReplaceFolder {
   // An empty name gives a folder with nothing in it.
   ReplaceFolder(const std::string& folder, const Log& log);
 
+  const auto& files() const { return files_; }
   bool hasAnyFor(const std::string& hash) const { return files_.contains(hash); }
   // Its code, or a refusal, or neither if there is none. `stages` are all that the module has.
   passes::Replacement read(const std::string& hash, spv::ExecutionModel stage,

@@ -31,6 +31,7 @@ std::string refusal(const ExtensionList& extensions, const Capabilities& capabil
 
 void destroyDevice(Device&, VkDevice handle, const VkAllocationCallbacks* allocator) {
   const std::unique_ptr<Device> device = DispatchMap<Device>::global().take(handle);
+  device->unmet.warn();
   device->scratch.destroy();
   device->next.DestroyDevice(handle, allocator);
 }

@@ -12,14 +12,16 @@ bool anyAppliesTo(const passes::Lowerings& lowerings, spv::ExecutionModel stage)
   return false;
 }
 
-void chooseTreatments(const Settings& settings, std::span<const ShaderIdentity> identities,
+void chooseTreatments(const Device& device, std::span<const ShaderIdentity> identities,
                       std::vector<passes::Shader>& shaders) {
+  const Settings& settings = device.settings;
   for (size_t treatment = 0; treatment < settings.treated.size(); ++treatment) {
     const ShaderFilter& filter = settings.treated[treatment];
     const bool isAlone = passes::isWorkaround(static_cast<passes::Treatment>(treatment));
     for (size_t i = 0; i < shaders.size() && !filter.isEmpty(); ++i) {
       shaders[i].treatments[treatment] =
           filter.selects(isAlone ? identities.subspan(i, 1) : identities);
+      if (shaders[i].treatments[treatment]) device.unmet.meet(passes::kTreatmentNames[treatment]);
     }
   }
 }
@@ -50,13 +52,17 @@ void chooseLowerings(const Device& device, std::optional<passes::ClipPlanes> own
     const ShaderModule& module = description.sources[i].module;
     identities.push_back({module.code->hash, ir::stageName(shaders[i].stage), module.debugName});
     description.needsLowering |= module.code->needsLowering;
+    device.unmet.meet(module.code->hash);
   }
-  chooseTreatments(settings, identities, shaders);
+  chooseTreatments(device, identities, shaders);
   state.colour = settings.paintColour;
   state.keepsIr = device.dumps() && settings.dumpIr;
 
   const bool isChosen = settings.lowerFilter.selects(identities);
-  if (isChosen) state.lowerings = settings.lowerings;
+  if (isChosen) {
+    state.lowerings = settings.lowerings;
+    device.unmet.meet("lower_filter");
+  }
   description.target = device.target;
   description.needsLowering |= widenTarget(
       device, isChosen, shaders[0].treatments[passes::kShowClipped], description.target);
@@ -71,6 +77,7 @@ void chooseLowerings(const Device& device, std::optional<passes::ClipPlanes> own
   if (!state.clipPlanes && !settings.clipPlanes.planes.empty() &&
       settings.clipPlanesFilter.selects(identities)) {
     state.clipPlanes = settings.clipPlanes;
+    device.unmet.meet("clip_planes_filter");
   }
   description.needsLowering |= state.clipPlanes.has_value();
 }

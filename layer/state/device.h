@@ -2,6 +2,7 @@
 
 #include "layer/debug/pipeline_record.h"
 #include "layer/debug/replace_folder.h"
+#include "layer/debug/unmet_requests.h"
 #include "layer/draw/command_table.h"
 #include "layer/recipe/recipes.h"
 #include "layer/state/instance.h"
@@ -39,6 +40,7 @@ struct Device {
   const std::string& applicationName;
   const DumpFolder* dump;
   const ReplaceFolder replacements;
+  const UnmetRequests unmet{*this};
   const Capabilities capabilities;
   const passes::Target target;  // What every pipeline gets. Chosen ones may get more.
   VkDevice handle = VK_NULL_HANDLE;

@@ -15,6 +15,10 @@ namespace {
 
 using namespace ir;
 
+// Enough for any built-in, per vertex.
+constexpr size_t kMaxArrayDepth = 2;
+constexpr Word kMaxConvertedLength = 64;
+
 Instruction* initializerOf(const Instruction* variable) {
   return variable->size() > 1 ? variable->value(1) : nullptr;
 }
@@ -25,9 +29,29 @@ Instruction* withVertices(Module& module, const InterfaceItem& item, Instruction
   return module.intern(spv::OpTypeArray, nullptr, {type, pointeeType(item.variable)->value(1)});
 }
 
+// Zink gives built-in arrays a stride, which a Private variable may not have.
+Instruction* withoutStrides(Module& module, Instruction* type, size_t depth = 0) {
+  if (!type->is(spv::OpTypeArray) || depth == kMaxArrayDepth) return type;
+  Instruction* element = withoutStrides(module, elementType(type), depth + 1);
+  if (element == elementType(type) && !decoration(type, spv::DecorationArrayStride)) return type;
+  return module.intern(spv::OpTypeArray, nullptr, {element, type->value(1)});
+}
+
+// Between an array type and that one.
+Instruction* convert(Builder& b, Instruction* value, Instruction* type) {
+  if (value->type() == type || !type->is(spv::OpTypeArray)) return value;
+  const Word count = elementCount(b.module(), type);
+  if (count > kMaxConvertedLength)
+    unsupported(value->describe() + " is too long an array to convert");
+  Args elements;
+  for (Word i = 0; i < count; ++i)
+    elements.emplace_back(convert(b, b.extract(value, i), elementType(type)));
+  return b.emit(spv::OpCompositeConstruct, type, elements);
+}
+
 Instruction* makeShadow(Module& module, const InterfaceItem& item) {
-  Instruction* type =
-      item.member ? withVertices(module, item, item.type) : pointeeType(item.variable);
+  Instruction* type = withoutStrides(
+      module, item.member ? withVertices(module, item, item.type) : pointeeType(item.variable));
   Instruction* initializer = initializerOf(item.variable);
   if (initializer && !initializer->is(spv::OpConstantNull)) {
     const bool isComposite =
@@ -39,11 +63,24 @@ Instruction* makeShadow(Module& module, const InterfaceItem& item) {
   } else if (item.isOutput) {
     initializer = nullConstant(module, type);
   }
+  if (initializer && initializer->type() != type) {
+    initializer = module.add(Section::Globals, initializer->op(), type, initializer->args());
+  }
   return addGlobalVariable(module, item.name, spv::StorageClassPrivate, type, initializer);
 }
 
 void redirect(Module& module, const Access& access, Instruction* variable, const Path& path) {
-  access.use->set(Builder::before(module, access.user()).access(variable, path));
+  Instruction* user = access.user();
+  Builder b = Builder::before(module, user);
+  Instruction* pointer = b.access(variable, path);
+  Instruction* type = pointeeType(pointer);
+  access.use->set(pointer);
+  if (access.isStore()) {
+    user->operand(1).set(convert(b, user->value(1), type));
+  } else if (access.isLoad() && user->type() != type) {
+    user->replaceUsesWith(convert(b, b.load(pointer), user->type()));
+    user->erase();
+  }
 }
 
 // What is left of its uses are interface lists and debug information.

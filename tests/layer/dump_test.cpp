@@ -149,6 +149,53 @@ TEST_F(Dump, WarnsOnceIfItCannotWrite) {
   }
 }
 
+TEST_F(Dump, LeavesNoPipelineUnfinishedOnAFullDisk) {
+  Stack stack = dumping();
+  stack.settings["LOG"] = "info";
+  stack.settings["LOG_FILE"] = "/dev/null";
+  Bench bench(stack);
+  // The layer reports its rewrites between the record's two writes.
+  std::string draft = folder.path() + "/.draft-" + std::to_string(gettid());
+  const VkDebugUtilsMessengerCreateInfoEXT listener{
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT,
+      .pfnUserCallback = [](auto, auto, auto* message, void* path) -> VkBool32 {
+        std::error_code exists;
+        if (contains(message->pMessage, "rewrote"))
+          fs::create_symlink("/dev/full", *static_cast<std::string*>(path), exists);
+        return VK_FALSE;
+      },
+      .pUserData = &draft};
+  VkInstance instance = bench.device.instance().handle();
+  VkDebugUtilsMessengerEXT messenger{};
+  UNDERPASS_INSTANCE_COMMAND(instance, vkCreateDebugUtilsMessengerEXT)
+  (instance, &listener, nullptr, &messenger);
+  EXPECT_EQ(bench.create({bench.describe(clipping()).info}), VK_SUCCESS);
+  UNDERPASS_INSTANCE_COMMAND(instance, vkDestroyDebugUtilsMessengerEXT)
+  (instance, messenger, nullptr);
+  expectOneMessage(bench.device.instance(), kWarning, {"No space left"});
+  EXPECT_TRUE(pipelines().empty());
+}
+
+TEST_F(Dump, NotesRequestsThatDidNothing) {
+  folder.write("0123456789abcdef.frag.spv", "");
+  {
+    Bench bench({.settings = {{"DUMP_DIR", folder.path()},
+                              {"REPLACE_DIR", folder.path()},
+                              {"LOG_FILE", folder.path() + "/log"},
+                              {"DROP_RELAXED_PRECISION", "vertex"},
+                              {"PAINT", "name:sky"}}});
+    UNDERPASS_CHECK(bench.create({bench.describe(clipping()).info}));
+  }
+  EXPECT_PRED2(contains, pipelines().at(0)["notes"].dump(),
+               "drop_relaxed_precision changes nothing in vertex");
+  const std::string log = folder.read("log");
+  EXPECT_PRED2(contains, log, "the setting paint chose no shader");
+  EXPECT_PRED2(contains, log, "no pipeline used a shader 0123456789abcdef");
+  EXPECT_FALSE(contains(log, "drop_relaxed_precision"));
+}
+
 class Replace : public Dump {
  protected:
   void put(const Shader& original, const char* suffix, const Spirv& code) {

@@ -39,7 +39,7 @@ Spirv compile(const Case& shader, const GlslOptions& options = {}, int maximum =
     layout(constant_id = 0) const int kCount = 4;
     layout(constant_id = 1) const bool kFlag = false;
     struct Pair { int n; vec4 v; };
-    int counter;
+    int counter;  // With debug information, glslang 12 can crash on an initializer here.
     void strip(int n) { TIMES(i, n) V END }
     void assign(out int to, int x) { to = x; }
     void twice(inout int x) { x *= 2; }

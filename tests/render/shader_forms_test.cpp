@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "tests/support/compare.h"
+#include "tests/support/pipeline.h"
 #include "tests/support/programs.h"
 #include "tests/support/shapes.h"
 
@@ -125,6 +126,24 @@ TEST(ShaderForms, ShaderCapabilityIsOnlyImplied) {
   text.erase(text.find(line), line.size());
   const Spirv module = assemble(text);
   expectAsNative(sceneOf({Stage::Vertex, module, "clips"}, {Stage::Fragment, module, "plain"}));
+}
+
+// Only the newer validation layers object to a Private variable with a stride.
+TEST(ShaderForms, ArraysWithAStride) {
+  const Shader whole = vertexShader(R"(
+    void main() {
+      place();
+      gl_ClipDistance = float[](-distanceIn(0));
+      gl_ClipDistance = float[](-(true ? gl_ClipDistance : gl_ClipDistance)[0]);
+    })",
+                                    "out float gl_ClipDistance[1];", {.spirvMinor = 5});
+  std::string text = disassemble(whole.code);
+  text.insert(text.find("OpDecorate"), "OpDecorate %_arr_float_uint_1 ArrayStride 4\n");
+  const Picture picture =
+      expectAsNative(sceneOf({Stage::Vertex, assemble(text, 5)}, fragmentShader()));
+  EXPECT_EQ(
+      disassemble(codeOf(picture.received[0], Stage::Vertex)).find("Private %_arr_float_uint_1\n"),
+      std::string::npos);
 }
 
 TEST(ShaderForms, OnlyTheChosenEntryPointsCount) {

@@ -1,0 +1,39 @@
+#include "layer/debug/unmet_requests.h"
+
+#include "layer/state/device.h"
+
+namespace underpass::layer {
+
+UnmetRequests::UnmetRequests(const Device& device) : device_(device) {
+  const Settings& settings = device.settings;
+  for (size_t i = 0; i < settings.treated.size(); ++i) {
+    if (!settings.treated[i].isEmpty()) settings_.emplace(passes::kTreatmentNames[i]);
+  }
+  if (!settings.lowerFilter.isEmpty()) settings_.emplace("lower_filter");
+  if (!settings.clipPlanesFilter.isEmpty()) settings_.emplace("clip_planes_filter");
+  for (const auto& [hash, files] : device.replacements.files()) hashes_.insert(hash);
+}
+
+void UnmetRequests::meet(std::string_view request) const {
+  const std::lock_guard lock(mutex_);
+  hasPipelines_ = true;
+  for (auto* requests : {&settings_, &hashes_}) {
+    if (const auto found = requests->find(request); found != requests->end())
+      requests->erase(found);
+  }
+}
+
+void UnmetRequests::warn() const {
+  if (!hasPipelines_) return;
+  for (const std::string& key : settings_) {
+    device_.log.warning(
+        "the setting " + key +
+        " chose no shader; filters take the hashes and names of shaders, not of pipelines");
+  }
+  if (hashes_.empty()) return;
+  device_.log.warning(
+      "no pipeline used a shader " + *hashes_.begin() + ", which replace_dir has a file for" +
+      (hashes_.size() > 1 ? "; nor " + std::to_string(hashes_.size() - 1) + " more" : ""));
+}
+
+}  // namespace underpass::layer
