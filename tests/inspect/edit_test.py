@@ -1,6 +1,8 @@
 """Runs `underpass edit`, and the compilation that `underpass run` does first."""
 
 import os
+import re
+import shlex
 import unittest
 
 from support import CommandTest, beyond_spirv_cross, compile_glsl, fragment
@@ -18,6 +20,58 @@ class EditTest(CommandTest):
 
     def compile(self, status=0):
         return self.underpass("run", "--replace-dir", "edits", "--", "true", status=status)[1]
+
+    def messages(self, module, suffix="frag", folder="edits", status=0):
+        name = self.add_shader(module, suffix).split("/")[1]
+        return self.underpass("edit", name[:8], "--dump", "dump", "--replace-dir", folder,
+                              status=status)[1]
+
+    def reassembled(self, module, change):
+        """For what no GLSL compiles to."""
+        text, _ = self.underpass("show", self.write("module.spv", module), "--as", "asm")
+        self.assertNotEqual(change(text), text)
+        file = self.write(f"{NAME}.spvasm", change(text))
+        self.compile()
+        return file.with_suffix(".spv").read_bytes()
+
+    def test_atomics_must_keep_their_meaning(self):
+        module = compile_glsl("""
+            shared uint a; shared int b;
+            void main() { atomicMin(a, 1); atomicMin(a, 2); atomicMin(b, 3); atomicAdd(a, 4); }
+            """, "comp")
+        self.assertNotIn("GLSL", self.messages(module, "comp"))
+        alike = self.reassembled(module, lambda text: text.replace("AtomicIAdd", "AtomicISub"))
+        self.assertNotIn("GLSL", self.messages(alike, "comp"))
+        signed = self.reassembled(module, lambda text: text.replace("AtomicUMin", "AtomicSMin", 1))
+        self.assertRegex(self.messages(signed, "comp", "refused", status=1),
+                         "OpAtomicSMin on uint\n.*--as asm")
+        self.assertFalse((self.folder / "refused").exists())
+
+    def test_lost_exactness_is_a_warning(self):
+        def without_contraction(text):
+            result = re.search(r"(%\w+) = OpExtInst ", text)[1]
+            return text.replace("OpDecorate", f"OpDecorate {result} NoContraction\nOpDecorate", 1)
+
+        module = self.reassembled(fragment("colour = fract(tint);"), without_contraction)
+        self.assertIn("loses NoContraction", self.messages(module))
+        for output, is_lost in [("gl_Position", False), ("gl_PointSize", True)]:
+            module = compile_glsl(f"""
+                layout(location = 0) in vec4 at;
+                invariant {output};
+                void main() {{ gl_Position = at; gl_PointSize = at.w; }}""", "vert")
+            self.assertEqual("loses Invariant" in self.messages(module, "vert"), is_lost)
+
+    def test_the_hint_can_be_pasted(self):
+        hint = self.messages(fragment("colour = tint;"), folder="Ann's $edits")
+        self.assertIn("Ann's $edits", shlex.split(hint))
+
+    def test_per_primitive_inputs(self):
+        self.edit(compile_glsl("""#extension GL_EXT_mesh_shader : require
+            layout(location = 0) perprimitiveEXT in vec4 tint;
+            layout(location = 0) out vec4 colour;
+            void main() { colour = tint; }
+            """, options=("--target-env", "spirv1.4")))
+        self.assertIn("compiled", self.compile())
 
     def test_the_interface_and_version_survive(self):
         module = compile_glsl("""

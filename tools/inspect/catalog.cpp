@@ -72,7 +72,8 @@ PipelineRecord readPipeline(const std::string& id, const Json& json) {
 }
 
 auto listingOrder(const PipelineRecord& pipeline) {
-  return std::tuple(pipeline.status != "compiling", pipeline.status == "created", pipeline.started);
+  return std::tuple(pipeline.status != "compiling", pipeline.status == "created", pipeline.started,
+                    std::string_view(pipeline.id));
 }
 
 void listShaders(const Dump& dump, Catalog& catalog) {
@@ -148,7 +149,7 @@ Catalog readCatalog(const Dump& dump) {
     }
     progress.advance();
   }
-  std::ranges::stable_sort(catalog.pipelines, {}, listingOrder);
+  std::ranges::sort(catalog.pipelines, {}, listingOrder);
   try {
     listShaders(dump, catalog);
   } catch (const std::runtime_error& error) {

@@ -37,6 +37,7 @@ std::string stageLine(const StageRecord& stage) {
   if (!stage.name.empty()) text += "  " + stage.name;
   if (!stage.handedDown.empty() && stage.handedDown != stage.original) {
     std::vector<std::string> causes;
+    causes.reserve(stage.plan.size());
     for (const StepRecord& step : stage.plan) causes.push_back(step.pass);
     text += "  -> " + shortName(stage.handedDown);
     if (!causes.empty()) text += fmt::format(" ({})", fmt::join(causes, ", "));

@@ -1,6 +1,8 @@
 #include "tools/inspect/printable.h"
 
+#include <algorithm>
 #include <bit>
+#include <cctype>
 #include <cstdint>
 #include <cstdio>
 
@@ -47,6 +49,17 @@ std::string escaped(std::string_view text, bool keepLayout) {
 std::string printableText(std::string_view text) { return escaped(text, /*keepLayout=*/true); }
 
 std::string printableName(std::string_view name) { return escaped(name, /*keepLayout=*/false); }
+
+std::string forShell(std::string_view word) {
+  const bool isPlain = std::ranges::all_of(word, [](char letter) {
+    return std::isalnum(static_cast<uint8_t>(letter)) ||
+           std::string_view("_.,-/").find(letter) != std::string_view::npos;
+  });
+  if (isPlain && !word.empty()) return std::string(word);
+  std::string text = "'";
+  for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return text + "'";
+}
 
 void tell(std::string_view message) {
   std::fprintf(stderr, "underpass: %s\n", printableText(message).c_str());

@@ -11,6 +11,9 @@ std::string printableText(std::string_view text);
 // The same on one line.
 std::string printableName(std::string_view name);
 
+// One word of a command that a person may paste, in quotes if it needs them.
+std::string forShell(std::string_view word);
+
 // Writes a line to standard error.
 void tell(std::string_view message);
 

@@ -3,6 +3,7 @@
 #include "ir/spirv/reader.h"
 #include "passes/replace/check_replacements.h"
 #include "tools/files.h"
+#include "tools/inspect/check_translation.h"
 #include "tools/inspect/compile.h"
 #include "tools/inspect/decompile.h"
 #include "tools/inspect/lookup.h"
@@ -42,7 +43,9 @@ std::string editableGlsl(const ShaderCode& shader, const std::string& name) {
     if (entries.size() != 1) throw Failure(shader.label + " has several entry points of its stage");
     std::string text = "// SPIR-V Version: 1." + std::to_string(versionOf(shader) >> 8 & 0xFF) +
                        "\n" + printableText(entries[0].text);
-    checkInterface(shader, compileSource({name, shader.suffix, text}));
+    const std::vector<uint32_t> recompiled = compileSource({name, shader.suffix, text});
+    checkInterface(shader, recompiled);
+    checkTranslation(shader, recompiled);
     return text;
   } catch (const Failure& failure) {
     throw Failure(failure.what() +
@@ -106,7 +109,8 @@ void runEdit(const EditOptions& options) {
   }
   fs::remove(output);  // It came from what was discarded.
   writeFile("-", file.string() + "\n");
-  tell("edit it, then: underpass run --replace-dir " + folder.string() + " -- APPLICATION");
+  tell("edit it, then: underpass run --replace-dir " + forShell(folder.string()) +
+       " -- APPLICATION");
 }
 
 }  // namespace underpass::tools

@@ -18,7 +18,8 @@ std::string shortestLiteral(std::string_view word) {
   double value = 0;
   const char* end = word.data() + word.size();
   if (word.find('.') == std::string_view::npos ||
-      std::from_chars(word.data(), end, value).ptr != end || value == 0 || value > FLT_MAX) {
+      std::from_chars(word.data(), word.data() + word.size(), value).ptr != end || value == 0 ||
+      value > FLT_MAX) {
     return std::string(word);
   }
   char digits[32];
@@ -31,10 +32,18 @@ std::string shortestLiteral(std::string_view word) {
   return word.size() > kShortEnough && float(reread) == float(value) ? literal : std::string(word);
 }
 
+// SPIRV-Cross asks for the extension only in the mesh and task stages.
+void requireMeshExtension(std::string& text) {
+  constexpr std::string_view kDirective = "#extension GL_EXT_mesh_shader : require\n";
+  const size_t afterVersion = text.find('\n') + 1;
+  if (text.find(kDirective) == std::string::npos) text.insert(afterVersion, kDirective);
+}
+
 }  // namespace
 
 std::string tidyGlsl(std::string_view text) {
   const bool shortPrefixIsFree = text.find(kShortPrefix) == std::string_view::npos;
+  bool isPerPrimitive = false;
   std::string result;
   while (!text.empty()) {
     const bool isNumber = std::isdigit(static_cast<uint8_t>(text[0]));
@@ -47,12 +56,14 @@ std::string tidyGlsl(std::string_view text) {
     }
     const std::string_view word = text.substr(0, length);
     text.remove_prefix(word.size());
+    isPerPrimitive |= word == "perprimitiveEXT";
     if (shortPrefixIsFree && word.starts_with(kLongPrefix)) {
       result.append(kShortPrefix).append(word.substr(kLongPrefix.size()));
     } else {
       result += isNumber ? shortestLiteral(word) : word;
     }
   }
+  if (isPerPrimitive) requireMeshExtension(result);
   return result;
 }
 

@@ -32,15 +32,6 @@ constexpr OutcomeText kOutcomes[] = {
 
 const OutcomeText& textOf(Outcome outcome) { return kOutcomes[static_cast<size_t>(outcome)]; }
 
-std::string forShell(std::string_view value) {
-  if (value.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.,-") == value.npos) {
-    return std::string(value);
-  }
-  std::string text = "'";
-  for (const char letter : value) text += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return text + "'";
-}
-
 void printGuilty(const Suspect& guilty, bool curesWholePipelines) {
   fmt::print("  hash       {}\n  stage      {}\n", guilty.hash, printableName(guilty.stage));
   fmt::print("  name       {}\n", guilty.name.empty() ? "(none)" : printableName(guilty.name));
