@@ -128,18 +128,40 @@ class Bisect(LaunchTest):
                                    "false", status=1)
         self.assertIn("needs lower_filter", errors)
 
-    def test_a_test_judges_in_the_applications_place(self):
+    def test_a_test_judges_runs_that_succeed(self):
         self.dump(8)
         test = ["--test", 'test -z "$VK_INSTANCE_LAYERS" && grep -q 0 picture']
-        self.expect_found(3, self.bisect("chosen 3; echo $? >picture; false", *test))
+        self.expect_found(3, self.bisect("chosen 3; echo $? >picture", *test))
         self.expect_found(6, self.bisect("echo 0 >picture; chosen 6 || kill -SEGV $$", *test))
+
+    def test_a_test_never_sees_what_an_earlier_run_left(self):
+        self.dump(8)
+        test = ["--test", "grep -q 0 picture"]
+        self.expect_found(2, self.bisect("chosen 2 || exit 139; echo 0 >picture", *test))
+        self.expect_nothing("not_judged", "exit 125", *test, runs=1)
+
+    def test_stops_if_the_test_cannot_run(self):
+        self.dump(8)
+        (self.folder / "plain").touch()
+        for test in ("./absent", "./plain"):
+            _, errors = self.underpass("bisect", "--test", test, *script("true"), status=1)
+            self.assertIn("cannot run the test", errors)
+            self.assertNotIn("run 2", errors)
+
+    def test_asks_first_whether_the_cure_can_help(self):
+        self.dump(200)
+        for cure in ("skip", "zero_variables"):
+            report = self.bisect("true", "--ask", "--try", cure, answers="b\n" * 12, status=1)
+            self.assertEqual(report["outcome"], "no_cure")
+            self.assertEqual([run["settings"] for run in report["runs"]], [{}, {cure: "all"}])
 
     def test_asks(self):
         self.dump(4)
         report = self.report("bisect", "--ask", "--dump", "dump", "cat",
-                             answers="what?\n\nrepeat\nBAD\nu\ng\n")
+                             answers="what?\n\nrepeat\nu\nBAD\nu\ng\n")
         self.expect_found(3, report)
-        _, errors = self.underpass("bisect", "--ask", *script("true"), answers="b\ng\n", status=1)
+        _, errors = self.underpass("bisect", "--ask", *script("true"), answers="b\ng\ng\n",
+                                   status=1)
         self.assertIn(f"so far: underpass run --skip {hash_of(0)}..{hash_of(1)}", errors)
 
     def test_asks_on_a_terminal_if_the_command_is_no_test(self):
@@ -147,7 +169,7 @@ class Bisect(LaunchTest):
         keyboard, terminal = pty.openpty()
         self.addCleanup(os.close, keyboard)
         self.addCleanup(os.close, terminal)
-        os.write(keyboard, b"b\nb\ng\n")
+        os.write(keyboard, b"b\ng\nb\ng\n")
         self.expect_found(1, self.bisect("true", stdin=terminal))
 
     def test_an_interrupt_ends_the_application_and_judges_nothing(self):

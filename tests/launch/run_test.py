@@ -40,6 +40,8 @@ class Run(LaunchTest):
         for options, message in ((["--emulate", "clip"], "valid values are clip_distance"),
                                  (["--paint", "xyz"], "--paint"),
                                  (["--skip", ""], "--skip"),
+                                 (["--skip", "", "--skip", "all"], "--skip"),
+                                 (["--dump-dir", "a", "--dump-dir", "b"], "--dump-dir"),
                                  (["--dump-ir=maybe"], "maybe"),
                                  (["--no-such"], "--no-such")):
             output, errors = self.underpass("run", *options, "--", "echo", "started", status=2)
@@ -63,6 +65,18 @@ class Run(LaunchTest):
         self.assertEqual({k: v for k, v in seen.items() if k.startswith("VK_UNDERPASS_")},
                          {"VK_UNDERPASS_SKIP": "-vertex", "VK_UNDERPASS_CLIP_PLANES_APPEND": "true",
                           "VK_UNDERPASS_CLIP_PLANES": "-1,0,0,1"})
+
+    def test_joins_repeated_lists(self):
+        for key, first, second in (("skip", "3fa9", "-vertex"), ("paint", "name:a b", "3fa9"),
+                                   ("lower_filter", "3fa9,7b00", "mesh"),
+                                   ("emulate", "clip_distance", "cull_distance"),
+                                   ("disable", "clip_distance", "cull_distance"),
+                                   ("lower", "gs_counters", "patch_vertices")):
+            option = "--" + key.replace("_", "-")
+            seen = self.seen(option, first, option, f"'{second}'")
+            self.assertEqual(seen[f"VK_UNDERPASS_{key.upper()}"], f"{first},{second}")
+        seen = self.seen("--clip-planes", "1 0 0 1", "--clip-planes", "-1 0 0 1")
+        self.assertEqual(seen["VK_UNDERPASS_CLIP_PLANES"], "1 0 0 1 -1 0 0 1")
 
     def test_makes_paths_absolute_from_every_source(self):
         (self.folder / "vk_layer_settings.txt").write_text("underpass_lowering.replace_dir = c")

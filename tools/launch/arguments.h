@@ -31,6 +31,7 @@ inline void addLaunchOptions(CLI::App& command) {
                               : command.add_option(name, summary)
                                     ->type_name(namesPath(setting.key) ? "PATH" : "VALUE");
     option->group("The layer's settings");
+    if (takesList(setting.key)) option->take_all();
   }
 }
 
@@ -38,7 +39,10 @@ inline Launch parsedLaunch(const CLI::App& command, CommandLine line) {
   Launch launch;
   for (const layer::SettingDefinition& setting : layer::settingDefinitions()) {
     const CLI::results_t& values = command.get_option(optionOf(setting.key))->results();
-    if (!values.empty()) launch.settings[std::string(setting.key)] = values.back();
+    if (!values.empty()) {
+      launch.settings[std::string(setting.key)] =
+          takesList(setting.key) ? joinRepeated(setting.key, values) : values.back();
+    }
   }
   if (const std::vector<std::string> problems = problemsWith(launch.settings); !problems.empty()) {
     throw CLI::ValidationError(printableName(problems[0]));
@@ -52,7 +56,7 @@ inline Launch parsedLaunch(const CLI::App& command, CommandLine line) {
 
 // `action` returns the exit status.
 template <class Action>
-void onLaunch(CLI::App& command, CommandLine line, Action action) {
+void onLaunch(CLI::App& command, CommandLine line, const Action& action) {
   addLaunchOptions(command);
   command.callback([&command, line, action] {
     try {
@@ -68,6 +72,7 @@ inline void addRun(CLI::App& app, CommandLine line) {
   CLI::App* run = app.add_subcommand("run", "Run an application under the layer.");
   run->footer(
       "A filter is a list of: all, the start of a hash, HASH..HASH, a stage, name:PATTERN.\n"
+      "An option that takes a list may be repeated.\n"
       "The exit status is the application's; 127 if it is not found, 126 if it cannot start.\n\n"
       "Example: underpass run --dump-dir dump --paint fragment -- vkcube");
   onLaunch(*run, line, [](const Launch& launch) -> int { runUnderLayer(launch); });
@@ -93,7 +98,8 @@ inline void addBisect(CLI::App& app, CommandLine line) {
       ->allow_extra_args(false)
       ->check(CLI::IsMember(cureNames()).description(""));
   CLI::Option* test =
-      bisect->add_option("--test", options->test, "A shell command that judges each run after it")
+      bisect
+          ->add_option("--test", options->test, "A shell command that judges runs that exit with 0")
           ->type_name("COMMAND");
   bisect->add_flag("--ask", options->ask, "Ask whether each run was good")->excludes(test);
   bisect->add_option("--dump", options->dump, "Take the shaders from this dump, and save a run")

@@ -74,12 +74,19 @@ class Bisection {
 
   Outcome search() {
     const std::span<const Suspect> suspects = finding_.suspects;
+    // One more run spares a person the whole search for a cure that cannot help.
+    const bool triesAllFirst = judge_.asks && suspects.size() > 1;
     tell(fmt::format("shaders: {}; about {} more runs", suspects.size(),
-                     std::bit_width(suspects.size() - 1) + 1));
+                     std::bit_width(suspects.size() - 1) + (triesAllFirst ? 2 : 1)));
+    const size_t before = finding_.trials.size();
+    if (triesAllFirst) {
+      if (cure_.skips()) tell("the next run draws nothing: it is bad only if the fault remains");
+      if (tryOn(suspects.size(), "all") == Verdict::Bad) return Outcome::NoCure;
+    }
+
     // Skipping a pipeline that crashes the compiler is sure to help; the other cures are not.
     const size_t likely =
         cure_.skips() ? std::ranges::count_if(suspects, &Suspect::wasCompiling) : 0;
-    const size_t before = finding_.trials.size();
     const std::optional<size_t> found = findFirstCured(suspects.size(), likely, [&](Places places) {
       return tryOn(places.size(), filterFor(suspects.subspan(places.begin, places.size())));
     });
@@ -96,7 +103,9 @@ class Bisection {
       if (uncured == Verdict::Good) return Outcome::GoodWithoutCure;
       if (uncured == Verdict::NotJudged) return Outcome::NotJudged;
     }
-    if (!saw(Verdict::Good) && saw(Verdict::Bad) && !cure_.skips()) tryOn(suspects.size(), "all");
+    if (!saw(Verdict::Good) && saw(Verdict::Bad) && !cure_.skips() && !triesAllFirst) {
+      tryOn(suspects.size(), "all");
+    }
 
     if (found) {
       finding_.guilty = suspects[*found];

@@ -58,6 +58,22 @@ std::string variableOf(std::string_view key) {
 
 bool namesPath(std::string_view key) { return key.ends_with("_dir") || key.ends_with("_file"); }
 
+bool takesList(std::string_view key) {
+  return key == "emulate" || key == "disable" || key == "lower" || key == "clip_planes" ||
+         key.ends_with("_filter") || std::ranges::count(passes::kTreatmentNames, key) != 0;
+}
+
+std::string joinRepeated(std::string_view key, const std::vector<std::string>& lists) {
+  // A comma would be refused between planes that are written with blanks.
+  const char* separator = key == "clip_planes" ? " " : ",";
+  std::string joined;
+  for (const std::string& list : lists) {
+    if (layer::unquote(list).empty()) return {};
+    joined.append(joined.empty() ? "" : separator).append(layer::unquote(list));
+  }
+  return joined;
+}
+
 std::vector<std::string> problemsWith(const SettingValues& options) {
   layer::RawSettings raw = layer::collectSettings(nullptr);
   // The layer reports these itself, and runs on.

@@ -17,6 +17,10 @@ std::string optionOf(std::string_view key);
 // "VK_UNDERPASS_DUMP_DIR" for "dump_dir".
 std::string variableOf(std::string_view key);
 bool namesPath(std::string_view key);
+// Filters are lists too.
+bool takesList(std::string_view key);
+// One list from the values of a repeated option. It is empty, and so refused, if any of them is.
+std::string joinRepeated(std::string_view key, const std::vector<std::string>& lists);
 
 // What the layer would say against these options, on top of the settings already in force.
 std::vector<std::string> problemsWith(const SettingValues& options);

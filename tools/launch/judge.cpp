@@ -12,6 +12,8 @@ namespace underpass::tools {
 namespace {
 
 constexpr int kCannotJudge = 125;
+constexpr int kShellCannotRun = 126;
+constexpr int kShellCannotFind = 127;
 
 Verdict verdictOf(Ending ending) {
   if (ending.signal != 0) return Verdict::Bad;
@@ -45,9 +47,15 @@ Judgement Judge::run() const {
     if (auto answer = askPerson(runToEnd(command, currentEnvironment()))) return *answer;
   }
   const Ending ending = runToEnd(command, currentEnvironment());
-  // After a crash the test would look at what an earlier run left.
-  if (test.empty() || ending.signal != 0) return {verdictOf(ending), ending.describe()};
+  // After a failure the test would look at what an earlier run left. A launcher script turns a
+  // crash into an exit status.
+  const Verdict own = verdictOf(ending);
+  if (test.empty() || own != Verdict::Good) return {own, ending.describe()};
   const Ending tested = runToEnd({"/bin/sh", "-c", test}, testEnvironment);
+  if (tested.status == kShellCannotRun || tested.status == kShellCannotFind) {
+    throw Failure("the shell cannot run the test (" + tested.describe() +
+                  "): " + printableName(test));
+  }
   return {verdictOf(tested), "the test's " + tested.describe()};
 }
 

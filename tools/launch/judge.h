@@ -14,7 +14,7 @@ struct Judgement {
 struct Judge {
   Command command;
   bool asks = false;
-  std::string test;             // A shell command that judges in the command's place, or empty.
+  std::string test;             // A shell command that judges a run that succeeds, or empty.
   Environment testEnvironment;  // Without the layer.
 
   Judgement run() const;
