@@ -27,7 +27,8 @@ void addLowerings(CLI::App& opt, LowerOptions& options) {
   opt.add_option("--entry", options.entry, "Keep and lower only this entry point")
       ->type_name("[STAGE:]NAME");
   CLI::Option* planes = opt.add_option("--clip-planes", options.planes, "Add up to 8 clip planes")
-                            ->type_name("A,B,C,D,...");
+                            ->type_name("A,B,C,D,...")
+                            ->multi_option_policy(CLI::MultiOptionPolicy::Join);
   opt.add_option("--clip-mask", options.mask, "The planes to enable, or the distances to test")
       ->type_name("MASK");
   CLI::Option* vertex = opt.add_option("--clip-vertex", options.clipVertex,

@@ -11,16 +11,24 @@
 namespace underpass::tools {
 namespace {
 
+void checkResult(const std::string& name, const std::vector<uint32_t>& input,
+                 const std::vector<uint32_t>& result) {
+  const std::string problems = validate(result);
+  if (problems.empty()) return;
+  const std::string inputProblems = validate(input);
+  if (!inputProblems.empty()) throw Failure(name + ": the input is not valid: " + inputProblems);
+  throw Failure(name + ": the input is valid, but the result is not: " + problems);
+}
+
 void transform(const OptOptions& options) {
-  std::unique_ptr<ir::Module> module = ir::spirv::readOrFail(readWords(options.input));
+  const std::vector<uint32_t> input = readWords(options.input);
+  std::unique_ptr<ir::Module> module = ir::spirv::readOrFail(input);
   applySpecialization(*module, options.specialization);
   lower(module, options.lower);
   if (options.simplify) passes::simplify(*module);
 
   const std::vector<uint32_t> words = ir::spirv::write(*module);
-  if (const std::string problems = options.validate ? validate(words) : ""; !problems.empty()) {
-    throw Failure(options.input + ": the result is not valid: " + problems);
-  }
+  if (options.validate) checkResult(options.input, input, words);
   if (options.print) writeFile("-", ir::print(*module));
   if (options.output.empty()) return;
   writeFile(options.output,

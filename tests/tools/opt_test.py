@@ -85,8 +85,30 @@ class OptTest(unittest.TestCase):
         self.opt("in.spv --validate")
         self.assertEqual(self.opt("in.spv -o -", INVALID).stdout, INVALID)
         process = self.opt("in.spv --validate -o out.spv", INVALID, status=1)
-        self.assertRegex(process.stderr.decode(), r"in\.spv: .*not valid.*IMul")
+        self.assertRegex(process.stderr.decode(), r"in\.spv: the input is not valid.*IMul")
         self.assertFalse(self.output.exists())
+
+    def test_blames_the_result_only_if_the_input_is_valid(self):
+        module = assemble(SHADER.replace("%pointer = OpTypePointer Output %float", """
+            %array = OpTypeArray %float %count
+            %pointer = OpTypePointer Output %array""").replace("OpStore %out %result", ""))
+        process = self.opt("- --specialize 2=0 --simplify --validate", module, status=1)
+        self.assertIn("the input is valid, but the result is not", process.stderr.decode())
+
+    def test_joins_repeated_planes(self):
+        def cut(planes):
+            command = [UNDERPASS, "opt", "-", "-o", "-", *planes.split()]
+            return subprocess.run(command, input=module, capture_output=True, check=True).stdout
+
+        module = assemble(SHADER.replace("Location 0", "BuiltIn Position").replace(
+            "%pointer = OpTypePointer Output %float", """
+            %vec4 = OpTypeVector %float 4
+            %pointer = OpTypePointer Output %vec4""").replace("OpStore %out %result", """
+            %position = OpCompositeConstruct %vec4 %n %n %n %n
+            OpStore %out %position"""))
+        both = cut("--clip-planes 1,0,0,1 --clip-planes 0,1,0,1")
+        self.assertEqual(both, cut("--clip-planes 1,0,0,1,0,1,0,1"))
+        self.assertNotEqual(both, cut("--clip-planes 0,1,0,1"))
 
     def test_specializes_and_simplifies(self):
         for options, stored in [
