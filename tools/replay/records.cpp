@@ -105,8 +105,9 @@ Record chooseRecord(const Dump& dump, const std::string& wanted) {
   }
   if (matching.empty()) {
     // Those that the driver failed are the likeliest to be wanted.
-    std::stable_partition(others.begin(), others.end(),
-                          [](const Record& one) { return one.status == "failed"; });
+    std::ranges::sort(others, {}, [](const Record& one) {
+      return std::pair(one.status != "failed", std::string_view(one.id));
+    });
     failWithCandidates("no pipeline was left compiling; name one, or give --all:", others);
   }
   failWithCandidates(count + " pipelines were left compiling; name one, or give --all:", matching);
