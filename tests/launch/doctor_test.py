@@ -84,6 +84,8 @@ class Doctor(LaunchTest):
 
         text = manifest.read_text()
         manifest.write_text(text.replace('"api_version"', '"other"'))
+        self.expect_no_layer("manifest .* is damaged: .*api_version")
+        manifest.write_text(text.replace('"GLOBAL"', '"DEVICE"'))
         self.expect_no_layer("the loader leaves it out")
         manifest.write_text(text)
         library.write_bytes(library.read_bytes()[:8192])

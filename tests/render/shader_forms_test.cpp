@@ -133,8 +133,8 @@ TEST(ShaderForms, ArraysWithAStride) {
   const Shader whole = vertexShader(R"(
     void main() {
       place();
-      gl_ClipDistance = float[](-distanceIn(0));
-      gl_ClipDistance = float[](-(true ? gl_ClipDistance : gl_ClipDistance)[0]);
+      gl_ClipDistance = float[](distanceIn(0));
+      gl_ClipDistance = gl_ClipDistance;
     })",
                                     "out float gl_ClipDistance[1];", {.spirvMinor = 5});
   std::string text = disassemble(whole.code);

@@ -25,6 +25,11 @@ fs::path libraryNamedBy(const fs::path& manifest) {
   try {
     const nlohmann::json layer = nlohmann::json::parse(file).at("layer");
     if (layer.at("name") != layer::kLayerName) throw Failure(subject + " is another layer's");
+    // Some loaders crash without one of these.
+    for (const char* key : {"type", "api_version", "implementation_version", "description"}) {
+      if (!layer.at(key).is_string())
+        throw Failure(subject + " is damaged: " + key + " is no text");
+    }
     return fs::weakly_canonical(manifest.parent_path() /
                                 layer.at("library_path").get<std::string>());
   } catch (const nlohmann::json::exception& error) {
