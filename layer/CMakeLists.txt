@@ -39,6 +39,13 @@ add_library(underpass_layer MODULE
   hooks/pipeline.cpp
   hooks/render_pass.cpp
   hooks/shader.cpp
+  hooks/shader_object.cpp
+  parts/dynamic_parts.cpp
+  parts/library.cpp
+  parts/lifetimes.cpp
+  parts/shader_binary.cpp
+  parts/shader_object.cpp
+  parts/whole_pipeline.cpp
   pipeline/choose.cpp
   pipeline/describe.cpp
   pipeline/plan.cpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "layer/parts/shader_binary.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/registry.h"
 
@@ -14,9 +15,6 @@ namespace {
 // docs/layer.md gives the reason for each of these extensions.
 constexpr std::string_view kHiddenWhileRewriting[] = {
     "VK_EXT_device_generated_commands",
-    "VK_EXT_graphics_pipeline_library",
-    "VK_EXT_shader_module_identifier",
-    "VK_EXT_shader_object",
     "VK_HUAWEI_cluster_culling_shader",
     "VK_KHR_pipeline_binary",
     "VK_NVX_multiview_per_view_attributes",
@@ -140,10 +138,10 @@ bool Capabilities::isUnfollowed(std::string_view extension) const {
   auto isIn = [&](std::span<const std::string_view> list) {
     return std::ranges::find(list, extension) != list.end();
   };
-  const bool lowersMeshes =
-      lowersDistances() || lowers(kDrawParameters) || usedByLowerings_[kClipDistance];
+  const bool meshesLackSomething = lowers(kDrawParameters) || usedByLowerings_[kClipDistance];
   return (rewritesShaders() && isIn(kHiddenWhileRewriting)) ||
-         (lowersMeshes && extension == VK_EXT_MESH_SHADER_EXTENSION_NAME) ||
+         (meshesLackSomething && extension == VK_EXT_MESH_SHADER_EXTENSION_NAME) ||
+         (lowersDistances() && !canInterpolateAtSample() && extension == "VK_EXT_shader_object") ||
          (lowersDistances() && isIn(kHiddenForDistances)) ||
          (feedsDraws() && isIn(kHiddenWhileFeeding)) ||
          (lowers(kDrawParameters) && isIn(kHiddenForDrawParameters));
@@ -225,6 +223,20 @@ void Capabilities::advertise(VkPhysicalDeviceProperties& properties) const {
 
 void Capabilities::advertise(VkPhysicalDeviceProperties2& properties) const {
   advertise(properties.properties);
+  if (!rewritesShaders()) return;
+  // Libraries with rewritten shaders are compiled when they are linked.
+  if (auto* libraries = findInOutputChain<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT>(
+          properties.pNext,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT)) {
+    libraries->graphicsPipelineLibraryFastLinking = VK_FALSE;
+  }
+#ifdef VK_EXT_shader_object
+  if (auto* objects = findInOutputChain<VkPhysicalDeviceShaderObjectPropertiesEXT>(
+          properties.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT)) {
+    std::memcpy(objects->shaderBinaryUUID, kShaderBinaryId, VK_UUID_SIZE);
+    objects->shaderBinaryVersion = kShaderBinaryVersion;
+  }
+#endif
   if (!lowersDistances()) return;
   // The fragment shader's test is chosen for points, lines or triangles.
   if (auto* dynamic = findInOutputChain<VkPhysicalDeviceExtendedDynamicState3PropertiesEXT>(

@@ -20,7 +20,7 @@ const Hook* findHook(std::string_view name, std::initializer_list<std::span<cons
 
 const Hook* findDeviceHook(std::string_view name) {
   return findHook(name, {deviceHooks(), shaderHooks(), pipelineHooks(), commandBufferHooks(),
-                         drawHooks(), indirectReadHooks(), recipeHooks()});
+                         drawHooks(), indirectReadHooks(), recipeHooks(), shaderObjectHooks()});
 }
 
 // A command that the next layer lacks is not enabled, and stays null.

@@ -95,7 +95,7 @@ LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& stat
           " alone: it has its own clip distances or no Position, or no plane is enabled");
     }
   }
-  result.drawInputs = bind(early, target);
+  if (!early.empty()) result.drawInputs = bind(early, target);
   result.inexact = lowerDistances(stages, state.raster, target, state.colour);
   for (Stage& stage : stages) {
     if (stage.changes.empty()) continue;

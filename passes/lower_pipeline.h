@@ -42,7 +42,7 @@ struct LoweredPipeline {
 };
 
 // Runs every treatment and lowering that a pipeline needs, in order. `shaders` are in the order in
-// which they run; those of a pipeline without a vertex shader are only treated. The result depends
+// which they run; a compute shader is only treated. The result depends
 // on nothing but the arguments. An error's message names the shader.
 ir::Result<LoweredPipeline> lowerPipeline(std::span<const Shader> shaders,
                                           const PipelineState& state, const Target& target);

@@ -19,11 +19,13 @@ struct Shader {
   std::vector<SpecValue> specialization;
   std::string name;  // For messages.
   bool isReplacement = false;
+  bool isPlaceholder = false;  // The driver needs something of its shape, but will never run it.
   PerTreatment<bool> treatments{};
 };
 
 // The names of the passes that are neither a Lowering nor a Treatment.
 inline constexpr std::string_view kReplacePass = "replace";
+inline constexpr std::string_view kPlaceholderPass = "placeholder";
 inline constexpr std::string_view kDrawParametersPass = "draw_parameters";
 inline constexpr std::string_view kPlanesPass = "clip_planes";
 inline constexpr std::string_view kDrawValuesPass = "draw_values";

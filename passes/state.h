@@ -29,6 +29,7 @@ struct Target {
   // Varying components, by execution model from vertex to fragment.
   std::array<uint32_t, 5> maxInputComponents{0, 64, 64, 64, 64};
   std::array<uint32_t, 5> maxOutputComponents{64, 64, 64, 64, 0};
+  uint32_t maxMeshOutputComponents = 128;
   uint32_t maxGeometryTotalComponents = 1024;
   uint32_t maxVertexAttributes = 16;
 };

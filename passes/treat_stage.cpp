@@ -13,6 +13,10 @@ void treatStage(Stage& stage, const Colour& colour, std::vector<std::string>& no
     notes.push_back(std::string(kTreatmentNames[treatment]) + " changes nothing in " +
                     stage.shader.name);
   };
+  if (stage.shader.isPlaceholder) {
+    emptyShader(stage.entry);
+    return stage.note(kPlaceholderPass);
+  }
   if (stage.shader.treatments[kSkip]) return treat(kSkip, emptyShader);
   treat(kFoldSpecConstants, foldSpecConstants);
   treat(kZeroVariables, zeroVariables);

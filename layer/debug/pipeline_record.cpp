@@ -38,6 +38,7 @@ Json describeState(const PipelineDescription& description) {
   if (description.shaders.empty() || description.shaders[0].stage == spv::ExecutionModelGLCompute) {
     return Json::object();
   }
+  if (description.isPart) return {{"part", true}};
   Json json{{"rasterizes", raster.mayRasterize}};
   if (state.controlPoints.vertices || state.controlPoints.perDraw) {
     json["control_points"] = orDynamic(state.controlPoints.vertices);
@@ -76,6 +77,7 @@ std::string reasonFor(const std::string& pass, const Device& device,
   if (pass == passes::kDrawParametersPass) return whyEmulated(device, kDrawParameters);
   if (pass == passes::kDrawValuesPass)
     return "another pass needs values that change with each draw";
+  if (pass == passes::kPlaceholderPass) return "it is compiled once its neighbours are known";
   if (pass == passes::kReplacePass) return "replace_dir has a file for it";
   if (pass == passes::kPlanesPass && description.asksForPlanes)
     return "the application asks for it";
@@ -157,8 +159,8 @@ void writeIr(const DumpFolder& dump, const PipelinePlan& plan, Json& record) {
 
 }  // namespace
 
-template <class Info>
-void PipelineRecord::start(const PipelinePlan& plan, const char* kind, const Info& info) {
+template <class Recipe>
+void PipelineRecord::start(const PipelinePlan& plan, const char* kind, Recipe recipe) {
   const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
   Json record{
       {"format", kFormat},
@@ -174,7 +176,7 @@ void PipelineRecord::start(const PipelinePlan& plan, const char* kind, const Inf
       {"state", describeState(plan.description)},
       {"notes", plan.notes},
       {"stages", describeStages(device_, plan)},
-      {"recipe", plan.refusal ? Json() : device_.recipes.recipeOf(info)}};
+      {"recipe", plan.refusal ? Json() : recipe()}};
   const std::string id = idOf(record);
   record["id"] = id;
   if (device_.settings.dumpIr) writeIr(*device_.dump, plan, record);
@@ -196,13 +198,17 @@ void PipelineRecord::rewrite(Edit edit) {
 PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
                                const VkGraphicsPipelineCreateInfo& info)
     : device_(device) {
-  start(plan, "graphics", info);
+  start(plan, "graphics", [&] { return device.recipes.recipeOf(info); });
 }
 
 PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
                                const VkComputePipelineCreateInfo& info)
     : device_(device) {
-  start(plan, "compute", info);
+  start(plan, "compute", [&] { return device.recipes.recipeOf(info); });
+}
+
+PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan) : device_(device) {
+  start(plan, "shader_objects", [] { return Json(); });
 }
 
 void PipelineRecord::setResult(VkResult result) {

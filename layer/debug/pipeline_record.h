@@ -19,13 +19,15 @@ class PipelineRecord {
                  const VkGraphicsPipelineCreateInfo& info);
   PipelineRecord(const Device& device, const PipelinePlan& plan,
                  const VkComputePipelineCreateInfo& info);
+  // For shader objects, which have no recipe.
+  PipelineRecord(const Device& device, const PipelinePlan& plan);
 
   void setResult(VkResult result);
   void setName(const std::string& name);
 
  private:
-  template <class Info>
-  void start(const PipelinePlan& plan, const char* kind, const Info& info);
+  template <class Recipe>
+  void start(const PipelinePlan& plan, const char* kind, Recipe recipe);
   template <class Edit>
   void rewrite(Edit edit);
 

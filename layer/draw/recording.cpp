@@ -8,7 +8,7 @@ Recording::Recording(Device& device, VkCommandBuffer handle)
     : device_(device), scratch_(device.scratch), vertexState_(device, handle) {}
 
 // Dynamic state may not be set once a pipeline that fixes it is bound, hence giving back first.
-void Recording::bindPipeline(std::shared_ptr<const FedPipeline> pipeline) {
+void Recording::feedFrom(std::shared_ptr<const FedPipeline> pipeline) {
   vertexState_.giveBack();
   pipeline_ = std::move(pipeline);
 }
@@ -16,6 +16,7 @@ void Recording::bindPipeline(std::shared_ptr<const FedPipeline> pipeline) {
 void Recording::afterSecondaries() {
   vertexState_.forget();
   pipeline_.reset();
+  shaders_.clear();
 }
 
 bool Recording::needsSingleDraws() const {

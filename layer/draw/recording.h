@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <variant>
@@ -8,14 +9,18 @@
 
 namespace underpass::layer {
 
+// The application's shader objects, by stage; 0 where it has bound none.
+using BoundShaders = std::map<VkShaderStageFlagBits, uint64_t>;
+
 // One recording of a command buffer. It gives each draw the values that its shaders expect.
 class Recording {
  public:
   Recording(Device& device, VkCommandBuffer handle);
 
   VertexState& vertexState() { return vertexState_; }
-  // Call this before passing the command on. Null for a pipeline that takes no values.
-  void bindPipeline(std::shared_ptr<const FedPipeline> pipeline);
+  BoundShaders& shaders() { return shaders_; }
+  // Call this before a pipeline or shaders are bound. Null for those that take no values.
+  void feedFrom(std::shared_ptr<const FedPipeline> pipeline);
   void setPlanes(const passes::PlaneTable& planes) { planes_ = planes; }
   void setPatchVertices(uint32_t count) { patchVertices_ = count; }
   // Secondary command buffers leave all of Vulkan's state undefined. The planes stay.
@@ -48,6 +53,7 @@ class Recording {
   Scratch scratch_;
   VertexState vertexState_;
   std::shared_ptr<const FedPipeline> pipeline_;
+  BoundShaders shaders_;
   std::optional<passes::PlaneTable> planes_;
   uint32_t patchVertices_ = 0;
   Written<passes::DrawBases> lastBases_;

@@ -10,7 +10,7 @@ VkResult createPool(Device& device, VkDevice handle, const VkCommandPoolCreateIn
                     const VkAllocationCallbacks* allocator, VkCommandPool* pool) {
   const VkResult result = device.next.CreateCommandPool(handle, info, allocator, pool);
   const auto& families = device.capabilities.driver().queueFamilies;
-  if (result == VK_SUCCESS && device.feedsDraws() &&
+  if (result == VK_SUCCESS && device.followsCommands() &&
       (families.at(info->queueFamilyIndex).queueFlags & VK_QUEUE_GRAPHICS_BIT)) {
     device.commandBuffers.addPool(*pool);
   }
@@ -59,7 +59,8 @@ void bindPipeline(Device& device, VkCommandBuffer handle, VkPipelineBindPoint po
                   VkPipeline pipeline) {
   Recording* recording = device.commandBuffers.find(handle);
   if (recording && point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
-    recording->bindPipeline(device.fedPipelines.find(pipeline));
+    recording->shaders().clear();
+    recording->feedFrom(device.fedPipelines.find(pipeline));
   }
   device.next.CmdBindPipeline(handle, point, pipeline);
 }
@@ -109,16 +110,17 @@ void setClipPlanes(Device& device, VkCommandBuffer handle, uint32_t mask, uint32
 }  // namespace
 
 std::span<const Hook> commandBufferHooks() {
+  constexpr auto kFollows = &Device::followsCommands;
   constexpr auto kActive = &Device::feedsDraws;
   static const Hook hooks[] = {
-      {UNDERPASS_HOOK(vkCreateCommandPool, createPool), kActive},
-      {UNDERPASS_HOOK(vkDestroyCommandPool, destroyPool), kActive},
-      {UNDERPASS_HOOK(vkAllocateCommandBuffers, allocate), kActive},
-      {UNDERPASS_HOOK(vkFreeCommandBuffers, release), kActive},
-      {UNDERPASS_HOOK(vkBeginCommandBuffer, begin), kActive},
-      {UNDERPASS_HOOK(vkEndCommandBuffer, end), kActive},
-      {UNDERPASS_HOOK(vkCmdExecuteCommands, execute), kActive},
-      {UNDERPASS_HOOK(vkCmdBindPipeline, bindPipeline), kActive},
+      {UNDERPASS_HOOK(vkCreateCommandPool, createPool), kFollows},
+      {UNDERPASS_HOOK(vkDestroyCommandPool, destroyPool), kFollows},
+      {UNDERPASS_HOOK(vkAllocateCommandBuffers, allocate), kFollows},
+      {UNDERPASS_HOOK(vkFreeCommandBuffers, release), kFollows},
+      {UNDERPASS_HOOK(vkBeginCommandBuffer, begin), kFollows},
+      {UNDERPASS_HOOK(vkEndCommandBuffer, end), kFollows},
+      {UNDERPASS_HOOK(vkCmdExecuteCommands, execute), kFollows},
+      {UNDERPASS_HOOK(vkCmdBindPipeline, bindPipeline), kFollows},
       {UNDERPASS_HOOK(vkCmdBindVertexBuffers, bindBuffers), kActive},
       {UNDERPASS_FORWARDING_HOOK(CmdBindVertexBuffers2, bindBuffers2), kActive},
       {UNDERPASS_FORWARDING_HOOK(CmdBindVertexBuffers2EXT, bindBuffers2), kActive},

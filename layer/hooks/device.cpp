@@ -32,6 +32,8 @@ std::string refusal(const ExtensionList& extensions, const Capabilities& capabil
 void destroyDevice(Device&, VkDevice handle, const VkAllocationCallbacks* allocator) {
   const std::unique_ptr<Device> device = DispatchMap<Device>::global().take(handle);
   device->unmet.warn();
+  device->libraries.clear();
+  device->shaderObjects.clear();
   device->scratch.destroy();
   device->next.DestroyDevice(handle, allocator);
 }
@@ -57,7 +59,11 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
   const DeviceRequest request(*info, capabilities);
   warnOfLeftOut(request.chain(), instance.log);
   auto device = std::make_unique<Device>(instance, capabilities);
-  if (device->dumps()) device->recipes.noteDevice(request.info(), instance.apiVersion);
+  if (capabilities.rewritesShaders()) {
+    device->usesLibraries = extensions.contains(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME);
+    device->usesShaderObjects = extensions.contains("VK_EXT_shader_object");
+  }
+  if (device->followsObjects()) device->recipes.noteDevice(request.info(), instance.apiVersion);
   device->nextProcAddr = link->pfnNextGetDeviceProcAddr;
   const auto nextCreate = reinterpret_cast<PFN_vkCreateDevice>(
       link->pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));

@@ -30,6 +30,7 @@ std::span<const Hook> commandBufferHooks();
 std::span<const Hook> drawHooks();
 std::span<const Hook> indirectReadHooks();
 std::span<const Hook> recipeHooks();
+std::span<const Hook> shaderObjectHooks();
 
 VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
                                               const VkAllocationCallbacks* allocator,

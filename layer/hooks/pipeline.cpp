@@ -7,6 +7,9 @@
 namespace underpass::layer {
 namespace {
 
+// An error comes before VK_PIPELINE_COMPILE_REQUIRED, and that before success.
+VkResult worse(VkResult a, VkResult b) { return a < VK_SUCCESS || b == VK_SUCCESS ? a : b; }
+
 // The pipelines that we accept go down in one call. One that we refuse stays null, as if the driver
 // had failed it.
 template <class Rewritten, auto Next>
@@ -33,7 +36,7 @@ VkResult createBatch(Device& device, VkDevice handle, VkPipelineCache cache, uin
       sources.push_back(&rewritten.back());
       if (derives) accepted.back().basePipelineIndex = places[base];
     } else {
-      refusal = result;
+      refusal = worse(refusal, result);
       if (flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) break;
     }
   }
@@ -46,7 +49,7 @@ VkResult createBatch(Device& device, VkDevice handle, VkPipelineCache cache, uin
     if (places[i] != kRefused) pipelines[i] = created[static_cast<size_t>(places[i])];
   }
   for (size_t i = 0; i < created.size(); ++i) sources[i]->finish(created[i], result);
-  return refusal != VK_SUCCESS ? refusal : result;
+  return worse(refusal, result);
 }
 
 template <class Rewritten, auto Next>
@@ -75,7 +78,7 @@ VkResult createPipelines(Device& device, VkDevice handle, VkPipelineCache cache,
                                 ? worst
                                 : create(device, handle, cache, 1, &info, allocator, &pipelines[i]);
     if (result == VK_SUCCESS) continue;
-    if (worst >= VK_SUCCESS) worst = result;
+    worst = worse(worst, result);
     if (flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) break;
   }
   return worst;
@@ -85,6 +88,7 @@ void destroyPipeline(Device& device, VkDevice handle, VkPipeline pipeline,
                      const VkAllocationCallbacks* allocator) {
   device.fedPipelines.remove(pipeline);
   device.records.remove(pipeline);
+  device.libraries.remove(pipeline);
   device.next.DestroyPipeline(handle, pipeline, allocator);
 }
 

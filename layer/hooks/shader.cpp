@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "layer/hooks/hook.h"
+#include "layer/parts/shader_object.h"
 
 namespace underpass::layer {
 namespace {
@@ -17,10 +18,7 @@ VkResult createShaderModule(Device& device, VkDevice handle, const VkShaderModul
     return VK_ERROR_UNKNOWN;
   }
   VkShaderModuleCreateInfo forDriver = *info;
-  if (!shader->standIn.empty()) {
-    forDriver.codeSize = shader->standIn.size() * sizeof(uint32_t);
-    forDriver.pCode = shader->standIn.data();
-  }
+  shader->standInFor(forDriver);
   const VkResult result = device.next.CreateShaderModule(handle, &forDriver, allocator, module);
   if (result == VK_SUCCESS) {
     device.shaderModules.add(*module, std::make_shared<ShaderModule>(ShaderModule{shader->code}));
@@ -32,6 +30,15 @@ void destroyShaderModule(Device& device, VkDevice handle, VkShaderModule module,
                          const VkAllocationCallbacks* allocator) {
   device.shaderModules.remove(module);
   device.next.DestroyShaderModule(handle, module, allocator);
+}
+
+// The answer must be that for a module of the same code.
+void getIdentifier(Device& device, VkDevice handle, const VkShaderModuleCreateInfo* info,
+                   VkShaderModuleIdentifierEXT* identifier) {
+  VkShaderModuleCreateInfo forDriver = *info;
+  ir::Result<InspectedShader> shader = inspectShader(device, *info);
+  if (shader) shader->standInFor(forDriver);
+  device.next.GetShaderModuleCreateInfoIdentifierEXT(handle, &forDriver, identifier);
 }
 
 VkResult setName(Device& device, VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
@@ -46,6 +53,11 @@ VkResult setName(Device& device, VkDevice handle, const VkDebugUtilsObjectNameIn
       device.shaderModules.replace(module, std::make_shared<ShaderModule>(named));
     }
   }
+#ifdef VK_EXT_shader_object
+  if (info->objectType == VK_OBJECT_TYPE_SHADER_EXT) {
+    if (const auto object = device.shaderObjects.find(info->objectHandle)) object->setName(name);
+  }
+#endif
   return device.next.SetDebugUtilsObjectNameEXT(handle, info);
 }
 
@@ -55,6 +67,8 @@ std::span<const Hook> shaderHooks() {
   static const Hook hooks[] = {
       {UNDERPASS_HOOK(vkCreateShaderModule, createShaderModule), &Device::rewritesShaders},
       {UNDERPASS_HOOK(vkDestroyShaderModule, destroyShaderModule), &Device::rewritesShaders},
+      {UNDERPASS_HOOK(vkGetShaderModuleCreateInfoIdentifierEXT, getIdentifier),
+       &Device::rewritesShaders},
       {UNDERPASS_HOOK(vkSetDebugUtilsObjectNameEXT, setName), &Device::rewritesShaders},
   };
   return hooks;

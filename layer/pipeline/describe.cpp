@@ -14,6 +14,10 @@ namespace {
 
 using passes::Primitive;
 
+constexpr VkFlags kPartsWithStages =
+    VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+    VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
+
 struct StageKind {
   VkShaderStageFlagBits bit;
   spv::ExecutionModel model;
@@ -65,14 +69,15 @@ std::vector<passes::SpecValue> specializationOf(const VkSpecializationInfo* info
 }
 
 PipelineDescription describeStages(const Device& device,
-                                   std::span<const VkPipelineShaderStageCreateInfo> stages) {
+                                   std::span<const VkPipelineShaderStageCreateInfo> stages,
+                                   const GivenShaders& given) {
   PipelineDescription description;
   description.shaders.reserve(stages.size());
   description.sources.reserve(stages.size());
   for (const auto& [bit, model] : kStageKinds) {
     const auto stage = std::ranges::find(stages, bit, &VkPipelineShaderStageCreateInfo::stage);
     if (stage == stages.end()) continue;
-    description.sources.push_back({moduleOf(device, *stage)});
+    description.sources.push_back({given.modules.at(static_cast<size_t>(stage - stages.begin()))});
     const ShaderCode& code = *description.sources.back().module.code;
     description.shaders.push_back(
         {model, stage->pName, code.words, specializationOf(stage->pSpecializationInfo),
@@ -81,6 +86,7 @@ PipelineDescription describeStages(const Device& device,
   if (stages.empty() || description.shaders.size() != stages.size()) {
     ir::unsupported("the pipeline has no stage, a stage twice, or an unknown one");
   }
+  chooseLowerings(device, given.planes, description);
   return description;
 }
 
@@ -162,31 +168,11 @@ passes::PatchSize controlPointsOf(const VkGraphicsPipelineCreateInfo& info) {
   return {info.pTessellationState->patchControlPoints};
 }
 
-std::optional<passes::ClipPlanes> ownPlanesOf(const Device& device,
-                                              const VkGraphicsPipelineCreateInfo& info) {
-  const auto* own = findInChain<VkPipelineClipPlanesCreateInfoUNDERPASS>(
-      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
-  if (!own) return std::nullopt;
-  const std::string where = "VkPipelineClipPlanesCreateInfoUNDERPASS: ";
-  if (!device.hasPlanesExtension()) {
-    ir::unsupported(where + VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME " is not enabled");
-  }
-  ir::Result<passes::ClipPlanes> request = planesRequest(*own);
-  if (!request) ir::unsupported(where + request.error().message);
-  return *request;
-}
-
-PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
-  const auto* libraries = findInChain<VkPipelineLibraryCreateInfoKHR>(
-      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-  if ((pipelineFlags(info.flags, info.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) ||
-      (libraries && libraries->libraryCount > 0)) {
-    ir::unsupported("graphics pipeline libraries are hidden while shaders are rewritten");
-  }
-  PipelineDescription description = describeStages(device, {info.pStages, info.stageCount});
+PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreateInfo& info,
+                             const GivenShaders& given) {
+  PipelineDescription description = describeStages(device, {info.pStages, info.stageCount}, given);
   const std::vector<passes::Shader>& shaders = description.shaders;
   const bool hasVertices = shaders[0].stage == spv::ExecutionModelVertex;
-  chooseLowerings(device, ownPlanesOf(device, info), description);
   description.state.raster = describeRaster(info, hasVertices);
   if (shaders.size() > 1 && shaders[1].stage == spv::ExecutionModelTessellationControl) {
     description.state.controlPoints = controlPointsOf(info);
@@ -209,20 +195,102 @@ uint64_t pipelineFlags(VkPipelineCreateFlags flags, const void* chain) {
   return flags;
 }
 
+VkGraphicsPipelineLibraryFlagsEXT describedParts(const VkGraphicsPipelineCreateInfo& info) {
+  if (const auto* own = findInChain<VkGraphicsPipelineLibraryCreateInfoEXT>(
+          info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT)) {
+    return own->flags;
+  }
+  const auto* linked = findInChain<VkPipelineLibraryCreateInfoKHR>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+  if ((pipelineFlags(info.flags, info.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) ||
+      (linked && linked->libraryCount > 0)) {
+    return 0;
+  }
+  return VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT | kPartsWithStages |
+         VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
+}
+
+std::span<const VkPipelineShaderStageCreateInfo> stagesOf(
+    const VkGraphicsPipelineCreateInfo& info) {
+  if (!(describedParts(info) & kPartsWithStages)) return {};
+  return {info.pStages, info.stageCount};
+}
+
+bool lacksCode(const VkPipelineShaderStageCreateInfo& stage) {
+  const auto* identifier = findInChain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(
+      stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT);
+  return identifier && identifier->identifierSize > 0;
+}
+
 VkShaderStageFlagBits stageBit(spv::ExecutionModel stage) {
   return std::ranges::find(kStageKinds, stage, &StageKind::model)->bit;
 }
 
+std::optional<passes::ClipPlanes> ownPlanesOf(const Device& device, const void* chain) {
+  const auto* own = findInChain<VkPipelineClipPlanesCreateInfoUNDERPASS>(
+      chain, VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
+  if (!own) return std::nullopt;
+  const std::string where = "VkPipelineClipPlanesCreateInfoUNDERPASS: ";
+  if (!device.hasPlanesExtension()) {
+    ir::unsupported(where + VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME " is not enabled");
+  }
+  ir::Result<passes::ClipPlanes> request = planesRequest(*own);
+  if (!request) ir::unsupported(where + request.error().message);
+  return *request;
+}
+
+GivenShaders givenShaders(const Device& device, const VkGraphicsPipelineCreateInfo& info) {
+  GivenShaders given{.planes = ownPlanesOf(device, info.pNext)};
+  for (const VkPipelineShaderStageCreateInfo& stage : stagesOf(info)) {
+    given.modules.push_back(moduleOf(device, stage));
+  }
+  return given;
+}
+
 ir::Result<PipelineDescription> describePipeline(const Device& device,
                                                  const VkGraphicsPipelineCreateInfo& info) {
-  return ir::attempt([&] { return describe(device, info); });
+  return ir::attempt([&] { return describe(device, info, givenShaders(device, info)); });
 }
 
 ir::Result<PipelineDescription> describePipeline(const Device& device,
                                                  const VkComputePipelineCreateInfo& info) {
   return ir::attempt([&] {
-    PipelineDescription description = describeStages(device, {&info.stage, 1});
-    chooseLowerings(device, std::nullopt, description);
+    return describeStages(device, {&info.stage, 1}, {{moduleOf(device, info.stage)}});
+  });
+}
+
+ir::Result<PipelineDescription> describePipeline(const Device& device,
+                                                 const VkGraphicsPipelineCreateInfo& info,
+                                                 const GivenShaders& given) {
+  return ir::attempt([&] { return describe(device, info, given); });
+}
+
+ir::Result<PipelineDescription> describeShaderObjects(
+    const Device& device, std::span<const VkPipelineShaderStageCreateInfo> stages,
+    const GivenShaders& given) {
+  return ir::attempt([&] {
+    PipelineDescription description = describeStages(device, stages, given);
+    // With a dynamic sample count, the test for triangles serves points and lines too.
+    description.state.raster = {
+        .samples = std::nullopt, .fillsPolygons = std::nullopt, .alphaToCoverage = std::nullopt};
+    description.state.controlPoints.perDraw =
+        stages.size() > 1 && stages[1].stage == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+    description.dynamicStride = true;
+    return description;
+  });
+}
+
+ir::Result<PipelineDescription> describePart(
+    const Device& device, std::span<const VkPipelineShaderStageCreateInfo> stages,
+    const GivenShaders& given) {
+  return ir::attempt([&] {
+    PipelineDescription description = describeStages(device, stages, given);
+    description.isPart = true;
+    description.state = {};
+    for (const ShaderModule& module : given.modules) {
+      description.needsLowering |= device.replacements.hasAnyFor(module.code->hash);
+    }
+    for (passes::Shader& shader : description.shaders) shader.isPlaceholder = true;
     return description;
   });
 }

@@ -12,7 +12,25 @@ namespace underpass::layer {
 // From flags2 if that is there, else from `flags`.
 uint64_t pipelineFlags(VkPipelineCreateFlags flags, const void* chain);
 
+// The parts of a pipeline that the create info itself describes, as opposed to its libraries.
+VkGraphicsPipelineLibraryFlagsEXT describedParts(const VkGraphicsPipelineCreateInfo& info);
+// Empty if those parts have none.
+std::span<const VkPipelineShaderStageCreateInfo> stagesOf(const VkGraphicsPipelineCreateInfo& info);
+
+// Whether the stage has only an identifier of its code.
+bool lacksCode(const VkPipelineShaderStageCreateInfo& stage);
+
 VkShaderStageFlagBits stageBit(spv::ExecutionModel stage);
+
+// What the application gives with some stages.
+struct GivenShaders {
+  std::vector<ShaderModule> modules;  // One for each, in their order.
+  std::optional<passes::ClipPlanes> planes;
+};
+
+// These two throw ir::Error.
+GivenShaders givenShaders(const Device& device, const VkGraphicsPipelineCreateInfo& info);
+std::optional<passes::ClipPlanes> ownPlanesOf(const Device& device, const void* chain);
 
 // Keeps a shader's words alive.
 struct ShaderSource {
@@ -24,6 +42,7 @@ struct PipelineDescription {
   std::vector<passes::Shader> shaders;  // In the order in which they run; never empty.
   std::vector<ShaderSource> sources;    // One for each.
   bool needsLowering = false;
+  bool isPart = false;         // Of pipelines that are yet to be put together.
   bool asksForPlanes = false;  // The application does, and not the settings.
   passes::Target target;
   passes::PipelineState state;
@@ -37,5 +56,17 @@ ir::Result<PipelineDescription> describePipeline(const Device& device,
                                                  const VkGraphicsPipelineCreateInfo& info);
 ir::Result<PipelineDescription> describePipeline(const Device& device,
                                                  const VkComputePipelineCreateInfo& info);
+ir::Result<PipelineDescription> describePipeline(const Device& device,
+                                                 const VkGraphicsPipelineCreateInfo& info,
+                                                 const GivenShaders& given);
+// Shader objects that are bound together. All their state is dynamic.
+ir::Result<PipelineDescription> describeShaderObjects(
+    const Device& device, std::span<const VkPipelineShaderStageCreateInfo> stages,
+    const GivenShaders& given);
+// Stages whose neighbours are not known yet. If they are sure to be compiled again then, the driver
+// gets only placeholders now.
+ir::Result<PipelineDescription> describePart(
+    const Device& device, std::span<const VkPipelineShaderStageCreateInfo> stages,
+    const GivenShaders& given);
 
 }  // namespace underpass::layer

@@ -55,6 +55,10 @@ void lower(Device& device, PipelinePlan& plan) {
     return;
   }
   plan.lowered = std::move(*lowered);
+  if (plan.lowered.drawInputs.any() && !device.capabilities.canFeedDraws()) {
+    plan.refusal = {ir::ErrorKind::Unsupported,
+                    "per-draw values do not work on portability drivers"};
+  }
   for (const auto& [shader, reason] : plan.lowered.inexact) {
     warn(device, plan, reason,
          std::string("clipping with ").append(shader).append(" is not exact if ").append(reason));
@@ -74,11 +78,40 @@ const passes::LoweredShader* PipelinePlan::addedStage() const {
   return isGiven ? nullptr : lowered.find(kFragment);
 }
 
+std::shared_ptr<FedPipeline> PipelinePlan::feed() const {
+  if (description.isSkipped()) return std::make_shared<FedPipeline>(FedPipeline{.isSkipped = true});
+  if (!lowered.drawInputs.any()) return nullptr;
+  const auto& planes = description.state.clipPlanes;
+  return std::make_shared<FedPipeline>(
+      FedPipeline{.inputs = lowered.drawInputs,
+                  .dynamicVertexInput = !description.vertexInput,
+                  .dynamicStride = description.dynamicStride,
+                  .planes = planes ? tableOf(*planes) : passes::PlaneTable{}});
+}
+
+void PipelinePlan::refuseIfLost(std::optional<VkStructureType> lost) {
+  if (!lost || refusal) return;
+  refusal = {
+      ir::ErrorKind::Unsupported,
+      "its parts hold a struct of type " + std::to_string(*lost) + ", which the layer cannot copy"};
+}
+
+VkResult PipelinePlan::report(const Device& device) const {
+  if (refusal) {
+    device.log.error("a pipeline cannot be created: " + refusal->describe());
+    return VK_ERROR_UNKNOWN;
+  }
+  for (const passes::LoweredShader& shader : lowered.shaders) {
+    if (!description.isPart) device.log.info("rewrote " + shader.report());
+  }
+  return VK_SUCCESS;
+}
+
 PipelinePlan planPipeline(Device& device, ir::Result<PipelineDescription> description) {
   if (!description) return {.refusal = description.error()};
   const auto start = std::chrono::steady_clock::now();
   PipelinePlan plan{std::move(*description)};
-  replaceShaders(device, plan);
+  if (!plan.description.isPart) replaceShaders(device, plan);
   if (plan.description.needsLowering) lower(device, plan);
   plan.duration = std::chrono::steady_clock::now() - start;
   return plan;

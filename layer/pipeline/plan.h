@@ -18,6 +18,13 @@ struct PipelinePlan {
 
   // A fragment shader that the application did not give; else null.
   const passes::LoweredShader* addedStage() const;
+  // Null if its draws need nothing. Its bindings are still to be chosen.
+  std::shared_ptr<FedPipeline> feed() const;
+
+  // For when it must be compiled from our copy of its state, and that lacks a struct.
+  void refuseIfLost(std::optional<VkStructureType> lost);
+  // Logs the refusal, or else the rewrites.
+  VkResult report(const Device& device) const;
 };
 
 // Swaps in replacements, and lowers the shaders.

@@ -23,10 +23,7 @@ template <class Info>
 VkResult RewrittenPipeline::carryOut(const PipelinePlan& plan, const Info& info,
                                      std::span<VkPipelineShaderStageCreateInfo> stages) {
   if (device_.dumps()) record_ = std::make_shared<PipelineRecord>(device_, plan, info);
-  if (plan.refusal) {
-    device_.log.error("a pipeline cannot be created: " + plan.refusal->describe());
-    return VK_ERROR_UNKNOWN;
-  }
+  if (const VkResult refusal = plan.report(device_); refusal != VK_SUCCESS) return refusal;
   for (const passes::LoweredShader& shader : plan.lowered.shaders) {
     const auto stage =
         std::ranges::find(stages, stageBit(shader.stage), &VkPipelineShaderStageCreateInfo::stage);
@@ -34,7 +31,6 @@ VkResult RewrittenPipeline::carryOut(const PipelinePlan& plan, const Info& info,
       finish(VK_NULL_HANDLE, result);
       return result;
     }
-    device_.log.info("rewrote " + shader.report());
   }
   return VK_SUCCESS;
 }
@@ -63,20 +59,61 @@ void RewrittenPipeline::finish(VkPipeline created, VkResult result) const {
 }
 
 VkResult RewrittenGraphics::prepare() {
-  PipelinePlan plan = planPipeline(device_, describePipeline(device_, info_));
-  if (!plan.refusal && plan.description.needsLowering) adaptState(plan);
-  chain_.remove(VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
-  warnOfLeftOut(chain_, device_.log);
-  info_.pNext = chain_.head();
+  // The driver's cache may hold it without our rewrites. Applications then come back with the code.
+  if (std::ranges::any_of(stagesOf(info_), lacksCode)) return VK_PIPELINE_COMPILE_REQUIRED;
+  if (!involvesLibraries(info_))
+    return complete(planPipeline(device_, describePipeline(device_, info_)));
+  ir::Result<Library> library = gatherLibrary(device_, info_);
+  if (!library) return complete({.refusal = library.error()});
+  const bool isLibrary =
+      pipelineFlags(info_.flags, info_.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+  return isLibrary ? prepareLibrary(std::move(*library)) : prepareLink(std::move(*library));
+}
+
+VkResult RewrittenGraphics::prepareLibrary(Library library) {
+  PipelinePlan plan;
+  if (!stagesOf(info_).empty())
+    plan = planPipeline(device_, describePart(device_, stagesOf(info_), library.own->shaders));
+  library.hasPlaceholders |= !plan.lowered.shaders.empty();
+  library_ = std::make_shared<Library>(std::move(library));
+  sealChain();
+  if (stagesOf(info_).empty()) return VK_SUCCESS;
+  stages_.assign(info_.pStages, info_.pStages + info_.stageCount);
+  info_.pStages = stages_.data();
   return carryOut(plan, info_, stages_);
 }
 
-void RewrittenGraphics::adaptState(PipelinePlan& plan) {
-  if (plan.description.isSkipped()) {
-    fed_ = std::make_shared<FedPipeline>(FedPipeline{.isSkipped = true});
-  } else if (plan.lowered.drawInputs.any()) {
-    addFeed(plan);
+VkResult RewrittenGraphics::prepareLink(Library library) {
+  library_ = std::make_shared<Library>(std::move(library));
+  const WholePipeline& whole = whole_.emplace(*library_, info_);
+  PipelinePlan plan =
+      planPipeline(device_, describePipeline(device_, whole.info(), whole.shaders()));
+  if (!library_->hasPlaceholders && plan.lowered.shaders.empty()) {
+    // The driver links it, as fast as it can. The dump shows it whole.
+    sealChain();
+    return carryOut(plan, whole.info(), {});
   }
+  plan.refuseIfLost(whole.lost());
+  info_ = whole.info();
+  chain_ = ChainCopy(info_.pNext);
+  return complete(std::move(plan));
+}
+
+VkResult RewrittenGraphics::complete(PipelinePlan plan) {
+  if (!plan.refusal && plan.description.needsLowering) adaptState(plan);
+  sealChain();
+  return carryOut(plan, info_, stages_);
+}
+
+void RewrittenGraphics::sealChain() {
+  chain_.remove(VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
+  warnOfLeftOut(chain_, device_.log);
+  info_.pNext = chain_.head();
+}
+
+void RewrittenGraphics::adaptState(PipelinePlan& plan) {
+  fed_ = plan.feed();
+  if (plan.lowered.drawInputs.any() && plan.description.vertexInput) addAttributes(plan);
   if (plan.description.state.controlPoints.perDraw && !info_.pTessellationState) {
     info_.pTessellationState = &kAnyPatchSize;
   }
@@ -86,20 +123,9 @@ void RewrittenGraphics::adaptState(PipelinePlan& plan) {
   info_.pStages = stages_.data();
 }
 
-void RewrittenGraphics::addFeed(PipelinePlan& plan) {
+void RewrittenGraphics::addAttributes(PipelinePlan& plan) {
   const PipelineDescription& description = plan.description;
   const passes::DrawInputs& inputs = plan.lowered.drawInputs;
-  if (!device_.capabilities.canFeedDraws()) {
-    plan.refusal = {ir::ErrorKind::Unsupported,
-                    "per-draw values do not work on portability drivers"};
-    return;
-  }
-  fed_ = std::make_shared<FedPipeline>(FedPipeline{.inputs = inputs,
-                                                   .dynamicVertexInput = !description.vertexInput,
-                                                   .dynamicStride = description.dynamicStride});
-  if (description.state.clipPlanes) fed_->planes = tableOf(*description.state.clipPlanes);
-  if (!description.vertexInput) return;
-
   const uint32_t limit = device_.capabilities.driver().properties.limits.maxVertexInputBindings;
   const FedVertexInput& input = vertexInput_.emplace(*description.vertexInput, inputs, limit);
   if (!input.taken()) {
@@ -129,10 +155,12 @@ void RewrittenGraphics::addFragmentStage() {
 void RewrittenGraphics::finish(VkPipeline created, VkResult result) const {
   RewrittenPipeline::finish(created, result);
   if (fed_ && created != VK_NULL_HANDLE) device_.fedPipelines.add(created, fed_);
+  if (library_ && !whole_ && created != VK_NULL_HANDLE) device_.libraries.add(created, library_);
   std::copy_n(feedback_.begin(), applicationFeedback_.size(), applicationFeedback_.begin());
 }
 
 VkResult RewrittenCompute::prepare() {
+  if (lacksCode(info_.stage)) return VK_PIPELINE_COMPILE_REQUIRED;
   return carryOut(planPipeline(device_, describePipeline(device_, info_)), info_,
                   {&info_.stage, 1});
 }

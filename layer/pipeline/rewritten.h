@@ -1,5 +1,6 @@
 #pragma once
 
+#include "layer/parts/whole_pipeline.h"
 #include "layer/pipeline/plan.h"
 #include "layer/pipeline/vertex_input.h"
 
@@ -48,8 +49,12 @@ class RewrittenGraphics : public RewrittenPipeline {
   void finish(VkPipeline created, VkResult result) const;
 
  private:
+  VkResult prepareLibrary(Library library);
+  VkResult prepareLink(Library library);
+  VkResult complete(PipelinePlan plan);
+  void sealChain();
   void adaptState(PipelinePlan& plan);
-  void addFeed(PipelinePlan& plan);
+  void addAttributes(PipelinePlan& plan);
   void addFragmentStage();
 
   Info info_;
@@ -59,6 +64,8 @@ class RewrittenGraphics : public RewrittenPipeline {
   std::span<VkPipelineCreationFeedback> applicationFeedback_;
   std::optional<FedVertexInput> vertexInput_;
   std::shared_ptr<FedPipeline> fed_;
+  std::shared_ptr<const Library> library_;  // What it is, or what `whole_` is made of.
+  std::optional<WholePipeline> whole_;
 };
 
 class RewrittenCompute : public RewrittenPipeline {

@@ -9,5 +9,5 @@ add_custom_command(OUTPUT ${tables}
 add_library(underpass_recipe_schema STATIC schema.cpp ${tables})
 target_link_libraries(underpass_recipe_schema PUBLIC Vulkan::Headers)
 
-target_sources(underpass_layer PRIVATE hooks.cpp ignored_state.cpp recipes.cpp)
+target_sources(underpass_layer PRIVATE deep_copy.cpp hooks.cpp ignored_state.cpp recipes.cpp)
 target_link_libraries(underpass_layer PRIVATE underpass_recipe_schema nlohmann_json::nlohmann_json)

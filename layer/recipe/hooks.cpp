@@ -1,4 +1,4 @@
-// Follows the objects that a pipeline's recipe holds.
+// Follows the objects that a pipeline's recipe, a library or a shader object holds.
 
 #include "layer/hooks/render_pass.h"
 #include "layer/recipe/create_and_record.h"
@@ -9,8 +9,11 @@ namespace {
 template <auto Next, VkObjectType Type, class Object>
 void destroy(Device& device, VkDevice handle, Object object,
              const VkAllocationCallbacks* allocator) {
-  device.recipes.forgetObject(Type, recipe::handleBits(object));
-  (device.next.*Next)(handle, object, allocator);
+  const auto callbacks = allocator ? std::optional(*allocator) : std::nullopt;
+  device.lifetimes.whenFree(Type, recipe::handleBits(object), [&device, handle, object, callbacks] {
+    device.recipes.forgetObject(Type, recipe::handleBits(object));
+    (device.next.*Next)(handle, object, callbacks ? &*callbacks : nullptr);
+  });
 }
 
 #define CREATION(command, Object) \
@@ -22,6 +25,7 @@ void destroy(Device& device, VkDevice handle, Object object,
 std::vector<Hook> allHooks() {
   using Conversion = VkSamplerYcbcrConversion;
   constexpr auto kActive = &Device::dumps;
+  constexpr auto kMayBeHeld = &Device::followsObjects;
   std::vector<Hook> hooks = {
       {CREATION(CreateSamplerYcbcrConversion, VkSamplerYcbcrConversion), kActive},
       {CREATION(CreateSamplerYcbcrConversionKHR, VkSamplerYcbcrConversion), kActive},
@@ -33,9 +37,9 @@ std::vector<Hook> allHooks() {
        kActive},
       {DESTRUCTION(DestroySampler, VkSampler, SAMPLER), kActive},
       {DESTRUCTION(DestroyDescriptorSetLayout, VkDescriptorSetLayout, DESCRIPTOR_SET_LAYOUT),
-       kActive},
-      {DESTRUCTION(DestroyPipelineLayout, VkPipelineLayout, PIPELINE_LAYOUT), kActive},
-      {DESTRUCTION(DestroyRenderPass, VkRenderPass, RENDER_PASS), kActive},
+       kMayBeHeld},
+      {DESTRUCTION(DestroyPipelineLayout, VkPipelineLayout, PIPELINE_LAYOUT), kMayBeHeld},
+      {DESTRUCTION(DestroyRenderPass, VkRenderPass, RENDER_PASS), kMayBeHeld},
   };
   for (const Hook& hook : renderPassHooks()) hooks.push_back(hook);
   return hooks;

@@ -31,21 +31,6 @@ void clearIf(bool isIgnored, T& member) {
   if (isIgnored) member = {};
 }
 
-// The parts of a pipeline that the create info itself describes, as opposed to its libraries.
-VkFlags describedParts(const VkGraphicsPipelineCreateInfo& info) {
-  if (const auto* own = findInChain<VkGraphicsPipelineLibraryCreateInfoEXT>(
-          info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT)) {
-    return own->flags;
-  }
-  const auto* linked = findInChain<VkPipelineLibraryCreateInfoKHR>(
-      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-  if ((pipelineFlags(info.flags, info.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) ||
-      (linked && linked->libraryCount > 0)) {
-    return 0;
-  }
-  return kVertexInput | kPreRasterization | kFragmentShader | kFragmentOutput;
-}
-
 Attachments renderingAttachments(const void* chain) {
   const auto* info = findInChain<VkPipelineRenderingCreateInfo>(
       chain, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);

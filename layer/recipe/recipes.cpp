@@ -185,9 +185,13 @@ std::shared_ptr<const json> Recipes::findObject(VkObjectType type, uint64_t hand
   return table < objects_.size() ? objects_[table].find(handle) : nullptr;
 }
 
-json Recipes::recipeOf(const VkGraphicsPipelineCreateInfo& info) const {
+IgnoredState Recipes::ignoredStateOf(const VkGraphicsPipelineCreateInfo& info) const {
   const auto pass = findObject(VK_OBJECT_TYPE_RENDER_PASS, recipe::handleBits(info.renderPass));
-  Writer writer(*this, {info, attachmentsOf(pass.get(), info.subpass), hasAdvancedBlending_});
+  return {info, attachmentsOf(pass.get(), info.subpass), hasAdvancedBlending_};
+}
+
+json Recipes::recipeOf(const VkGraphicsPipelineCreateInfo& info) const {
+  Writer writer(*this, ignoredStateOf(info));
   return recipeWith(writer.write(recipe::structNamed("VkGraphicsPipelineCreateInfo"), &info));
 }
 

@@ -5,12 +5,13 @@
 #include <array>
 #include <nlohmann/json_fwd.hpp>
 
-#include "layer/recipe/schema.h"
+#include "layer/recipe/ignored_state.h"
 #include "layer/state/object_table.h"
 
 namespace underpass::layer {
 
-// What it takes to create a device's pipelines again in another process. Used only while dumping.
+// What it takes to create a device's pipelines again in another process. Used only while dumping,
+// and to know the render passes of pipeline libraries.
 class Recipes {
  public:
   // `info` is what the driver gets.
@@ -23,6 +24,8 @@ class Recipes {
   void forgetObject(VkObjectType type, uint64_t handle);
   // Null if there is no such object.
   std::shared_ptr<const nlohmann::json> findObject(VkObjectType type, uint64_t handle) const;
+
+  IgnoredState ignoredStateOf(const VkGraphicsPipelineCreateInfo& info) const;
 
   // `info` is what the driver gets, but for its stages' modules and inline code, which are left
   // out. The result holds no handle or address, so it is the same in every run.

@@ -4,12 +4,16 @@
 #include "layer/debug/replace_folder.h"
 #include "layer/debug/unmet_requests.h"
 #include "layer/draw/command_table.h"
+#include "layer/parts/lifetimes.h"
 #include "layer/recipe/recipes.h"
 #include "layer/state/instance.h"
 #include "layer/state/object_table.h"
 #include "layer/state/shader_code.h"
 
 namespace underpass::layer {
+
+struct Library;
+class ShaderObject;
 
 struct ShaderModule {
   std::shared_ptr<const ShaderCode> code;
@@ -32,6 +36,9 @@ struct Device {
   bool readsIndirectBuffers() const { return capabilities.lowers(kDrawParameters); }
   bool hasPlanesExtension() const { return capabilities.hasPlanesExtension(); }
   bool dumps() const { return dump != nullptr; }
+  bool followsShaderObjects() const { return usesShaderObjects; }
+  bool followsObjects() const { return dumps() || usesLibraries || usesShaderObjects; }
+  bool followsCommands() const { return feedsDraws() || usesShaderObjects; }
 
   bool hasVersion(uint32_t version) const { return capabilities.driver().usableVersion >= version; }
 
@@ -46,13 +53,19 @@ struct Device {
   VkDevice handle = VK_NULL_HANDLE;
   PFN_vkGetDeviceProcAddr nextProcAddr = nullptr;
   DeviceDispatch next{};
+  // These are enabled, and shaders are rewritten.
+  bool usesLibraries = false;
+  bool usesShaderObjects = false;
 
   ObjectTable<VkShaderModule, const ShaderModule> shaderModules;
   ObjectTable<VkPipeline, const FedPipeline> fedPipelines;
-  ObjectTable<VkPipeline, PipelineRecord> records;  // Empty unless it dumps, like `recipes`.
+  ObjectTable<VkPipeline, PipelineRecord> records;  // Empty unless it dumps.
   Recipes recipes;
+  Lifetimes lifetimes;
+  ObjectTable<VkPipeline, const Library> libraries;
+  ObjectTable<uint64_t, ShaderObject> shaderObjects;
   ScratchPool scratch{*this};
-  CommandTable commandBuffers;  // Empty unless it feeds draws.
+  CommandTable commandBuffers;  // Empty unless it follows commands.
   FirstTime isFirstWarning;
 };
 

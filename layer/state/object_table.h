@@ -27,10 +27,15 @@ class ObjectTable {
 
   // Call this before destroying the object, since another thread may then get its handle.
   void remove(Handle handle) {
+    typename Entries::node_type
+        last;  // Its destructor may call the driver, so it outlives the lock.
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(handle);
-    if (found != entries_.end() && --found->second.count == 0) entries_.erase(found);
+    if (found != entries_.end() && --found->second.count == 0) last = entries_.extract(found);
   }
+
+  // For the device's end, when no other thread can use it.
+  void clear() { entries_.clear(); }
 
   std::shared_ptr<Data> find(Handle handle) const {
     const std::lock_guard lock(mutex_);
@@ -44,8 +49,10 @@ class ObjectTable {
     size_t count = 0;
   };
 
+  using Entries = std::unordered_map<Handle, Entry>;
+
   mutable std::mutex mutex_;
-  std::unordered_map<Handle, Entry> entries_;
+  Entries entries_;
 };
 
 }  // namespace underpass::layer

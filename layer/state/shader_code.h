@@ -30,6 +30,12 @@ struct ShaderCode {
 struct InspectedShader {
   std::shared_ptr<const ShaderCode> code;
   std::vector<uint32_t> standIn;  // What the driver gets in its place, if anything.
+
+  void standInFor(VkShaderModuleCreateInfo& info) const {
+    if (standIn.empty()) return;
+    info.codeSize = standIn.size() * sizeof(uint32_t);
+    info.pCode = standIn.data();
+  }
 };
 
 // Also dumps it. An error's message names the shader.

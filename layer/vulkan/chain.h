@@ -31,6 +31,7 @@ class ChainCopy {
   explicit ChainCopy(const void* chain) : head_(chain) {}
   ChainCopy(const ChainCopy&) = delete;
   ChainCopy(ChainCopy&&) = default;
+  ChainCopy& operator=(ChainCopy&&) = default;
 
   const void* head() const { return head_; }
   const std::vector<VkStructureType>& leftOut() const { return leftOut_; }

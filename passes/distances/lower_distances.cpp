@@ -30,7 +30,7 @@ class DistanceLowering {
       : stages_(stages), raster_(raster), target_(target), tint_(tint) {}
 
   std::vector<Inexact> run() {
-    if (stages_[0].is(spv::ExecutionModelVertex)) linkAll();
+    if (!stages_[0].shader.isPlaceholder && !stages_[0].is(spv::ExecutionModelGLCompute)) linkAll();
     for (Stage& stage : stages_) dropCapabilities(stage);
     return std::move(inexact_);
   }
@@ -40,7 +40,7 @@ class DistanceLowering {
     for (const Stage& stage : stages_) analyze(stage);
     const size_t beforeRasterizer = stages_.size() - (hasFragmentStage() ? 1 : 0);
     for (size_t i = 0; i + 1 < beforeRasterizer; ++i) linkStages(i, i + 1);
-    linkToRasterizer(beforeRasterizer - 1);
+    if (beforeRasterizer > 0) linkToRasterizer(beforeRasterizer - 1);
   }
 
   bool showsClipped() const { return stages_[0].shader.treatments[kShowClipped]; }

@@ -93,23 +93,6 @@ std::vector<Instruction*> declareVaryings(const EntryPoint& entry, const Link& l
   return variables;
 }
 
-void routeToVaryings(Module& module, const Shadows& shadows, const Link& link,
-                     const std::vector<Instruction*>& variables) {
-  for (const DistanceKind kind : kDistanceKinds) {
-    if (!shadows.arrays[kind]) continue;
-    std::array<ElementHome, kMaxDistances> homes;
-    for (size_t i = 0; i < link.size(); ++i) {
-      for (Word c = 0; c < link[i].components.size(); ++c) {
-        const Component& component = link[i].components[c];
-        if (component.kind == kind && component.form == Form::Exact) {
-          homes.at(component.index) = {variables[i], c};
-        }
-      }
-    }
-    routeElements(module, shadows.arrays[kind], shadows.vertexCount != nullptr, homes);
-  }
-}
-
 Instruction* encode(Builder& b, Instruction* distance, Form form) {
   auto number = [&](float value) { return floatConstant(b.module(), value); };
   switch (form) {
@@ -124,6 +107,26 @@ Instruction* encode(Builder& b, Instruction* distance, Form form) {
     case Form::Exact: break;
   }
   return distance;
+}
+
+void routeToVaryings(Module& module, const Shadows& shadows, const Link& link,
+                     const std::vector<Instruction*>& variables) {
+  for (const DistanceKind kind : kDistanceKinds) {
+    if (!shadows.arrays[kind]) continue;
+    std::vector<ElementHome> homes;
+    for (size_t i = 0; i < link.size(); ++i) {
+      for (Word c = 0; c < link[i].components.size(); ++c) {
+        const Component& component = link[i].components[c];
+        if (component.kind != kind) continue;
+        homes.push_back({component.index, variables[i], c});
+        if (component.form == Form::Exact) continue;
+        homes.back().encode = [form = component.form](Builder& b, Instruction* distance) {
+          return encode(b, distance, form);
+        };
+      }
+    }
+    routeElements(module, shadows.arrays[kind], shadows.vertexCount != nullptr, homes);
+  }
 }
 
 }  // namespace

@@ -108,7 +108,9 @@ void checkGrowth(const SideUsage& side, Word added, uint64_t vertices, Word limi
 
 Link place(Link link, const StageUsage& producer, const StageUsage* consumer,
            const Target& target) {
-  const Word outputLimit = target.maxOutputComponents.at(producer.stage);
+  const Word outputLimit = producer.stage == spv::ExecutionModelMeshEXT
+                               ? target.maxMeshOutputComponents
+                               : target.maxOutputComponents.at(producer.stage);
   const Word inputLimit = consumer ? target.maxInputComponents.at(consumer->stage) : outputLimit;
   LocationAllocator allocator(producer.outputs.taken,
                               consumer ? consumer->inputs.taken : Occupancy{},

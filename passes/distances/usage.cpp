@@ -55,11 +55,13 @@ std::optional<Primitive> outputPrimitive(const EntryPoint& entry) {
   if (entry.mode(spv::ExecutionModePointMode) || entry.mode(spv::ExecutionModeOutputPoints)) {
     return Primitive::Points;
   }
-  if (entry.mode(spv::ExecutionModeIsolines) || entry.mode(spv::ExecutionModeOutputLineStrip)) {
+  if (entry.mode(spv::ExecutionModeIsolines) || entry.mode(spv::ExecutionModeOutputLineStrip) ||
+      entry.mode(spv::ExecutionModeOutputLinesEXT)) {
     return Primitive::Lines;
   }
   if (entry.mode(spv::ExecutionModeTriangles) || entry.mode(spv::ExecutionModeQuads) ||
-      entry.mode(spv::ExecutionModeOutputTriangleStrip)) {
+      entry.mode(spv::ExecutionModeOutputTriangleStrip) ||
+      entry.mode(spv::ExecutionModeOutputTrianglesEXT)) {
     return Primitive::Triangles;
   }
   return std::nullopt;
@@ -108,7 +110,7 @@ void refineSigns(const EntryPoint& scratch, SideUsage& outputs) {
   for (const DistanceKind kind : kDistanceKinds) {
     DistanceArray& array = outputs.arrays[kind];
     const InterfaceItem* item = interface.output(builtInOf(kind));
-    for (Word i = 0; item && i < array.length; ++i) {
+    for (Word i = 0; item && !item->perVertex && i < array.length; ++i) {
       const std::vector<Word> path = item->member ? std::vector{*item->member, i} : std::vector{i};
       if (!mayHoldNegative(item->variable, path)) array.mayBeNegative &= ~(1U << i);
     }

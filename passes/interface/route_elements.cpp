@@ -60,9 +60,8 @@ class Router {
     Instruction* index = access.path.back();
     const std::optional<Word> fixed = indexValue(index);
     Instruction* result = floatConstant(module_, 0);
-    for (Word i = 0; i < homes_.size(); ++i) {
-      const ElementHome& home = homes_[i];
-      if (!home.variable || (fixed && fixed != i)) continue;
+    for (const ElementHome& home : homes_) {
+      if (home.encode || (fixed && fixed != home.element)) continue;
       Instruction* value = nullptr;
       if (access.isLoad()) {
         value = b.load(pointerTo(b, home, access.path));
@@ -71,15 +70,20 @@ class Router {
         args[access.use->index()] = home.variable;
         value = b.extract(b.emit(spv::OpExtInst, pointeeType(home.variable), args), home.component);
       }
-      result = fixed ? value : b.select(isElement(b, index, i), value, result);
+      result = fixed ? value : b.select(isElement(b, index, home.element), value, result);
     }
     return result;
   }
 
+  void store(Builder& b, const ElementHome& home, const Path& path, Instruction* value) {
+    if (home.encode) value = home.encode(b, value);
+    b.store(pointerTo(b, home, path), value);
+  }
+
   void write(Builder& b, const Path& path, Instruction* value) {
     if (const std::optional<Word> fixed = indexValue(path.back())) {
-      if (*fixed < homes_.size() && homes_[*fixed].variable) {
-        b.store(pointerTo(b, homes_[*fixed], path), value);
+      for (const ElementHome& home : homes_) {
+        if (home.element == *fixed) store(b, home, path, value);
       }
       return;
     }
@@ -97,10 +101,9 @@ class Router {
     Builder b = Builder::inNewFunction(module_, "underpass_store", voidType(module_), types);
     Path path;
     for (size_t i = 0; i + 1 < types.size(); ++i) path.push_back(b.parameter(i));
-    for (Word i = 0; i < homes_.size(); ++i) {
-      if (!homes_[i].variable) continue;
-      b.ifThen(isElement(b, path.back(), i),
-               [&] { b.store(pointerTo(b, homes_[i], path), b.parameter(path.size())); });
+    for (const ElementHome& home : homes_) {
+      b.ifThen(isElement(b, path.back(), home.element),
+               [&] { store(b, home, path, b.parameter(path.size())); });
     }
     b.returnValue();
     return writer = b.function();

@@ -42,7 +42,7 @@ class Doctor(LaunchTest):
         features, hidden = self.gpu(**stack, VK_UNDERPASS_EMULATE="cull_distance")
         self.assertEqual(features["clip_distance"], "emulated: the driver lacks it")
         self.assertRegex(features["cull_distance"], "^emulated: the driver has it")
-        self.assertIn("VK_EXT_graphics_pipeline_library", hidden)
+        self.assertIn("VK_KHR_draw_indirect_count", hidden)
         self.assertIn("drawIndirectCount", hidden)
 
     def test_says_what_cannot_be_emulated_and_why(self):

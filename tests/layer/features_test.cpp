@@ -167,34 +167,21 @@ TEST(DeviceCreation, SharesTheApplicationsOwnDemoteStruct) {
 TEST(Hiding, RemovesRoutesThatTheLayerCannotFollow) {
   const Instance instance;
   for (const char* extension :
-       {"VK_EXT_graphics_pipeline_library", "VK_EXT_shader_object", "VK_EXT_mesh_shader",
-        "VK_EXT_shader_module_identifier", "VK_EXT_sample_locations", "VK_KHR_pipeline_binary",
-        "VK_EXT_device_generated_commands", "VK_NV_device_generated_commands"}) {
+       {"VK_EXT_sample_locations", "VK_KHR_pipeline_binary", "VK_EXT_device_generated_commands",
+        "VK_NV_device_generated_commands"}) {
     EXPECT_FALSE(instance.offers(extension)) << extension;
   }
+  EXPECT_TRUE(instance.offers(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME));
   EXPECT_TRUE(instance.offers(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME));
   EXPECT_TRUE(instance.offers(VK_KHR_SWAPCHAIN_EXTENSION_NAME));
 }
 
-bool reportsLibraries(const Instance& instance) {
-  VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT};
-  VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                     .pNext = &libraries};
-  vkGetPhysicalDeviceFeatures2(instance.gpu(), &features);
-  return libraries.graphicsPipelineLibrary;
-}
-
-TEST(Hiding, ClearsTheFeatureAndRefusesTheExtension) {
-  ASSERT_TRUE(reportsLibraries(Instance(native())));
-  const Instance instance;
-  EXPECT_FALSE(reportsLibraries(instance));
+TEST(Hiding, RefusesTheExtension) {
   VkDevice device{};
-  EXPECT_EQ(instance.createDevice(&kWanted, nullptr,
-                                  {VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
-                                   VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME},
-                                  &device),
-            VK_ERROR_EXTENSION_NOT_PRESENT);
+  EXPECT_EQ(
+      Instance({.hide = "draw_parameters"})
+          .createDevice(&kWanted, nullptr, {VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME}, &device),
+      VK_ERROR_EXTENSION_NOT_PRESENT);
 }
 
 TEST(Hiding, NothingWhenNothingIsEmulated) {
@@ -202,7 +189,6 @@ TEST(Hiding, NothingWhenNothingIsEmulated) {
   std::vector<std::string> expected = Instance(native()).deviceExtensions();
   expected.emplace_back("VK_UNDERPASS_clip_planes");
   EXPECT_EQ(instance.deviceExtensions(), expected);
-  EXPECT_TRUE(reportsLibraries(instance));
 }
 
 TEST(Hiding, DrawCountsWhileDrawParametersAreEmulated) {

@@ -261,5 +261,24 @@ TEST(SeveralDevices, EachFollowsItsOwnDriver) {
   expectSame(reference, emulated.draw());
 }
 
+// Lavapipe has no identifiers, so validation would object.
+TEST(ModuleIdentifiers, SendTheApplicationBackForTheCode) {
+  Bench bench({.validation = false});
+  const uint8_t bytes[4] = {};
+  const VkPipelineShaderStageModuleIdentifierCreateInfoEXT identifier{
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT, nullptr,
+      sizeof bytes, bytes};
+  const PipelineInfo whole = bench.describe(clipping());
+  std::vector stages(whole.info.pStages, whole.info.pStages + 2);
+  stages[1].module = VK_NULL_HANDLE;
+  stages[1].pNext = &identifier;
+  VkGraphicsPipelineCreateInfo named = whole.info;
+  named.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+  named.pStages = stages.data();
+  EXPECT_EQ(bench.create({named, whole.info}), VK_PIPELINE_COMPILE_REQUIRED);
+  EXPECT_EQ(bench.outcome(), "0M");
+  expectNoComplaint(bench.device.instance());
+}
+
 }  // namespace
 }  // namespace underpass::test

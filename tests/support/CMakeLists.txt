@@ -16,8 +16,8 @@ find_file(SWIFTSHADER_MANIFEST vk_swiftshader_icd.json
 
 # Gives a test program its main function, and everything to open devices and draw scenes.
 add_library(underpass_test_harness STATIC
-  compare.cpp device.cpp instance.cpp main.cpp pipeline.cpp process.cpp programs.cpp renderer.cpp
-  shapes.cpp)
+  compare.cpp device.cpp instance.cpp libraries.cpp main.cpp pipeline.cpp process.cpp programs.cpp
+  renderer.cpp shader_objects.cpp shapes.cpp)
 target_link_libraries(underpass_test_harness
   PUBLIC underpass_test_shaders underpass_test_spirv_scan GTest::gtest underpass_headers
     ${VULKAN_LOADER}

@@ -52,6 +52,20 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
       .shaderDrawParameters = VK_TRUE};
   enable(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME, drawParameters);
   if (stack.planesExtension) extensions.push_back(VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME);
+  VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, nullptr, VK_TRUE};
+  VkPhysicalDeviceMeshShaderFeaturesEXT meshes{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .meshShader = VK_TRUE};
+  if (stack.routes) {
+    extensions.push_back(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
+    enable(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, libraries);
+    enable(VK_EXT_MESH_SHADER_EXTENSION_NAME, meshes);
+  }
+#ifdef VK_EXT_shader_object
+  VkPhysicalDeviceShaderObjectFeaturesEXT objects{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, nullptr, VK_TRUE};
+  if (stack.routes) enable(VK_EXT_SHADER_OBJECT_EXTENSION_NAME, objects);
+#endif
 #ifdef VK_KHR_maintenance5
   VkPhysicalDeviceMaintenance5FeaturesKHR inlineModules{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
@@ -64,7 +78,8 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
       .pipelineCreationCacheControl = VK_TRUE,
       .shaderDemoteToHelperInvocation = stack.shadingFeatures,
       .shaderTerminateInvocation = stack.shadingFeatures,
-      .synchronization2 = VK_TRUE};
+      .synchronization2 = VK_TRUE,
+      .dynamicRendering = VK_TRUE};
   if (stack.apiVersion >= VK_API_VERSION_1_3) chain = &core;
 
   UNDERPASS_CHECK(instance_.createDevice(&features, chain, extensions, &handle_));

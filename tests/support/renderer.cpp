@@ -4,6 +4,9 @@
 #include <bit>
 #include <cstring>
 
+#include "tests/support/libraries.h"
+#include "tests/support/shader_objects.h"
+
 namespace underpass::test {
 namespace {
 
@@ -81,7 +84,16 @@ Renderer::Renderer(Device& device, const Scene& scene)
   createDescriptors();
   readBack_ = objects_.computePipeline(readBackShader(scene.samples), target_.layout);
   for (const Draw& draw : scene.draws) {
-    pipelines_.push_back(objects_.pipeline(PipelineInfo(device, target_, draw).info));
+    if (usesShaderObjects()) {
+      binders_.push_back(makeShaderObjects(device, objects_, scene, draw));
+      continue;
+    }
+    VkPipeline pipeline = scene.route == Route::Whole
+                              ? objects_.pipeline(PipelineInfo(device, target_, draw).info)
+                              : linkFromLibraries(device, objects_, scene, draw, target_.layout);
+    binders_.emplace_back([pipeline](VkCommandBuffer commands) {
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    });
     received_.push_back(journal().pipelines.back());
   }
 }
@@ -172,7 +184,7 @@ void Renderer::recordDraw(VkCommandBuffer commands, size_t index,
                           const std::function<void(Vertex&)>& edit) {
   VkDevice device = objects_.device();
   const Draw& draw = scene_.draws[index];
-  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipelines_[index]);
+  binders_[index](commands);
   setDynamicState(commands, draw);
 
   std::vector<Vertex> vertices = draw.vertices;
@@ -201,14 +213,33 @@ void Renderer::recordDraw(VkCommandBuffer commands, size_t index,
   }
 }
 
-void Renderer::recordPass(VkCommandBuffer commands, const std::function<void(Vertex&)>& edit) {
+void Renderer::beginPass(VkCommandBuffer commands) const {
   const VkRenderPassBeginInfo pass{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                    .renderPass = target_.renderPass,
                                    .framebuffer = framebuffer_,
                                    .renderArea = {.extent = {kSize, kSize}}};
+  if (!usesShaderObjects()) {
+    return vkCmdBeginRenderPass(commands, &pass,
+                                scene_.secondaries ? VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS
+                                                   : VK_SUBPASS_CONTENTS_INLINE);
+  }
+  const VkRenderingAttachmentInfo color{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr,
+                                        color_.view, VK_IMAGE_LAYOUT_GENERAL};
+  VkRenderingAttachmentInfo depth = color;
+  depth.imageView = depth_.view;
+  const VkRenderingInfo rendering{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                  .renderArea = pass.renderArea,
+                                  .layerCount = 1,
+                                  .colorAttachmentCount = 1,
+                                  .pColorAttachments = &color,
+                                  .pDepthAttachment = &depth};
+  vkCmdBeginRendering(commands, &rendering);
+}
+
+void Renderer::recordPass(VkCommandBuffer commands, const std::function<void(Vertex&)>& edit) {
+  beginPass(commands);
   if (scene_.secondaries) {
-    vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
-    for (size_t i = 0; i < pipelines_.size(); ++i) {
+    for (size_t i = 0; i < binders_.size(); ++i) {
       VkCommandBuffer secondary = objects_.beginCommands(target_.renderPass);
       bindSet(secondary, VK_PIPELINE_BIND_POINT_GRAPHICS);
       recordDraw(secondary, i, edit);
@@ -216,13 +247,12 @@ void Renderer::recordPass(VkCommandBuffer commands, const std::function<void(Ver
       vkCmdExecuteCommands(commands, 1, &secondary);
     }
   } else {
-    vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
     vkCmdBeginQuery(commands, occlusion_, 0, VK_QUERY_CONTROL_PRECISE_BIT);
     bindSet(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
-    for (size_t i = 0; i < pipelines_.size(); ++i) recordDraw(commands, i, edit);
+    for (size_t i = 0; i < binders_.size(); ++i) recordDraw(commands, i, edit);
     vkCmdEndQuery(commands, occlusion_, 0);
   }
-  vkCmdEndRenderPass(commands);
+  (usesShaderObjects() ? vkCmdEndRendering : vkCmdEndRenderPass)(commands);
 }
 
 Picture Renderer::draw(const std::function<void(Vertex&)>& edit) {

@@ -19,6 +19,8 @@ class Renderer {
   void setDynamicState(VkCommandBuffer commands, const Draw& draw) const;
   void recordDraw(VkCommandBuffer commands, size_t index, const std::function<void(Vertex&)>& edit);
   void recordPass(VkCommandBuffer commands, const std::function<void(Vertex&)>& edit);
+  void beginPass(VkCommandBuffer commands) const;
+  bool usesShaderObjects() const { return scene_.route >= Route::Objects; }
   void bindSet(VkCommandBuffer commands, VkPipelineBindPoint point) const;
 
   Scene scene_;
@@ -30,7 +32,7 @@ class Renderer {
   VkDescriptorSet set_{};
   VkQueryPool occlusion_{};
   VkPipeline readBack_{};
-  std::vector<VkPipeline> pipelines_;
+  std::vector<std::function<void(VkCommandBuffer)>> binders_;  // One for each draw.
   std::vector<ReceivedPipeline> received_;
 };
 

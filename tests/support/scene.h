@@ -58,6 +58,9 @@ struct Draw {
   Commands commands;            // In place of one vkCmdDraw of all the vertices.
 };
 
+// How shaders reach the driver.
+enum class Route { Whole, FastLinked, NestedAndOptimized, Objects, LinkedObjects, ObjectBinaries };
+
 // One render pass, on colour cleared to 0 and depth cleared to 1.
 struct Scene {
   std::vector<Draw> draws;
@@ -67,6 +70,7 @@ struct Scene {
   Commands beforePass;
   bool secondaries = false;  // One for each draw. The occlusion count is then 0.
   int submissions = 1;
+  Route route = Route::Whole;
 };
 
 struct Sample {

@@ -31,7 +31,8 @@ constexpr std::array<Target, 7> kTargets = {{
 
 // Indexed by Stage.
 constexpr std::array kLanguages = {EShLangVertex,   EShLangTessControl, EShLangTessEvaluation,
-                                   EShLangGeometry, EShLangFragment,    EShLangCompute};
+                                   EShLangGeometry, EShLangFragment,    EShLangCompute,
+                                   EShLangTask,     EShLangMesh};
 
 // SPIRV-Tools, with its messages collected.
 struct Tools : spvtools::SpirvTools {

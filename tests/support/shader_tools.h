@@ -10,7 +10,7 @@ namespace underpass::test {
 
 using Spirv = std::vector<uint32_t>;
 
-enum class Stage { Vertex, TessControl, TessEval, Geometry, Fragment, Compute };
+enum class Stage { Vertex, TessControl, TessEval, Geometry, Fragment, Compute, Task, Mesh };
 
 struct GlslOptions {
   int spirvMinor = 0;

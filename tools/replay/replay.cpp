@@ -38,6 +38,7 @@ const json& recipeOf(const Record& record) {
   if (record.status == "refused") {
     throw Failure("the layer refused it, so it never reached the driver");
   }
+  if (record.kind == "shader_objects") throw Failure("shader objects cannot be replayed");
   return memberOf(*record.whole, "recipe", "the pipeline");
 }
 
@@ -143,6 +144,8 @@ void replayAll(const Dump& dump, Replayer& replayer) {
       const Record record = readRecord(dump, id);
       if (record.status == "refused") {
         say("skipping " + record.describe() + ", which never reached the driver");
+      } else if (record.kind == "shader_objects") {
+        say("skipping " + record.describe() + ", which is made of shader objects");
       } else if (putsOffSuspects && record.status == "compiling") {
         suspects.push_back(id);
       } else {
