@@ -61,7 +61,8 @@ void VertexState::bind(uint32_t binding, const BufferPlace& place) {
   if (ours->place == place) return;
   ours->place = place;
   OwnBuffer buffer{place.buffer, place.offset};
-  if (borrowedStrides_) buffer.stride = 0;
+  // Dynamic input has set it already, and lavapipe would then forget the strides of the others.
+  if (borrowedStrides_ && !borrowedInput_) buffer.stride = 0;
   bindBuffer(binding, buffer);
 }
 

@@ -43,7 +43,6 @@ VkPipeline link(Objects& owner, const std::vector<VkPipeline>& parts, VkFlags fl
 
 VkPipeline linkFromLibraries(Device& device, Objects& owner, const Scene& scene, const Draw& draw,
                              VkPipelineLayout layout) {
-  Objects libraries(device);
   std::vector<VkPipeline> parts;
   {
     Objects brief(device);
@@ -52,11 +51,11 @@ VkPipeline linkFromLibraries(Device& device, Objects& owner, const Scene& scene,
                                VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT,
                                VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT,
                                VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT}) {
-      parts.push_back(makePart(libraries, whole.info, part));
+      parts.push_back(makePart(owner, whole.info, part));
     }
   }
   if (scene.route == Route::FastLinked) return link(owner, parts, 0, layout);
-  VkPipeline shaders = link(libraries, {parts[0], parts[3]}, kRetains, layout);
+  VkPipeline shaders = link(owner, {parts[0], parts[3]}, kRetains, layout);
   return link(owner, {parts[1], shaders, parts[2]},
               VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT, layout);
 }

@@ -1,6 +1,6 @@
 /* VK_UNDERPASS_clip_planes: user clip planes, as OpenGL has them. The device extension is provided
  * by VK_LAYER_UNDERPASS_lowering, whose manual lists the extensions that cannot be enabled beside
- * it, such as pipeline libraries and shader objects. This header is C99, and under the MIT licence.
+ * it, such as mesh shaders. This header is C99, and under the MIT licence.
  */
 #ifndef UNDERPASS_CLIP_PLANES_H_
 #define UNDERPASS_CLIP_PLANES_H_
@@ -36,7 +36,8 @@ typedef enum VkPipelineClipPlanesFlagBitsUNDERPASS {
 } VkPipelineClipPlanesFlagBitsUNDERPASS;
 typedef VkFlags VkPipelineClipPlanesFlagsUNDERPASS;
 
-/* Extends VkGraphicsPipelineCreateInfo. */
+/* Extends VkGraphicsPipelineCreateInfo (of libraries: the pre-rasterization one, or the link), and
+ * the VkShaderCreateInfoEXT of a stage before the rasterizer. */
 typedef struct VkPipelineClipPlanesCreateInfoUNDERPASS {
   VkStructureType sType;
   const void* pNext;
