@@ -137,8 +137,7 @@ std::vector<std::shared_ptr<ShaderObject> > setOf(const Device& device, const Bo
   auto has = [&](VkShaderStageFlagBits stage) {
     return bound.contains(stage) && bound.at(stage) != 0;
   };
-  if (!bound.contains(VK_SHADER_STAGE_VERTEX_BIT) || !bound.contains(VK_SHADER_STAGE_FRAGMENT_BIT))
-    return {};
+  if (!bound.contains(VK_SHADER_STAGE_FRAGMENT_BIT)) return {};
   std::vector<std::shared_ptr<ShaderObject> > set;
   bool isAlive = true;  // One that is about to be replaced need not be.
   auto add = [&](VkShaderStageFlagBits stage) {

@@ -27,7 +27,7 @@ struct LoopRun {
   size_t spentBefore = 0;  // At the start of the round.
   size_t waitingBefore = 0;
   size_t roundsWithExits = 0;
-  std::vector<Path> invariants;  // Once there are any, the loop is no longer unrolled.
+  std::vector<Path> invariants;  // Once there are any, unrolling stops.
 };
 
 // What all runs of a loop have shown. Without it, nested loops would multiply their allowances.
