@@ -28,7 +28,7 @@ VkResult RewrittenPipeline::carryOut(const PipelinePlan& plan, const Info& info,
     const auto stage =
         std::ranges::find(stages, stageBit(shader.stage), &VkPipelineShaderStageCreateInfo::stage);
     if (const VkResult result = replaceCode(*stage, shader.code); result != VK_SUCCESS) {
-      finish(VK_NULL_HANDLE, result);
+      recordResult(VK_NULL_HANDLE, result);
       return result;
     }
   }
@@ -52,7 +52,7 @@ VkResult RewrittenPipeline::replaceCode(VkPipelineShaderStageCreateInfo& stage,
   return result;
 }
 
-void RewrittenPipeline::finish(VkPipeline created, VkResult result) const {
+void RewrittenPipeline::recordResult(VkPipeline created, VkResult result) const {
   if (!record_) return;
   record_->setResult(result);
   if (created != VK_NULL_HANDLE) device_.records.add(created, record_);
@@ -153,7 +153,7 @@ void RewrittenGraphics::addFragmentStage() {
 }
 
 void RewrittenGraphics::finish(VkPipeline created, VkResult result) const {
-  RewrittenPipeline::finish(created, result);
+  recordResult(created, result);
   if (fed_ && created != VK_NULL_HANDLE) device_.fedPipelines.add(created, fed_);
   if (library_ && !whole_ && created != VK_NULL_HANDLE) device_.libraries.add(created, library_);
   std::copy_n(feedback_.begin(), applicationFeedback_.size(), applicationFeedback_.begin());

@@ -15,10 +15,8 @@ class RewrittenPipeline {
   RewrittenPipeline(const RewrittenPipeline&) = delete;
   ~RewrittenPipeline();
 
-  // After the driver's call.
-  void finish(VkPipeline created, VkResult result) const;
-
  protected:
+  void recordResult(VkPipeline created, VkResult result) const;
   // Dumps the pipeline, and then refuses it or gives `stages` their lowered code.
   template <class Info>
   VkResult carryOut(const PipelinePlan& plan, const Info& info,
@@ -45,7 +43,7 @@ class RewrittenGraphics : public RewrittenPipeline {
   // Logs why it fails.
   VkResult prepare();
   const Info& info() const { return info_; }
-  // Also hands the driver's answers on to the application.
+  // After the driver's call: hands its answers on to the application.
   void finish(VkPipeline created, VkResult result) const;
 
  private:
@@ -77,6 +75,7 @@ class RewrittenCompute : public RewrittenPipeline {
 
   VkResult prepare();
   const Info& info() const { return info_; }
+  void finish(VkPipeline created, VkResult result) const { recordResult(created, result); }
 
  private:
   Info info_;

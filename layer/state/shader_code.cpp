@@ -46,7 +46,8 @@ ir::Result<InspectedShader> inspectShader(const Device& device,
   if (info.codeSize == 0 || info.codeSize % sizeof(uint32_t) != 0) {
     return ir::Error{ir::ErrorKind::Malformed, "its size is not a positive multiple of 4" + where};
   }
-  code->words.assign(info.pCode, info.pCode + info.codeSize / sizeof(uint32_t));
+  const size_t words = info.codeSize / sizeof(uint32_t);
+  code->words.assign(info.pCode, info.pCode + words);
 
   ir::Result<passes::ModuleFacts> facts = passes::inspectModule(code->words, device.target);
   if (!facts) {

@@ -32,7 +32,8 @@ constexpr Rule<spv::BuiltIn> kBuiltIns[] = {
 };
 
 std::vector<uint32_t> codeOf(const VkShaderModuleCreateInfo& info) {
-  return {info.pCode, info.pCode + info.codeSize / sizeof(uint32_t)};
+  const size_t words = info.codeSize / sizeof(uint32_t);
+  return {info.pCode, info.pCode + words};
 }
 
 // The place of the 32-bit word that this variable names; the end if it is unset or not there.
