@@ -157,7 +157,10 @@ class CoverageEmitter {
     };
     b_.loopWhile(anyLeft, [&] {
       Instruction* left = b_.load(unvisited);
-      Instruction* sample = b_.glsl(GLSLstd450FindILsb, intType(module_), {left});
+      // Lanes that have left the loop find -1, and lavapipe fetches their sample's position too.
+      Instruction* lowest = b_.glsl(GLSLstd450FindILsb, intType(module_), {left});
+      Instruction* sample =
+          b_.glsl(GLSLstd450SMax, lowest->type(), {lowest, intConstant(module_, 0)});
       Instruction* bit = b_.apply(spv::OpShiftLeftLogical, integer(1), sample);
       b_.store(unvisited, b_.apply(spv::OpBitwiseXor, left, bit));
 

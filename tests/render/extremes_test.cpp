@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <regex>
 
 #include "tests/support/compare.h"
+#include "tests/support/pipeline.h"
 #include "tests/support/programs.h"
 #include "tests/support/shapes.h"
 
@@ -68,6 +70,19 @@ TEST(DynamicSampleCount, CutsLinesAtOneSample) {
                        {vertexAt(4, 6.5f, {28}), vertexAt(60, 6.5f, {-28})});
   draw.dynamic = {VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT};
   expectAsNative({.draws = {draw}});
+}
+
+// Lavapipe would read before its table of positions, which crashes only now and then.
+TEST(DynamicSampleCount, NeverNamesANegativeSample) {
+  Draw draw = drawWith({}, rectangle({.planes = {kDiagonal}}));
+  draw.dynamic = {VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT};
+  const Picture picture = expectAsNative({.draws = {draw}, .samples = VK_SAMPLE_COUNT_4_BIT});
+  const std::string text = disassemble(codeOf(picture.received[0], Stage::Fragment));
+  const std::regex clamped(R"((%\d+) = OpExtInst \S+ \S+ SMax \S+ %int_0\n)");
+  std::smatch sample;
+  ASSERT_TRUE(std::regex_search(text, sample, clamped));
+  EXPECT_TRUE(
+      std::regex_search(text, std::regex(R"(InterpolateAtSample \S+ )" + sample.str(1) + "\n")));
 }
 
 TEST(SampleShading, DoesNotMoveTheCutOfALine) {
