@@ -33,6 +33,7 @@ add_library(underpass_layer MODULE
   hooks/command_buffer.cpp
   hooks/device.cpp
   hooks/draw.cpp
+  hooks/generated_commands.cpp
   hooks/indirect_reads.cpp
   hooks/instance.cpp
   hooks/physical_device.cpp

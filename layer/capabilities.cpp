@@ -14,7 +14,6 @@ namespace {
 
 // docs/layer.md gives the reason for each of these extensions.
 constexpr std::string_view kHiddenWhileRewriting[] = {
-    "VK_EXT_device_generated_commands",
     "VK_HUAWEI_cluster_culling_shader",
     "VK_KHR_pipeline_binary",
     "VK_NVX_multiview_per_view_attributes",
@@ -24,9 +23,11 @@ constexpr std::string_view kHiddenWhileRewriting[] = {
     "VK_NV_glsl_shader",
     "VK_NV_mesh_shader",
 };
-constexpr std::string_view kHiddenForDistances[] = {"VK_AMD_shader_early_and_late_fragment_tests",
-                                                    "VK_EXT_sample_locations"};
-constexpr std::string_view kHiddenWhileFeeding[] = {"VK_KHR_device_address_commands",
+constexpr std::string_view kHiddenForDistances[] = {"VK_AMD_shader_early_and_late_fragment_tests"};
+constexpr std::string_view kHiddenWithoutSampleInterpolation[] = {"VK_EXT_sample_locations",
+                                                                  "VK_EXT_shader_object"};
+constexpr std::string_view kHiddenWhileFeeding[] = {"VK_EXT_device_generated_commands",
+                                                    "VK_KHR_device_address_commands",
                                                     "VK_NV_command_buffer_inheritance"};
 constexpr std::string_view kHiddenForDrawParameters[] = {"VK_AMD_draw_indirect_count",
                                                          "VK_KHR_draw_indirect_count"};
@@ -141,7 +142,8 @@ bool Capabilities::isUnfollowed(std::string_view extension) const {
   const bool meshesLackSomething = lowers(kDrawParameters) || usedByLowerings_[kClipDistance];
   return (rewritesShaders() && isIn(kHiddenWhileRewriting)) ||
          (meshesLackSomething && extension == VK_EXT_MESH_SHADER_EXTENSION_NAME) ||
-         (lowersDistances() && !canInterpolateAtSample() && extension == "VK_EXT_shader_object") ||
+         (lowersDistances() && !canInterpolateAtSample() &&
+          isIn(kHiddenWithoutSampleInterpolation)) ||
          (lowersDistances() && isIn(kHiddenForDistances)) ||
          (feedsDraws() && isIn(kHiddenWhileFeeding)) ||
          (lowers(kDrawParameters) && isIn(kHiddenForDrawParameters));
@@ -235,6 +237,15 @@ void Capabilities::advertise(VkPhysicalDeviceProperties2& properties) const {
           properties.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT)) {
     std::memcpy(objects->shaderBinaryUUID, kShaderBinaryId, VK_UUID_SIZE);
     objects->shaderBinaryVersion = kShaderBinaryVersion;
+  }
+#endif
+#ifdef VK_EXT_device_generated_commands
+  // A shader object is lowered for its neighbours, so the GPU may not choose those.
+  if (auto* generated = findInOutputChain<VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT>(
+          properties.pNext,
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_PROPERTIES_EXT)) {
+    generated->maxIndirectShaderObjectCount = 0;
+    generated->supportedIndirectCommandsShaderStagesShaderBinding = 0;
   }
 #endif
   if (!lowersDistances()) return;

@@ -19,8 +19,9 @@ const Hook* findHook(std::string_view name, std::initializer_list<std::span<cons
 }
 
 const Hook* findDeviceHook(std::string_view name) {
-  return findHook(name, {deviceHooks(), shaderHooks(), pipelineHooks(), commandBufferHooks(),
-                         drawHooks(), indirectReadHooks(), recipeHooks(), shaderObjectHooks()});
+  return findHook(
+      name, {deviceHooks(), shaderHooks(), pipelineHooks(), commandBufferHooks(), drawHooks(),
+             indirectReadHooks(), recipeHooks(), shaderObjectHooks(), generatedCommandHooks()});
 }
 
 // A command that the next layer lacks is not enabled, and stays null.

@@ -38,6 +38,7 @@ add_library(underpass_passes STATIC
   planes/planes.cpp
   inspect_module.cpp
   lower_pipeline.cpp
+  lowering_cache.cpp
   stage.cpp
   treat_stage.cpp)
 target_link_libraries(underpass_passes PUBLIC underpass_ir)

@@ -5,6 +5,7 @@
 #include "passes/draw/draw_parameters.h"
 #include "passes/draw/vertex_id.h"
 #include "passes/geometry/counted_emits.h"
+#include "passes/lowering_cache.h"
 #include "passes/planes/add_planes.h"
 #include "passes/planes/clip_vertex.h"
 #include "passes/treat_stage.h"
@@ -97,13 +98,81 @@ LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& stat
   }
   if (!early.empty()) result.drawInputs = bind(early, target);
   result.inexact = lowerDistances(stages, state.raster, target, state.colour);
-  for (Stage& stage : stages) {
-    if (stage.changes.empty()) continue;
-    std::vector<Word> code = blame(stage.shader, [&] { return stage.finish(); });
-    result.shaders.push_back(
-        {stage.shader.stage, std::move(code), stage.shader.name, std::move(stage.changes)});
+  for (const Stage& stage : stages) {
+    if (auto lowered = stage.result()) result.shaders.push_back(std::move(*lowered));
   }
   return result;
+}
+
+// Then what becomes of each stage depends on its neighbours only through its DistanceEdits.
+bool needsOnlyDistances(std::span<const Shader> shaders, const PipelineState& state,
+                        const Target& target) {
+  return changesDistances(shaders[0], state.raster, target) && !target.emulateDrawParameters &&
+         !state.clipPlanes && !std::ranges::max(state.lowerings) &&
+         std::ranges::none_of(
+             shaders, [](const Shader& shader) { return std::ranges::max(shader.treatments); });
+}
+
+size_t bytesOf(const LoweredShader& shader) { return shader.code.size() * sizeof(Word); }
+
+struct EditedShader {
+  std::optional<LoweredShader> lowered;
+  std::vector<Inexact> inexact;
+};
+
+// A stage is read only if the cache lacks something of it.
+LoweredPipeline lowerDistancesApart(std::span<const Shader> shaders, const PipelineState& state,
+                                    const Target& target, LoweringCache& cache) {
+  std::vector<std::optional<Stage>> loaded(shaders.size());
+  auto stageAt = [&](size_t i) -> Stage& {
+    if (!loaded[i]) loaded[i] = blame(shaders[i], [&] { return Stage::load(shaders[i]); });
+    return *loaded[i];
+  };
+  std::vector<StageUsage> usages;
+  for (size_t i = 0; i < shaders.size(); ++i) {
+    const bool isLast = i == lastBeforeRasterizer(shaders);
+    usages.push_back(cache.recall<StageUsage>(
+        {shaders.subspan(i, 1), state, target, isLast},
+        [&] { return analyzeDistances(stageAt(i), isLast, state.raster, target); },
+        [](const StageUsage&) { return size_t{0}; }));
+  }
+
+  DistancePlan plan = planDistances(shaders, usages, state.raster, target);
+  LoweredPipeline result{.inexact = std::move(plan.inexact)};
+  for (size_t i = 0; i < plan.edits.size(); ++i) {
+    auto edit = [&](Stage& stage) {
+      EditedShader edited;
+      applyDistances(stage, plan.edits[i], state.raster, target, state.colour, edited.inexact);
+      edited.lowered = stage.result();
+      return edited;
+    };
+    EditedShader edited;
+    if (i == shaders.size()) {
+      Stage added = addedFragmentStage(shaders.back(), state.raster, false);
+      edited = edit(added);
+    } else {
+      edited = cache.recall<EditedShader>(
+          {shaders.subspan(i, 1), state, target, plan.edits[i]}, [&] { return edit(stageAt(i)); },
+          [](const EditedShader& made) { return made.lowered ? bytesOf(*made.lowered) : 0; });
+    }
+    if (edited.lowered) result.shaders.push_back(std::move(*edited.lowered));
+    result.inexact.insert(result.inexact.end(), edited.inexact.begin(), edited.inexact.end());
+  }
+  return result;
+}
+
+LoweredPipeline lowerCached(std::span<const Shader> shaders, const PipelineState& state,
+                            const Target& target, LoweringCache& cache) {
+  if (needsOnlyDistances(shaders, state, target)) {
+    return lowerDistancesApart(shaders, state, target, cache);
+  }
+  return cache.recall<LoweredPipeline>(
+      {shaders, state, target}, [&] { return lower(shaders, state, target); },
+      [](const LoweredPipeline& made) {
+        size_t bytes = 0;
+        for (const LoweredShader& shader : made.shaders) bytes += bytesOf(shader);
+        return bytes;
+      });
 }
 
 }  // namespace
@@ -130,23 +199,18 @@ void lowerStage(Stage& stage, const Lowerings& lowerings, const PatchSize& patch
   }
 }
 
-std::string LoweredShader::report() const {
-  std::string text = name;
-  for (const Change& change : changes) {
-    text += (&change == changes.data() ? ": " : "; ") +
-            (change.detail.empty() ? change.pass : change.detail);
-  }
-  return text;
-}
-
 const LoweredShader* LoweredPipeline::find(spv::ExecutionModel stage) const {
   const auto found = std::ranges::find(shaders, stage, &LoweredShader::stage);
   return found == shaders.end() ? nullptr : &*found;
 }
 
 Result<LoweredPipeline> lowerPipeline(std::span<const Shader> shaders, const PipelineState& state,
-                                      const Target& target) {
-  return attempt([&] { return lower(shaders, state, target); });
+                                      const Target& target, LoweringCache* cache) {
+  const bool isCached =
+      cache && !state.keepsIr && std::ranges::none_of(shaders, &std::string::empty, &Shader::hash);
+  return attempt([&] {
+    return isCached ? lowerCached(shaders, state, target, *cache) : lower(shaders, state, target);
+  });
 }
 
 }  // namespace underpass::passes

@@ -10,6 +10,15 @@ namespace underpass::passes {
 
 using namespace ir;
 
+std::string LoweredShader::report() const {
+  std::string text = name;
+  for (const Change& change : changes) {
+    text += (&change == changes.data() ? ": " : "; ") +
+            (change.detail.empty() ? change.pass : change.detail);
+  }
+  return text;
+}
+
 Stage Stage::load(const Shader& shader) {
   std::unique_ptr<Module> module = spirv::readOrFail(shader.code);
   const EntryPoint entry = findEntryPoint(*module, shader.stage, shader.entryPoint);
@@ -37,6 +46,11 @@ std::vector<Word> Stage::finish() const {
   }
 #endif
   return spirv::write(*module);
+}
+
+std::optional<LoweredShader> Stage::result() const {
+  if (changes.empty()) return std::nullopt;
+  return LoweredShader{shader.stage, blame(shader, [&] { return finish(); }), shader.name, changes};
 }
 
 }  // namespace underpass::passes

@@ -18,6 +18,7 @@ struct Shader {
   std::span<const ir::Word> code;
   std::vector<SpecValue> specialization;
   std::string name;  // For messages.
+  std::string hash;  // Of the code. Without one, nothing made from it is cached.
   bool isReplacement = false;
   bool isPlaceholder = false;  // The driver needs something of its shape, but will never run it.
   PerTreatment<bool> treatments{};
@@ -37,6 +38,17 @@ struct Change {
   std::string ir;      // After the pass, if the stage keeps it.
 };
 
+struct LoweredShader {
+  spv::ExecutionModel stage;
+  // Holds the one entry point, under its old name; "main" in a shader that was added.
+  std::vector<ir::Word> code;
+  std::string name;
+  std::vector<Change> changes;
+
+  // Names the shader and what was done to it.
+  std::string report() const;
+};
+
 // A shader that is being lowered. Its module holds the one entry point, specialized.
 struct Stage {
   Shader shader;
@@ -54,6 +66,8 @@ struct Stage {
   Stage scratchCopy() const;
   // Completes the module after the last pass, and writes it.
   std::vector<ir::Word> finish() const;
+  // The same, with its changes; nothing if there are none.
+  std::optional<LoweredShader> result() const;
 };
 
 // Runs `work`, and names the shader in its failure.

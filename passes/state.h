@@ -32,6 +32,8 @@ struct Target {
   uint32_t maxMeshOutputComponents = 128;
   uint32_t maxGeometryTotalComponents = 1024;
   uint32_t maxVertexAttributes = 16;
+
+  bool operator==(const Target&) const = default;
 };
 
 enum class Primitive { Points, Lines, Triangles };
@@ -47,6 +49,11 @@ struct RasterState {
   std::optional<bool> alphaToCoverage = false;
   // Coarse shading or conservative rasterization.
   bool mayCoverLoosely = false;
+  bool movesSamples = false;  // To places that the application chose.
+  // The GPU chooses it from a set, whose pipelines must agree in stages and sample mask use.
+  bool isBoundIndirectly = false;
+
+  bool operator==(const RasterState&) const = default;
 };
 
 }  // namespace underpass::passes

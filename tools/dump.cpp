@@ -4,6 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "layer/settings/text.h"
 #include "tools/files.h"
 
 namespace underpass::tools {
@@ -51,9 +52,8 @@ std::vector<DumpedShader> Dump::shaders() const {
 }
 
 DumpedShader Dump::shader(const std::string& name) const {
-  std::string wanted = name.ends_with(".spv") ? name.substr(0, name.size() - 4) : name;
-  for (char& letter : wanted)
-    letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+  const std::string wanted =
+      layer::lowerCase(name.ends_with(".spv") ? name.substr(0, name.size() - 4) : name);
   const size_t dot = wanted.find('.');
   std::vector<DumpedShader> found = shaders();
   std::erase_if(found, [&](const DumpedShader& shader) {

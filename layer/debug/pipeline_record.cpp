@@ -50,6 +50,7 @@ Json describeState(const PipelineDescription& description) {
   json["sample_shading"] = raster.sampleShading;
   json["fills_polygons"] = orDynamic(raster.fillsPolygons);
   json["alpha_to_coverage"] = orDynamic(raster.alphaToCoverage);
+  if (raster.movesSamples) json["sample_locations"] = true;
   if (const auto& planes = state.clipPlanes) {
     json["clip_planes"] = planes->perDraw ? Json("dynamic") : Json(planes->planes);
     json["clip_planes_mask"] = planes->mask;
@@ -207,9 +208,13 @@ PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
   start(plan, "compute", [&] { return device.recipes.recipeOf(info); });
 }
 
-PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan) : device_(device) {
-  start(plan, "shader_objects", [] { return Json(); });
+#ifdef VK_EXT_shader_object
+PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
+                               std::span<const VkShaderCreateInfoEXT> infos)
+    : device_(device) {
+  start(plan, "shader_objects", [&] { return device.recipes.recipeOf(infos); });
 }
+#endif
 
 void PipelineRecord::setResult(VkResult result) {
   const Milliseconds taken = std::chrono::steady_clock::now() - started_;

@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <chrono>
+#include <span>
 #include <string>
 
 namespace underpass::layer {
@@ -19,8 +20,10 @@ class PipelineRecord {
                  const VkGraphicsPipelineCreateInfo& info);
   PipelineRecord(const Device& device, const PipelinePlan& plan,
                  const VkComputePipelineCreateInfo& info);
-  // For shader objects, which have no recipe.
-  PipelineRecord(const Device& device, const PipelinePlan& plan);
+#ifdef VK_EXT_shader_object
+  PipelineRecord(const Device& device, const PipelinePlan& plan,
+                 std::span<const VkShaderCreateInfoEXT> infos);
+#endif
 
   void setResult(VkResult result);
   void setName(const std::string& name);

@@ -12,9 +12,11 @@ UnmetRequests::UnmetRequests(const Device& device) : device_(device) {
   if (!settings.lowerFilter.isEmpty()) settings_.emplace("lower_filter");
   if (!settings.clipPlanesFilter.isEmpty()) settings_.emplace("clip_planes_filter");
   for (const auto& [hash, files] : device.replacements.files()) hashes_.insert(hash);
+  hasRequests_ = !settings_.empty() || !hashes_.empty();
 }
 
 void UnmetRequests::meet(std::string_view request) const {
+  if (!hasRequests_) return;
   const std::lock_guard lock(mutex_);
   hasPipelines_ = true;
   for (auto* requests : {&settings_, &hashes_}) {

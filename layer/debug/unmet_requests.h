@@ -21,6 +21,7 @@ class UnmetRequests {
 
  private:
   const Device& device_;
+  bool hasRequests_ = false;
   mutable std::mutex mutex_;
   mutable std::set<std::string, std::less<>> settings_;
   mutable std::set<std::string, std::less<>> hashes_;

@@ -16,7 +16,7 @@ void Recording::feedFrom(std::shared_ptr<const FedPipeline> pipeline) {
 void Recording::afterSecondaries() {
   vertexState_.forget();
   pipeline_.reset();
-  shaders_.clear();
+  shaders_ = {};
 }
 
 bool Recording::needsSingleDraws() const {

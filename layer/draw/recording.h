@@ -9,8 +9,11 @@
 
 namespace underpass::layer {
 
-// The application's shader objects, by stage; 0 where it has bound none.
-using BoundShaders = std::map<VkShaderStageFlagBits, uint64_t>;
+// The application's shader objects, and the state that their variants depend on.
+struct BoundShaders {
+  std::map<VkShaderStageFlagBits, uint64_t> handles;  // 0 where it has bound none.
+  bool movesSamples = false;
+};
 
 // One recording of a command buffer. It gives each draw the values that its shaders expect.
 class Recording {

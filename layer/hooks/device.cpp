@@ -62,6 +62,7 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
   if (capabilities.rewritesShaders()) {
     device->usesLibraries = extensions.contains(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME);
     device->usesShaderObjects = extensions.contains("VK_EXT_shader_object");
+    device->usesSampleLocations = extensions.contains(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME);
   }
   if (device->followsObjects()) device->recipes.noteDevice(request.info(), instance.apiVersion);
   device->nextProcAddr = link->pfnNextGetDeviceProcAddr;

@@ -31,6 +31,7 @@ std::span<const Hook> drawHooks();
 std::span<const Hook> indirectReadHooks();
 std::span<const Hook> recipeHooks();
 std::span<const Hook> shaderObjectHooks();
+std::span<const Hook> generatedCommandHooks();
 
 VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
                                               const VkAllocationCallbacks* allocator,

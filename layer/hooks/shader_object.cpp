@@ -34,7 +34,11 @@ class Creation {
       return VK_INCOMPATIBLE_SHADER_BINARY_EXT;
     }
     plan_ = planPipeline(device_, ir::attempt([&] { return describe(); }));
-    if (device_.dumps()) record_.emplace(device_, plan_);
+    if (device_.dumps()) {
+      VkShaderCreateInfoEXT alone = info_;
+      alone.flags &= ~VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
+      record_.emplace(device_, plan_, std::span(&alone, 1));
+    }
     if (const VkResult refusal = plan_.report(device_); refusal != VK_SUCCESS) return refusal;
     for (const passes::LoweredShader& shader : plan_.lowered.shaders) {
       info_.codeSize = shader.code.size() * sizeof(uint32_t);
@@ -132,33 +136,25 @@ VkResult getBinary(Device& device, VkDevice handle, VkShaderEXT shader, size_t* 
   return fits ? VK_SUCCESS : VK_INCOMPLETE;
 }
 
-// What a draw would run, in order. Empty until the application has bound enough for one.
-std::vector<std::shared_ptr<ShaderObject> > setOf(const Device& device, const BoundShaders& bound) {
-  auto has = [&](VkShaderStageFlagBits stage) {
-    return bound.contains(stage) && bound.at(stage) != 0;
-  };
-  if (!bound.contains(VK_SHADER_STAGE_FRAGMENT_BIT)) return {};
-  std::vector<std::shared_ptr<ShaderObject> > set;
-  bool isAlive = true;  // One that is about to be replaced need not be.
-  auto add = [&](VkShaderStageFlagBits stage) {
-    if (has(stage))
-      isAlive &= set.emplace_back(device.shaderObjects.find(bound.at(stage))) != nullptr;
-  };
-  if (has(VK_SHADER_STAGE_VERTEX_BIT)) {
-    add(VK_SHADER_STAGE_VERTEX_BIT);
-    if (has(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT) &&
-        has(VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT)) {
-      add(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT);
-      add(VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT);
-    }
-    add(VK_SHADER_STAGE_GEOMETRY_BIT);
-  } else if (has(VK_SHADER_STAGE_MESH_BIT_EXT)) {
-    add(VK_SHADER_STAGE_TASK_BIT_EXT);
-    add(VK_SHADER_STAGE_MESH_BIT_EXT);
+// One new shader can change the variants of all the others.
+void bindVariants(Device& device, VkCommandBuffer handle, Recording& recording) {
+  BoundShaders& bound = recording.shaders();
+  std::shared_ptr<const LoweredSet> lowered;
+  if (const VkResult result = ShaderObject::lowerBound(device, bound, lowered)) {
+    recording.fail(result, "the bound shaders cannot be lowered");
   }
-  if (!set.empty()) add(VK_SHADER_STAGE_FRAGMENT_BIT);
-  if (!isAlive) set.clear();
-  return set;
+  recording.feedFrom(lowered ? lowered->fed : nullptr);
+
+  std::vector<VkShaderStageFlagBits> stages;
+  std::vector<VkShaderEXT> shaders;
+  for (const auto& [stage, own] : bound.handles) {
+    const bool hasVariant = lowered && lowered->variants.contains(stage);
+    stages.push_back(stage);
+    shaders.push_back(hasVariant ? lowered->variants.at(stage) : std::bit_cast<VkShaderEXT>(own));
+  }
+  bound.handles.erase(VK_SHADER_STAGE_COMPUTE_BIT);
+  device.next.CmdBindShadersEXT(handle, static_cast<uint32_t>(stages.size()), stages.data(),
+                                shaders.data());
 }
 
 void bind(Device& device, VkCommandBuffer handle, uint32_t count,
@@ -168,28 +164,18 @@ void bind(Device& device, VkCommandBuffer handle, uint32_t count,
       (count == 1 && stages[0] == VK_SHADER_STAGE_COMPUTE_BIT)) {
     return device.next.CmdBindShadersEXT(handle, count, stages, shaders);
   }
-  BoundShaders& bound = recording->shaders();
-  for (uint32_t i = 0; i < count; ++i)
-    bound[stages[i]] = shaders ? recipe::handleBits(shaders[i]) : 0;
-  std::shared_ptr<const LoweredSet> lowered;
-  if (const auto set = setOf(device, bound); !set.empty()) {
-    const VkResult result = ShaderObject::lowerSet(set, lowered);
-    if (result != VK_SUCCESS) recording->fail(result, "the bound shaders cannot be lowered");
+  for (uint32_t i = 0; i < count; ++i) {
+    recording->shaders().handles[stages[i]] = shaders ? recipe::handleBits(shaders[i]) : 0;
   }
-  recording->feedFrom(lowered ? lowered->fed : nullptr);
+  bindVariants(device, handle, *recording);
+}
 
-  // One new shader can change the variants of all the others.
-  std::vector<VkShaderStageFlagBits> allStages;
-  std::vector<VkShaderEXT> allShaders;
-  for (const auto& [stage, own] : bound) {
-    const bool hasVariant = lowered && lowered->variants.contains(stage);
-    allStages.push_back(stage);
-    allShaders.push_back(hasVariant ? lowered->variants.at(stage)
-                                    : std::bit_cast<VkShaderEXT>(own));
-  }
-  bound.erase(VK_SHADER_STAGE_COMPUTE_BIT);
-  device.next.CmdBindShadersEXT(handle, static_cast<uint32_t>(allStages.size()), allStages.data(),
-                                allShaders.data());
+void enableSampleLocations(Device& device, VkCommandBuffer handle, VkBool32 enabled) {
+  device.next.CmdSetSampleLocationsEnableEXT(handle, enabled);
+  Recording* recording = device.commandBuffers.find(handle);
+  if (!recording || recording->shaders().movesSamples == (enabled == VK_TRUE)) return;
+  recording->shaders().movesSamples = enabled;
+  if (!recording->shaders().handles.empty()) bindVariants(device, handle, *recording);
 }
 
 }  // namespace
@@ -201,6 +187,8 @@ std::span<const Hook> shaderObjectHooks() {
       {UNDERPASS_HOOK(vkDestroyShaderEXT, destroy), kActive},
       {UNDERPASS_HOOK(vkGetShaderBinaryDataEXT, getBinary), kActive},
       {UNDERPASS_HOOK(vkCmdBindShadersEXT, bind), kActive},
+      {UNDERPASS_HOOK(vkCmdSetSampleLocationsEnableEXT, enableSampleLocations),
+       &Device::followsSampleLocations},
   };
   return hooks;
 }

@@ -10,6 +10,35 @@ namespace {
 
 std::atomic<uint64_t> lastSerial;
 
+// What a draw would run, in order. Empty until the application has bound enough for one.
+std::vector<std::shared_ptr<ShaderObject>> setOf(const Device& device, const BoundShaders& bound) {
+  auto has = [&](VkShaderStageFlagBits stage) {
+    return bound.handles.contains(stage) && bound.handles.at(stage) != 0;
+  };
+  if (!bound.handles.contains(VK_SHADER_STAGE_FRAGMENT_BIT)) return {};
+  std::vector<std::shared_ptr<ShaderObject>> set;
+  bool isAlive = true;  // One that is about to be replaced need not be.
+  auto add = [&](VkShaderStageFlagBits stage) {
+    if (has(stage))
+      isAlive &= set.emplace_back(device.shaderObjects.find(bound.handles.at(stage))) != nullptr;
+  };
+  if (has(VK_SHADER_STAGE_VERTEX_BIT)) {
+    add(VK_SHADER_STAGE_VERTEX_BIT);
+    if (has(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT) &&
+        has(VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT)) {
+      add(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT);
+      add(VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT);
+    }
+    add(VK_SHADER_STAGE_GEOMETRY_BIT);
+  } else if (has(VK_SHADER_STAGE_MESH_BIT_EXT)) {
+    add(VK_SHADER_STAGE_TASK_BIT_EXT);
+    add(VK_SHADER_STAGE_MESH_BIT_EXT);
+  }
+  if (!set.empty()) add(VK_SHADER_STAGE_FRAGMENT_BIT);
+  if (!isAlive) set.clear();
+  return set;
+}
+
 }  // namespace
 
 ShaderObject::ShaderObject(Device& device, const VkShaderCreateInfoEXT& info)
@@ -85,40 +114,63 @@ VkResult ShaderObject::variant(VkShaderCreateInfoEXT info, std::span<const uint3
 
 // Variants are never linked, so that each serves every set that needs the same code. The unchanged
 // shaders get one too, since those that were linked cannot be bound beside others.
-VkResult ShaderObject::makeVariants(std::span<const std::shared_ptr<ShaderObject>> set,
-                                    const PipelinePlan& plan, LoweredSet& lowered) {
-  const passes::LoweredShader* added = plan.addedStage();
-  for (size_t i = 0; i < set.size(); ++i) {
-    const passes::Shader& shader = plan.description.shaders[i];
-    const passes::LoweredShader* changed = plan.lowered.find(shader.stage);
-    VkShaderCreateInfoEXT info = set[i]->info_;
-    if (added && i + 1 == set.size()) info.nextStage |= VK_SHADER_STAGE_FRAGMENT_BIT;
-    const VkResult result =
-        set[i]->variant(info, changed ? changed->code : shader.code, lowered.variants[info.stage]);
-    if (result != VK_SUCCESS) return result;
-  }
-  if (!added) return VK_SUCCESS;
+std::vector<VkShaderCreateInfoEXT> ShaderObject::variantInfos(const Set& set,
+                                                              const PipelinePlan& plan) {
+  std::vector<VkShaderCreateInfoEXT> infos;
+  for (const auto& object : set) infos.push_back(object->info_);
+  if (!plan.addedStage()) return infos;
   // All that are bound together must have the same layouts.
-  VkShaderCreateInfoEXT info = set.back()->info_;
-  info.pNext = nullptr;
-  info.flags &=
+  VkShaderCreateInfoEXT added = infos.back();
+  added.pNext = nullptr;
+  added.flags &=
       ~(VK_SHADER_CREATE_NO_TASK_SHADER_BIT_EXT | VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT);
-  info.stage = VK_SHADER_STAGE_FRAGMENT_BIT;
-  info.nextStage = 0;
-  info.pName = "main";
-  info.pSpecializationInfo = nullptr;
-  return set.back()->variant(info, added->code, lowered.variants[info.stage]);
+  added.stage = VK_SHADER_STAGE_FRAGMENT_BIT;
+  added.nextStage = 0;
+  added.pName = "main";
+  added.pSpecializationInfo = nullptr;
+  infos.back().nextStage |= VK_SHADER_STAGE_FRAGMENT_BIT;
+  infos.push_back(added);
+  return infos;
 }
 
-VkResult ShaderObject::lowerSet(std::span<const std::shared_ptr<ShaderObject>> set,
+VkResult ShaderObject::makeVariants(const Set& set, const PipelinePlan& plan,
+                                    std::span<const VkShaderCreateInfoEXT> infos,
+                                    LoweredSet& lowered) {
+  for (size_t i = 0; i < infos.size(); ++i) {
+    const bool isAdded = i == set.size();
+    const passes::LoweredShader* changed =
+        isAdded ? plan.addedStage() : plan.lowered.find(plan.description.shaders[i].stage);
+    const VkResult result = set[isAdded ? i - 1 : i]->variant(
+        infos[i], changed ? changed->code : plan.description.shaders[i].code,
+        lowered.variants[infos[i].stage]);
+    if (result != VK_SUCCESS) return result;
+  }
+  return VK_SUCCESS;
+}
+
+// One lasting shader may be bound with any number of short-lived ones.
+void ShaderObject::forgetDeadSets() {
+  if (sets_.size() <= 2 * setsAfterSweep_) return;
+  std::erase_if(sets_, [](const auto& entry) {
+    return std::ranges::any_of(entry.second.members, &std::weak_ptr<ShaderObject>::expired);
+  });
+  setsAfterSweep_ = sets_.size();
+}
+
+VkResult ShaderObject::lowerBound(const Device& device, const BoundShaders& bound,
+                                  std::shared_ptr<const LoweredSet>& lowered) {
+  const Set set = setOf(device, bound);
+  return set.empty() ? VK_SUCCESS : lowerSet(set, bound.movesSamples, lowered);
+}
+
+VkResult ShaderObject::lowerSet(const Set& set, bool movesSamples,
                                 std::shared_ptr<const LoweredSet>& lowered) {
   ShaderObject& first = *set[0];
-  std::vector<uint64_t> key;
-  key.reserve(set.size());
+  std::vector<uint64_t> key{movesSamples};
   for (const auto& object : set) key.push_back(object->serial_);
   std::unique_lock lock(first.mutex_);
   if (const auto found = first.sets_.find(key); found != first.sets_.end()) {
-    lowered = found->second;
+    lowered = found->second.lowered;
     return VK_SUCCESS;
   }
   lock.unlock();
@@ -136,19 +188,23 @@ VkResult ShaderObject::lowerSet(std::span<const std::shared_ptr<ShaderObject>> s
     if (object->storage_.lost()) lost = object->storage_.lost();
     hasPlaceholders |= object->isPlaceholder_;
   }
-  PipelinePlan plan = planPipeline(device, describeShaderObjects(device, stages, given));
+  PipelinePlan plan =
+      planPipeline(device, describeShaderObjects(device, stages, given, movesSamples));
   const bool needsVariants = hasPlaceholders || !plan.lowered.shaders.empty();
   if (needsVariants) plan.refuseIfLost(lost);
+  const std::vector<VkShaderCreateInfoEXT> infos = variantInfos(set, plan);
   std::optional<PipelineRecord> record;
-  if (device.dumps()) record.emplace(device, plan);
+  if (device.dumps()) record.emplace(device, plan, infos);
   if (const VkResult refusal = plan.report(device); refusal != VK_SUCCESS) return refusal;
 
   auto made = std::make_shared<LoweredSet>(LoweredSet{.fed = plan.feed()});
-  const VkResult result = needsVariants ? makeVariants(set, plan, *made) : VK_SUCCESS;
+  const VkResult result = needsVariants ? makeVariants(set, plan, infos, *made) : VK_SUCCESS;
   if (record) record->setResult(result);
   if (result != VK_SUCCESS) return result;
   lock.lock();
-  lowered = first.sets_.try_emplace(std::move(key), std::move(made)).first->second;
+  first.forgetDeadSets();
+  KeptSet kept{{set.begin(), set.end()}, std::move(made)};
+  lowered = first.sets_.try_emplace(std::move(key), std::move(kept)).first->second.lowered;
   return VK_SUCCESS;
 }
 

@@ -27,14 +27,24 @@ class ShaderObject {
   // Says that the driver's object has none of the code.
   void setPlaceholder() { isPlaceholder_ = true; }
 
-  // For a set that a draw could use, in the order of its stages. The result is kept, and lives as
-  // long as they all do. Logs why it fails.
-  static VkResult lowerSet(std::span<const std::shared_ptr<ShaderObject>> set,
-                           std::shared_ptr<const LoweredSet>& lowered);
+  // Leaves `lowered` null until the application has bound enough for a draw. The result is kept,
+  // and lives as long as all those shaders do. Logs why it fails.
+  static VkResult lowerBound(const Device& device, const BoundShaders& bound,
+                             std::shared_ptr<const LoweredSet>& lowered);
 
  private:
-  static VkResult makeVariants(std::span<const std::shared_ptr<ShaderObject>> set,
-                               const PipelinePlan& plan, LoweredSet& lowered);
+  using Set = std::vector<std::shared_ptr<ShaderObject>>;  // In the order of its stages.
+  struct KeptSet {
+    std::vector<std::weak_ptr<ShaderObject>> members;
+    std::shared_ptr<const LoweredSet> lowered;
+  };
+
+  static VkResult lowerSet(const Set& set, bool movesSamples,
+                           std::shared_ptr<const LoweredSet>& lowered);
+  static std::vector<VkShaderCreateInfoEXT> variantInfos(const Set& set, const PipelinePlan& plan);
+  static VkResult makeVariants(const Set& set, const PipelinePlan& plan,
+                               std::span<const VkShaderCreateInfoEXT> infos, LoweredSet& lowered);
+  void forgetDeadSets();
   VkResult variant(VkShaderCreateInfoEXT info, std::span<const uint32_t> code, VkShaderEXT& handle);
 
   Device& device_;
@@ -50,8 +60,8 @@ class ShaderObject {
   mutable std::mutex mutex_;  // For all below.
   GivenShaders given_;
   std::map<std::string, VkShaderEXT> variants_;
-  std::map<std::vector<uint64_t>, std::shared_ptr<const LoweredSet>>
-      sets_;  // Those that start with it.
+  std::map<std::vector<uint64_t>, KeptSet> sets_;  // Those that start with it.
+  size_t setsAfterSweep_ = 0;
 };
 
 }  // namespace underpass::layer

@@ -47,10 +47,14 @@ void chooseLowerings(const Device& device, std::optional<passes::ClipPlanes> own
   const Settings& settings = device.settings;
   std::vector<passes::Shader>& shaders = description.shaders;
   passes::PipelineState& state = description.state;
+  const bool hasFilters = !settings.lowerFilter.isEmpty() || !settings.clipPlanesFilter.isEmpty() ||
+                          !std::ranges::all_of(settings.treated, &ShaderFilter::isEmpty);
   std::vector<ShaderIdentity> identities;
   for (size_t i = 0; i < shaders.size(); ++i) {
     const ShaderModule& module = description.sources[i].module;
-    identities.push_back({module.code->hash, ir::stageName(shaders[i].stage), module.debugName});
+    if (hasFilters) {
+      identities.push_back({module.code->hash, ir::stageName(shaders[i].stage), module.debugName});
+    }
     description.needsLowering |= module.code->needsLowering;
     device.unmet.meet(module.code->hash);
   }

@@ -18,6 +18,9 @@ constexpr VkFlags kPartsWithStages =
     VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
     VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
 
+// VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT, which older headers lack.
+constexpr uint64_t kIndirectlyBindable = uint64_t{1} << 38;
+
 struct StageKind {
   VkShaderStageFlagBits bit;
   spv::ExecutionModel model;
@@ -81,7 +84,7 @@ PipelineDescription describeStages(const Device& device,
     const ShaderCode& code = *description.sources.back().module.code;
     description.shaders.push_back(
         {model, stage->pName, code.words, specializationOf(stage->pSpecializationInfo),
-         ir::stageName(model) + " shader " + code.hash + " \"" + stage->pName + "\""});
+         ir::stageName(model) + " shader " + code.hash + " \"" + stage->pName + "\"", code.hash});
   }
   if (stages.empty() || description.shaders.size() != stages.size()) {
     ir::unsupported("the pipeline has no stage, a stage twice, or an unknown one");
@@ -159,6 +162,9 @@ passes::RasterState describeRaster(const VkGraphicsPipelineCreateInfo& info, boo
       unlessDynamic(VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT, info.pMultisampleState,
                     [](auto& state) { return state.alphaToCoverageEnable == VK_TRUE; });
   raster.mayCoverLoosely = coversLoosely(info);
+  const auto* locations = findInChain<VkPipelineSampleLocationsStateCreateInfoEXT>(
+      info.pMultisampleState, VK_STRUCTURE_TYPE_PIPELINE_SAMPLE_LOCATIONS_STATE_CREATE_INFO_EXT);
+  raster.movesSamples = locations && locations->sampleLocationsEnable;
   return raster;
 }
 
@@ -174,6 +180,10 @@ PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreat
   const std::vector<passes::Shader>& shaders = description.shaders;
   const bool hasVertices = shaders[0].stage == spv::ExecutionModelVertex;
   description.state.raster = describeRaster(info, hasVertices);
+  if (device.capabilities.lowersDistances() &&
+      (pipelineFlags(info.flags, info.pNext) & kIndirectlyBindable)) {
+    description.state.raster.isBoundIndirectly = description.needsLowering = true;
+  }
   if (shaders.size() > 1 && shaders[1].stage == spv::ExecutionModelTessellationControl) {
     description.state.controlPoints = controlPointsOf(info);
   }
@@ -267,12 +277,14 @@ ir::Result<PipelineDescription> describePipeline(const Device& device,
 
 ir::Result<PipelineDescription> describeShaderObjects(
     const Device& device, std::span<const VkPipelineShaderStageCreateInfo> stages,
-    const GivenShaders& given) {
+    const GivenShaders& given, bool movesSamples) {
   return ir::attempt([&] {
     PipelineDescription description = describeStages(device, stages, given);
     // With a dynamic sample count, the test for triangles serves points and lines too.
-    description.state.raster = {
-        .samples = std::nullopt, .fillsPolygons = std::nullopt, .alphaToCoverage = std::nullopt};
+    description.state.raster = {.samples = std::nullopt,
+                                .fillsPolygons = std::nullopt,
+                                .alphaToCoverage = std::nullopt,
+                                .movesSamples = movesSamples};
     description.state.controlPoints.perDraw =
         stages.size() > 1 && stages[1].stage == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
     description.dynamicStride = true;

@@ -62,7 +62,7 @@ ir::Result<PipelineDescription> describePipeline(const Device& device,
 // Shader objects that are bound together. All their state is dynamic.
 ir::Result<PipelineDescription> describeShaderObjects(
     const Device& device, std::span<const VkPipelineShaderStageCreateInfo> stages,
-    const GivenShaders& given);
+    const GivenShaders& given, bool movesSamples = false);
 // Stages whose neighbours are not known yet. If they are sure to be compiled again then, the driver
 // gets only placeholders now.
 ir::Result<PipelineDescription> describePart(

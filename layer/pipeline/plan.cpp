@@ -42,14 +42,15 @@ void replaceShaders(Device& device, PipelinePlan& plan) {
     if (!found[i].refusal.empty() || found[i].code.empty()) continue;
     for (const std::string& warning : found[i].warnings) say(" may not work: " + warning);
     shader.code = description.sources[i].replacement = std::move(found[i].code);
+    shader.hash.clear();  // Its file may change at any time.
     shader.isReplacement = description.needsLowering = true;
   }
 }
 
 void lower(Device& device, PipelinePlan& plan) {
   const PipelineDescription& description = plan.description;
-  ir::Result<passes::LoweredPipeline> lowered =
-      passes::lowerPipeline(description.shaders, description.state, description.target);
+  ir::Result<passes::LoweredPipeline> lowered = passes::lowerPipeline(
+      description.shaders, description.state, description.target, &device.loweringCache);
   if (!lowered) {
     plan.refusal = lowered.error();
     return;

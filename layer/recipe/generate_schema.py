@@ -11,7 +11,8 @@ from layer.vulkan.generate_tables import Registry, is_vulkan, table
 
 ROOTS = """VkDeviceCreateInfo VkGraphicsPipelineCreateInfo VkComputePipelineCreateInfo
     VkPipelineLayoutCreateInfo VkDescriptorSetLayoutCreateInfo VkSamplerCreateInfo
-    VkSamplerYcbcrConversionCreateInfo VkRenderPassCreateInfo VkRenderPassCreateInfo2""".split()
+    VkSamplerYcbcrConversionCreateInfo VkRenderPassCreateInfo VkRenderPassCreateInfo2
+    VkShaderCreateInfoEXT""".split()
 
 # Code, names, outputs, callbacks, caches and what only means something in the first process.
 DROPPED = """VkShaderModuleCreateInfo VkPipelineShaderStageModuleIdentifierCreateInfoEXT
@@ -24,7 +25,7 @@ DROPPED = """VkShaderModuleCreateInfo VkPipelineShaderStageModuleIdentifierCreat
 # Replay fills these in by itself.
 SKIPPED_MEMBERS = """sType pNext module basePipelineHandle basePipelineIndex queueCreateInfoCount
     pQueueCreateInfos enabledLayerCount ppEnabledLayerNames enabledExtensionCount
-    ppEnabledExtensionNames""".split()
+    ppEnabledExtensionNames codeSize pCode""".split()
 
 # A pointer marked noautovalidity may be garbage. ignored_state.cpp knows when, for these structs.
 # Any other that has one, as a newer registry may bring, is not followed.
@@ -97,7 +98,7 @@ class Schema:
         self.structs: dict[str, Struct] = {}
         self.extensions: list[tuple[int, int]] = []
         for root in ROOTS:
-            if self.add(root).use != "Recorded":
+            if root in self.types and self.add(root).use != "Recorded":
                 raise SystemExit(f"{root} has a member that recipes cannot hold")
 
     def add(self, name: str) -> Struct:

@@ -15,16 +15,10 @@ namespace {
 
 using nlohmann::json;
 using recipe::Kind;
+using recipe::load;
 using recipe::Member;
 using recipe::Shape;
 using recipe::Struct;
-
-template <class T>
-T load(const std::byte* source) {
-  T value;
-  std::memcpy(static_cast<void*>(&value), source, sizeof(T));
-  return value;
-}
 
 std::string hexadecimal(std::span<const std::byte> bytes) {
   constexpr char kDigits[] = "0123456789abcdef";
@@ -198,6 +192,16 @@ json Recipes::recipeOf(const VkGraphicsPipelineCreateInfo& info) const {
 json Recipes::recipeOf(const VkComputePipelineCreateInfo& info) const {
   return recipeWith(Writer(*this).write(recipe::structNamed("VkComputePipelineCreateInfo"), &info));
 }
+
+#ifdef VK_EXT_shader_object
+json Recipes::recipeOf(std::span<const VkShaderCreateInfoEXT> infos) const {
+  json shaders = json::array();
+  for (const VkShaderCreateInfoEXT& info : infos) {
+    shaders.push_back(Writer(*this).write(recipe::structNamed("VkShaderCreateInfoEXT"), &info));
+  }
+  return recipeWith(std::move(shaders));
+}
+#endif
 
 json Recipes::recipeWith(json pipeline) const {
   json result = device_ ? *device_ : json::object();

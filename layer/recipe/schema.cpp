@@ -31,13 +31,6 @@ constexpr ObjectKind kObjectKinds[] = {
 };
 
 template <class Integer>
-uint64_t load(const std::byte* source) {
-  Integer value;
-  std::memcpy(&value, source, sizeof value);
-  return value;
-}
-
-template <class Integer>
 void store(std::byte* target, uint64_t value) {
   const auto narrowed = static_cast<Integer>(value);
   std::memcpy(target, &narrowed, sizeof narrowed);

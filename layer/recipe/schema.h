@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <cstddef>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -68,6 +69,13 @@ struct ObjectKind {
 
 inline constexpr size_t kObjectKindCount = 6;
 std::span<const ObjectKind, kObjectKindCount> objectKinds();
+
+template <class T>
+T load(const std::byte* source) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), source, sizeof(T));
+  return value;
+}
 
 uint64_t loadUnsigned(const std::byte* source, size_t size);
 void storeUnsigned(std::byte* target, size_t size, uint64_t value);

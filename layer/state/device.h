@@ -9,6 +9,7 @@
 #include "layer/state/instance.h"
 #include "layer/state/object_table.h"
 #include "layer/state/shader_code.h"
+#include "passes/lowering_cache.h"
 
 namespace underpass::layer {
 
@@ -37,6 +38,7 @@ struct Device {
   bool hasPlanesExtension() const { return capabilities.hasPlanesExtension(); }
   bool dumps() const { return dump != nullptr; }
   bool followsShaderObjects() const { return usesShaderObjects; }
+  bool followsSampleLocations() const { return usesShaderObjects && usesSampleLocations; }
   bool followsObjects() const { return dumps() || usesLibraries || usesShaderObjects; }
   bool followsCommands() const { return feedsDraws() || usesShaderObjects; }
 
@@ -56,10 +58,12 @@ struct Device {
   // These are enabled, and shaders are rewritten.
   bool usesLibraries = false;
   bool usesShaderObjects = false;
+  bool usesSampleLocations = false;
 
   ObjectTable<VkShaderModule, const ShaderModule> shaderModules;
   ObjectTable<VkPipeline, const FedPipeline> fedPipelines;
   ObjectTable<VkPipeline, PipelineRecord> records;  // Empty unless it dumps.
+  passes::LoweringCache loweringCache;
   Recipes recipes;
   Lifetimes lifetimes;
   ObjectTable<VkPipeline, const Library> libraries;

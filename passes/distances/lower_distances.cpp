@@ -1,5 +1,7 @@
 #include "passes/distances/lower_distances.h"
 
+#include <algorithm>
+
 #include "passes/distances/early_tests.h"
 #include "passes/distances/pack_distances.h"
 #include "passes/distances/test_distances.h"
@@ -23,108 +25,81 @@ std::string describe(const SideUsage& side) {
          std::to_string(side.arrays[kCull].length) + " cull distances";
 }
 
-class DistanceLowering {
- public:
-  DistanceLowering(std::vector<Stage>& stages, const RasterState& raster, const Target& target,
-                   const Colour& tint)
-      : stages_(stages), raster_(raster), target_(target), tint_(tint) {}
+bool anyNegative(const SideUsage& outputs) {
+  return (outputs.arrays[kClip].mayBeNegative | outputs.arrays[kCull].mayBeNegative) != 0;
+}
 
-  std::vector<Inexact> run() {
-    if (!stages_[0].shader.isPlaceholder && !stages_[0].is(spv::ExecutionModelGLCompute)) linkAll();
-    for (Stage& stage : stages_) dropCapabilities(stage);
-    return std::move(inexact_);
+class Planner {
+ public:
+  Planner(std::span<const Shader> shaders, std::span<const StageUsage> usages,
+          const RasterState& raster, const Target& target)
+      : shaders_(shaders), usages_(usages), raster_(raster), target_(target) {}
+
+  DistancePlan run() {
+    plan_.edits.resize(shaders_.size());
+    const size_t last = lastBeforeRasterizer(shaders_);
+    for (size_t i = 0; i < last; ++i) linkStages(i, i + 1);
+    linkToRasterizer(last);
+    return std::move(plan_);
   }
 
  private:
-  void linkAll() {
-    for (const Stage& stage : stages_) analyze(stage);
-    const size_t beforeRasterizer = stages_.size() - (hasFragmentStage() ? 1 : 0);
-    for (size_t i = 0; i + 1 < beforeRasterizer; ++i) linkStages(i, i + 1);
-    if (beforeRasterizer > 0) linkToRasterizer(beforeRasterizer - 1);
-  }
-
-  bool showsClipped() const { return stages_[0].shader.treatments[kShowClipped]; }
-  bool hasFragmentStage() const { return stages_.back().is(spv::ExecutionModelFragment); }
-
-  void analyze(const Stage& stage) {
-    usages_.push_back(blame(
-        stage.shader, [&] { return analyzeUsage(stage.entry, Interface(stage.entry), target_); }));
-  }
-
-  Link plan(size_t producer, const StageUsage* consumer, Test test) const {
-    return blame(stages_[producer].shader,
+  Link link(size_t producer, const StageUsage* consumer, Test test) const {
+    return blame(shaders_[producer],
                  [&] { return planLink(usages_[producer], consumer, test, target_); });
   }
 
   void pack(size_t index, const Link& link) {
-    Stage& stage = stages_[index];
-    blame(stage.shader, [&] { packOutputs(stage.entry, link, target_); });
-    stage.note(kDistancesPass,
-               "writes " + describe(usages_[index].outputs) + " to " + describe(link));
+    plan_.edits[index].outputs = {
+        link, "writes " + describe(usages_[index].outputs) + " to " + describe(link)};
   }
 
-  std::vector<Instruction*> unpack(size_t index, const Link& link) {
-    Stage& stage = stages_[index];
-    const SideUsage& inputs = usages_[index].inputs;
-    std::vector<Instruction*> varyings =
-        blame(stage.shader, [&] { return unpackInputs(stage.entry, link, target_); });
-    if (inputs.distanceCount() > 0 || !stage.is(spv::ExecutionModelFragment)) {
-      stage.note(kDistancesPass, "reads " + describe(inputs) + " from " + describe(link));
-    }
-    return varyings;
+  void unpack(size_t index, const StageUsage& usage, const Link& link) {
+    const bool isNoted =
+        usage.inputs.distanceCount() > 0 || usage.stage != spv::ExecutionModelFragment;
+    plan_.edits[index].inputs = {
+        link, isNoted ? "reads " + describe(usage.inputs) + " from " + describe(link) : ""};
   }
 
   // Built-in blocks must match member by member, so both sides change or neither does.
   void linkStages(size_t producer, size_t consumer) {
     const StageUsage& reader = usages_[consumer];
     if (usages_[producer].outputs.distanceCount() + reader.inputs.distanceCount() == 0) return;
-    const Link link = plan(producer, &reader, Test::None);
-    pack(producer, link);
-    unpack(consumer, link);
+    const Link between = link(producer, &reader, Test::None);
+    pack(producer, between);
+    unpack(consumer, reader, between);
   }
 
   void linkToRasterizer(size_t last) {
+    const bool showsClipped = shaders_[0].treatments[kShowClipped];
+    const StageUsage added{.stage = spv::ExecutionModelFragment};
+    const StageUsage* fragment = last + 1 < usages_.size() ? &usages_.back() : nullptr;
     const bool tests =
-        raster_.mayRasterize && (hasFragmentStage() || !showsClipped()) && mayRemoveAnything(last);
-    if (tests && !hasFragmentStage()) addFragmentStage(stages_[last].shader.name);
-    const StageUsage* fragment = hasFragmentStage() ? &usages_.back() : nullptr;
-
-    const Link link = plan(last, fragment, tests ? chooseTest(*fragment, raster_) : Test::None);
-    if (usages_[last].outputs.distanceCount() > 0) pack(last, link);
-    if (!fragment || (!tests && fragment->inputs.distanceCount() == 0)) return;
-    const std::vector<Instruction*> varyings = unpack(last + 1, link);
-    if (!tests) return;
-    Stage& stage = stages_.back();
-    if (showsClipped()) {
-      blame(stage.shader, [&] { tintClipped(stage.entry, link, varyings, target_, tint_); });
-      return stage.note(kTreatmentNames[kShowClipped]);
+        raster_.mayRasterize && (fragment || !showsClipped) && anyNegative(usages_[last].outputs);
+    if (!fragment && (tests || (raster_.mayRasterize && raster_.isBoundIndirectly))) {
+      fragment = &added;
+      plan_.edits.emplace_back();
     }
-    noteRasterLimits(stages_[last].shader.name);
-    blame(stage.shader, [&] { addTest(stage, link, varyings); });
-  }
 
-  // A discard costs a tiling GPU its early depth test, so it is worth proving needless.
-  bool mayRemoveAnything(size_t last) {
-    SideUsage& outputs = usages_[last].outputs;
-    auto anyNegative = [&] {
-      return (outputs.arrays[kClip].mayBeNegative | outputs.arrays[kCull].mayBeNegative) != 0;
-    };
-    if (!anyNegative()) return false;
-    // Code that defeats the analysis is simply tested.
-    (void)attempt([&] {
-      refineSigns(stages_[last].scratchCopy().entry, outputs);
-      return true;
+    const Link between =
+        link(last, fragment, tests ? chooseTest(usages_[last], *fragment, raster_) : Test::None);
+    if (usages_[last].outputs.distanceCount() > 0) pack(last, between);
+    if (!fragment) return;
+    DistanceEdits& edits = plan_.edits.back();
+    edits.writesSampleMask = raster_.isBoundIndirectly && raster_.samples != 1U;
+    if (tests || fragment->inputs.distanceCount() > 0) unpack(last + 1, *fragment, between);
+    edits.tints = tests && showsClipped;
+    if (!tests || showsClipped) return;
+    noteRasterLimits(shaders_[last].name);
+    if (raster_.movesSamples && raster_.samples != 1U && testsAny(between, kClip) &&
+        !raster_.sampleShading && !fragment->shadesSamples) {
+      plan_.inexact.push_back({shaders_[last].name,
+                               "the application moves its samples: the cut is right, but the "
+                               "fragment shader runs for each sample"});
+    }
+    edits.test = blame(shaders_.back(), [&] {
+      return chooseCoverageMethod(between, rasterizedPrimitive(), raster_.samples, target_);
     });
-    return anyNegative();
-  }
-
-  void addFragmentStage(const std::string& producer) {
-    auto module = std::make_unique<Module>();
-    const EntryPoint entry = addEmptyFragmentShader(*module, raster_.alphaToCoverage != false);
-    const Shader shader{.stage = entry.stage(), .name = "fragment shader for " + producer};
-    stages_.push_back({shader, std::move(module), entry, {}, {}, stages_[0].keepsIr});
-    stages_.back().note(kDistancesPass, "added");
-    analyze(stages_.back());
   }
 
   Primitive rasterizedPrimitive() const {
@@ -141,47 +116,126 @@ class DistanceLowering {
 
   void noteRasterLimits(const std::string& shader) {
     if (rasterizedPrimitive() == Primitive::Triangles && raster_.fillsPolygons != true) {
-      inexact_.push_back(
+      plan_.inexact.push_back(
           {shader, std::string(raster_.fillsPolygons ? "the" : "a draw's dynamic") +
                        " polygon mode is line or point: the edges and corners that a cut makes are "
                        "missing, and so are edges between two negative cull distances"});
     }
     if (raster_.mayCoverLoosely) {
-      inexact_.push_back({shader,
-                          "shading is coarse or rasterization conservative: the cut is "
-                          "made to the nearest fragment"});
+      plan_.inexact.push_back({shader,
+                               "shading is coarse or rasterization conservative: the cut is "
+                               "made to the nearest fragment"});
     }
   }
 
-  void addTest(Stage& fragment, const Link& link, const std::vector<Instruction*>& varyings) {
-    std::string reason = deferEarlyTests(fragment.entry, raster_.alphaToCoverage);
-    if (!reason.empty()) inexact_.push_back({fragment.shader.name, std::move(reason)});
-    const CoverageMethod method =
-        chooseCoverageMethod(link, rasterizedPrimitive(), raster_.samples, target_);
-    testDistances(fragment.entry, link, varyings, method, raster_.samples.value_or(1), target_);
-    fragment.note(kDistancesPass, "tests " + describe(link) + " per " +
-                                      (method == CoverageMethod::Centre ? "pixel" : "sample"));
-  }
-
-  void dropCapabilities(Stage& stage) const {
-    const bool dropped = dropEmulatedCapabilities(*stage.module, target_);
-    if (dropped && stage.changes.empty()) stage.note(kDistancesPass, "drops an unused capability");
-  }
-
-  std::vector<Stage>& stages_;
+  std::span<const Shader> shaders_;
+  std::span<const StageUsage> usages_;
   const RasterState& raster_;
   const Target& target_;
-  const Colour& tint_;
-  std::vector<StageUsage> usages_;  // One for each stage.
-  std::vector<Inexact> inexact_;
+  DistancePlan plan_;
 };
+
+void editFragmentStage(Stage& stage, const DistanceEdits& edits,
+                       const std::vector<Instruction*>& varyings, const RasterState& raster,
+                       const Target& target, const Colour& tint, std::vector<Inexact>& inexact) {
+  if (edits.tints) {
+    tintClipped(stage.entry, edits.inputs->link, varyings, target, tint);
+    stage.note(kTreatmentNames[kShowClipped]);
+  }
+  if (edits.test) {
+    const Link& link = edits.inputs->link;
+    std::string reason = deferEarlyTests(stage.entry, raster.alphaToCoverage);
+    if (!reason.empty()) inexact.push_back({stage.shader.name, std::move(reason)});
+    testDistances(stage.entry, link, varyings, *edits.test, raster.samples.value_or(1), target);
+    const bool perPixel =
+        edits.test == CoverageMethod::Centre && std::ranges::none_of(link, isTestedAtOwnSample);
+    stage.note(kDistancesPass,
+               "tests " + describe(link) + (perPixel ? " per pixel" : " per sample"));
+  }
+  if (edits.writesSampleMask && writeSampleMask(stage.entry)) {
+    stage.note(kDistancesPass, "writes a sample mask, as others of its execution set may");
+  }
+}
 
 }  // namespace
 
+bool changesDistances(const Shader& first, const RasterState& raster, const Target& target) {
+  return (target.emulate[kClip] || target.emulate[kCull] || raster.isBoundIndirectly) &&
+         !first.isPlaceholder && first.stage != spv::ExecutionModelGLCompute &&
+         first.stage != spv::ExecutionModelFragment;
+}
+
+size_t lastBeforeRasterizer(std::span<const Shader> shaders) {
+  return shaders.size() - (shaders.back().stage == spv::ExecutionModelFragment ? 2 : 1);
+}
+
+StageUsage analyzeDistances(const Stage& stage, bool feedsRasterizer, const RasterState& raster,
+                            const Target& target) {
+  StageUsage usage = blame(
+      stage.shader, [&] { return analyzeUsage(stage.entry, Interface(stage.entry), target); });
+  if (!feedsRasterizer || !raster.mayRasterize || !anyNegative(usage.outputs)) return usage;
+  // A discard costs a tiling GPU its early depth test, so it is worth proving needless. Code that
+  // defeats the analysis is simply tested.
+  (void)attempt([&] {
+    refineSigns(stage.scratchCopy().entry, usage.outputs);
+    return true;
+  });
+  return usage;
+}
+
+DistancePlan planDistances(std::span<const Shader> shaders, std::span<const StageUsage> usages,
+                           const RasterState& raster, const Target& target) {
+  return Planner(shaders, usages, raster, target).run();
+}
+
+Stage addedFragmentStage(const Shader& producer, const RasterState& raster, bool keepsIr) {
+  auto module = std::make_unique<Module>();
+  const EntryPoint entry = addEmptyFragmentShader(*module, raster.alphaToCoverage != false);
+  const Shader shader{.stage = entry.stage(), .name = "fragment shader for " + producer.name};
+  Stage stage{shader, std::move(module), entry, {}, {}, keepsIr};
+  stage.note(kDistancesPass, "added");
+  return stage;
+}
+
+void applyDistances(Stage& stage, const DistanceEdits& edits, const RasterState& raster,
+                    const Target& target, const Colour& tint, std::vector<Inexact>& inexact) {
+  blame(stage.shader, [&] {
+    std::vector<Instruction*> varyings;
+    if (edits.inputs) {
+      varyings = unpackInputs(stage.entry, edits.inputs->link, target);
+      if (!edits.inputs->note.empty()) stage.note(kDistancesPass, edits.inputs->note);
+    }
+    if (edits.outputs) {
+      packOutputs(stage.entry, edits.outputs->link, target);
+      stage.note(kDistancesPass, edits.outputs->note);
+    }
+    editFragmentStage(stage, edits, varyings, raster, target, tint, inexact);
+  });
+  const bool dropped = dropEmulatedCapabilities(*stage.module, target);
+  if (dropped && stage.changes.empty()) stage.note(kDistancesPass, "drops an unused capability");
+}
+
 std::vector<Inexact> lowerDistances(std::vector<Stage>& stages, const RasterState& raster,
                                     const Target& target, const Colour& tint) {
-  if (!target.emulate[kClip] && !target.emulate[kCull]) return {};
-  return DistanceLowering(stages, raster, target, tint).run();
+  DistancePlan plan{.edits = std::vector<DistanceEdits>(stages.size())};
+  if (changesDistances(stages[0].shader, raster, target)) {
+    std::vector<Shader> shaders;
+    std::vector<StageUsage> usages;
+    shaders.reserve(stages.size());
+    for (const Stage& stage : stages) shaders.push_back(stage.shader);
+    for (const Stage& stage : stages) {
+      const bool isLast = usages.size() == lastBeforeRasterizer(shaders);
+      usages.push_back(analyzeDistances(stage, isLast, raster, target));
+    }
+    plan = planDistances(shaders, usages, raster, target);
+    if (plan.edits.size() > stages.size()) {
+      stages.push_back(addedFragmentStage(shaders.back(), raster, stages[0].keepsIr));
+    }
+  }
+  for (size_t i = 0; i < stages.size(); ++i) {
+    applyDistances(stages[i], plan.edits[i], raster, target, tint, plan.inexact);
+  }
+  return std::move(plan.inexact);
 }
 
 }  // namespace underpass::passes

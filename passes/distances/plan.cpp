@@ -137,7 +137,8 @@ Link place(Link link, const StageUsage& producer, const StageUsage* consumer,
 
 }  // namespace
 
-Test chooseTest(const StageUsage& fragment, const RasterState& raster) {
+Test chooseTest(const StageUsage& producer, const StageUsage& fragment, const RasterState& raster) {
+  if (raster.movesSamples && producer.outputs.arrays[kClip].mayBeNegative) return Test::AtOwnSample;
   const bool shadesSamples = raster.sampleShading || fragment.shadesSamples;
   return shadesSamples && raster.samples != 1U ? Test::AtOwnSample : Test::InPixel;
 }

@@ -19,6 +19,8 @@ struct Component {
   ir::Word index;
   Form form;
   bool tested = false;  // By the fragment shader's test.
+
+  bool operator==(const Component&) const = default;
 };
 
 struct Varying {
@@ -28,6 +30,8 @@ struct Varying {
   bool invariant = false;
   std::optional<ir::Word> stream;
   std::optional<Capture> capture;
+
+  bool operator==(const Varying&) const = default;
 };
 
 // The varyings that stand for the distances between two stages.
@@ -36,8 +40,9 @@ using Link = std::vector<Varying>;
 // Where the fragment shader's test has its varyings interpolated.
 enum class Test { None, InPixel, AtOwnSample };
 
-// Under sample shading, only inputs that are decorated Sample have a known position.
-Test chooseTest(const StageUsage& fragment, const RasterState& raster);
+// Under sample shading, only inputs that are decorated Sample have a known position. They are also
+// the only way to reach samples that were moved.
+Test chooseTest(const StageUsage& producer, const StageUsage& fragment, const RasterState& raster);
 
 // `consumer` is null when no stage follows. With a test, the producer feeds the rasterizer and the
 // link carries what that needs. Fails when the varyings do not fit.

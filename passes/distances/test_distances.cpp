@@ -151,6 +151,19 @@ void tintClipped(const EntryPoint& entry, const Link& link,
   tintWhere(entry, clipped, tint);
 }
 
+bool writeSampleMask(const EntryPoint& entry) {
+  Module& module = entry.module();
+  const Interface interface(entry);
+  const InterfaceItem* declared = interface.output(spv::BuiltInSampleMask);
+  if (declared && declared->written) return false;
+  detachBuiltIn(entry, spv::BuiltInSampleMask, true);
+  Instruction* mask = addBuiltIn(module, spv::StorageClassOutput, spv::BuiltInSampleMask,
+                                 arrayType(module, intType(module), 1));
+  runAtEntry(entry, "underpass_keep_samples",
+             [&](Builder& b) { b.store(b.element(mask, 0), intConstant(module, -1)); });
+  return true;
+}
+
 EntryPoint addEmptyFragmentShader(Module& module, bool writesAlpha) {
   module.addCapability(spv::CapabilityShader);
   module.add(Section::MemoryModel, spv::OpMemoryModel, nullptr,

@@ -17,6 +17,9 @@ void tintClipped(const ir::EntryPoint& entry, const Link& link,
                  const std::vector<ir::Instruction*>& varyings, const Target& target,
                  const Colour& tint);
 
+// Makes a fragment shader write its sample mask, with no effect, unless it does already.
+bool writeSampleMask(const ir::EntryPoint& entry);
+
 // A fragment shader that does nothing, to put the test in when a pipeline has none.
 ir::EntryPoint addEmptyFragmentShader(ir::Module& module, bool writesAlpha);
 

@@ -28,6 +28,8 @@ struct Capture {
   ir::Word buffer;
   ir::Word stride;
   ir::Word offset;
+
+  bool operator==(const Capture&) const = default;
 };
 
 // One built-in array on one side of a stage.

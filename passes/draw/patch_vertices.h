@@ -9,6 +9,8 @@ namespace underpass::passes {
 struct PatchSize {
   std::optional<ir::Word> vertices;
   bool perDraw = false;
+
+  bool operator==(const PatchSize&) const = default;
 };
 
 // Replaces PatchVertices by a constant or a per-draw value. With neither it stays.

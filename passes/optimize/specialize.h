@@ -9,6 +9,8 @@ namespace underpass::passes {
 struct SpecValue {
   ir::Word id;
   uint64_t bits;
+
+  bool operator==(const SpecValue&) const = default;
 };
 
 // Makes these values the defaults of their specialization constants, which stay specializable.

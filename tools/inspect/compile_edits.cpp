@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "layer/settings/text.h"
 #include "tools/files.h"
 #include "tools/inspect/compile.h"
 #include "tools/inspect/edit.h"
@@ -34,10 +35,11 @@ Stamp readStamp(const fs::path& file) {
 }
 
 void update(const fs::path& file, const fs::path& output) {
-  const Source source{.name = file,
-                      .suffix = output.stem().extension().string().substr(1),
-                      .text = readSource(file),
-                      .isAssembly = lowerCase(file.extension()) == kAssemblyExtension};
+  const Source source{
+      .name = file,
+      .suffix = output.stem().extension().string().substr(1),
+      .text = readSource(file),
+      .isAssembly = layer::lowerCase(file.extension().string()) == kAssemblyExtension};
   const Stamp old = readStamp(stampFileOf(output));
   const bool outputIsOurs = holds(output, old.output);
   if (outputIsOurs && old.source == hashOf(source.text)) return;

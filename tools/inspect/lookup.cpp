@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "layer/settings/text.h"
 #include "tools/files.h"
 #include "tools/inspect/text_file.h"
 
@@ -12,7 +13,7 @@ namespace fs = std::filesystem;
 
 // `name` is the start of a hash, and perhaps the start of what follows the hash.
 bool matches(const fs::path& file, const std::string& name) {
-  const std::string wanted = lowerCase(name);
+  const std::string wanted = layer::lowerCase(name);
   const std::string actual = file.filename();
   const size_t dot = std::min(wanted.find('.'), wanted.size());
   return dot != 0 && actual.starts_with(wanted.substr(0, dot)) &&

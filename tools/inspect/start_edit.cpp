@@ -1,6 +1,7 @@
 #include "tools/inspect/start_edit.h"
 
 #include "ir/spirv/reader.h"
+#include "layer/settings/text.h"
 #include "passes/replace/check_replacements.h"
 #include "tools/files.h"
 #include "tools/inspect/check_translation.h"
@@ -88,7 +89,7 @@ void runEdit(const EditOptions& options) {
   std::vector<fs::path> earlier;
   if (fs::exists(folder)) earlier = findEdits(folder)[name];
   if (!options.force && !earlier.empty()) {
-    if (options.language && lowerCase(earlier[0].extension()) != file.extension()) {
+    if (options.language && layer::lowerCase(earlier[0].extension().string()) != file.extension()) {
       throw Failure(earlier[0].string() + " is an edit of this shader; --force discards it");
     }
     tell("keeping your earlier edit; --force starts again from the original");

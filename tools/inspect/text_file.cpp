@@ -51,9 +51,4 @@ void replaceFile(const fs::path& file, std::string_view bytes) {
   }
 }
 
-std::string lowerCase(std::string text) {
-  std::ranges::transform(text, text.begin(), [](uint8_t letter) { return std::tolower(letter); });
-  return text;
-}
-
 }  // namespace underpass::tools

@@ -14,6 +14,4 @@ std::string readSource(const std::filesystem::path& file);
 // Another process sees the old file or the new one, and never a part.
 void replaceFile(const std::filesystem::path& file, std::string_view bytes);
 
-std::string lowerCase(std::string text);
-
 }  // namespace underpass::tools

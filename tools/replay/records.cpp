@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "layer/settings/text.h"
 #include "tools/replay/messages.h"
 
 namespace underpass::tools::replay {
@@ -77,8 +78,7 @@ Record readRecord(const Dump& dump, const std::string& id) {
 }
 
 Record chooseRecord(const Dump& dump, const std::string& wanted) {
-  std::string start = wanted;
-  for (char& letter : start) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+  const std::string start = layer::lowerCase(wanted);
   const std::vector<std::string> ids = dump.pipelineIds();
   if (ids.empty()) throw Failure("the dump has no pipelines");
   if (std::ranges::binary_search(ids, start)) return readRecord(dump, start);

@@ -38,7 +38,6 @@ const json& recipeOf(const Record& record) {
   if (record.status == "refused") {
     throw Failure("the layer refused it, so it never reached the driver");
   }
-  if (record.kind == "shader_objects") throw Failure("shader objects cannot be replayed");
   return memberOf(*record.whole, "recipe", "the pipeline");
 }
 
@@ -62,7 +61,9 @@ class Replayer {
     RecipeReader reader(
         [&](VkStructureType type, const void* info) { return device_->createObject(type, info); });
     const json& pipeline = memberOf(recipe, "pipeline", "recipe");
-    if (record.kind == "compute") {
+    if (record.kind == "shader_objects") {
+      createShaderObjects(record, reader, pipeline);
+    } else if (record.kind == "compute") {
       auto& info = reader.read<VkComputePipelineCreateInfo>("VkComputePipelineCreateInfo", pipeline,
                                                             "pipeline");
       checkPipelineIndices(info);
@@ -107,6 +108,27 @@ class Replayer {
     return code;
   }
 
+#ifdef VK_EXT_shader_object
+  void createShaderObjects(const Record& record, RecipeReader& reader, const json& shaders) {
+    if (!shaders.is_array()) damaged("pipeline", "is not an array of shaders");
+    say("creating them on " + device_->gpu().identity().describe());
+    for (const json& shader : shaders) {
+      auto& info = reader.read<VkShaderCreateInfoEXT>("VkShaderCreateInfoEXT", shader, "shader");
+      checkSpecialization(info.pSpecializationInfo, "shader");
+      const std::vector<uint32_t> code = codeOf(record, stageName(info.stage, "shader"));
+      info.codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT;
+      info.codeSize = code.size() * sizeof(uint32_t);
+      info.pCode = code.data();
+      device_->createShader(info);
+    }
+    say("the driver created them");
+  }
+#else
+  static void createShaderObjects(const Record&, RecipeReader&, const json&) {
+    throw Failure("this build's Vulkan headers have no shader objects");
+  }
+#endif
+
   template <class Info>
   void create(const Record& record, Info& info, std::span<VkPipelineShaderStageCreateInfo> stages) {
     if (stages.size() != record.stages.size()) {
@@ -144,8 +166,6 @@ void replayAll(const Dump& dump, Replayer& replayer) {
       const Record record = readRecord(dump, id);
       if (record.status == "refused") {
         say("skipping " + record.describe() + ", which never reached the driver");
-      } else if (record.kind == "shader_objects") {
-        say("skipping " + record.describe() + ", which is made of shader objects");
       } else if (putsOffSuspects && record.status == "compiling") {
         suspects.push_back(id);
       } else {

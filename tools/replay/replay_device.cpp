@@ -108,4 +108,14 @@ void ReplayDevice::createPipeline(const VkComputePipelineCreateInfo& info) {
   vkDestroyPipeline(handle_, pipeline, nullptr);
 }
 
+#ifdef VK_EXT_shader_object
+void ReplayDevice::createShader(const VkShaderCreateInfoEXT& info) {
+  const auto make = reinterpret_cast<PFN_vkCreateShadersEXT>(findCommand("vkCreateShadersEXT"));
+  const auto destroy = reinterpret_cast<PFN_vkDestroyShaderEXT>(findCommand("vkDestroyShaderEXT"));
+  VkShaderEXT shader = VK_NULL_HANDLE;
+  check(make(handle_, 1, &info, nullptr, &shader), "vkCreateShadersEXT");
+  destroy(handle_, shader, nullptr);
+}
+#endif
+
 }  // namespace underpass::tools::replay
