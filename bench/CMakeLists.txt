@@ -1,4 +1,21 @@
+# The time goes into what is measured, and full optimization here would only slow the build.
+add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
+
 find_package(SPIRV-Tools-opt REQUIRED)
 
-add_executable(underpass_bench round_trip.cpp)
-target_link_libraries(underpass_bench PRIVATE underpass_ir SPIRV-Tools-opt spirv_tools)
+add_library(underpass_bench_measure OBJECT measure.cpp)
+
+add_executable(underpass_bench_spirv jobs.cpp modules.cpp spirv_main.cpp)
+target_link_libraries(underpass_bench_spirv PRIVATE
+  underpass_bench_measure underpass_passes SPIRV-Tools-opt spirv_tools)
+
+add_executable(underpass_bench_vulkan
+  draw_rows.cpp
+  pipeline_rows.cpp
+  shaders.cpp
+  side.cpp
+  vulkan_main.cpp)
+target_link_libraries(underpass_bench_vulkan PRIVATE
+  underpass_bench_measure underpass_example_common)
+underpass_embed_shaders(underpass_bench_vulkan
+  shaders/clipped.vert shaders/flat.frag shaders/lit.frag shaders/skinned.vert shaders/tiny.vert)

@@ -9,6 +9,7 @@ add_custom_command(OUTPUT ${grammar_tables}
 add_library(underpass_ir STATIC
   access.cpp
   annotations.cpp
+  arena.cpp
   builder.cpp
   clone.cpp
   constants.cpp

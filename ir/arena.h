@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -23,16 +22,20 @@ class Arena {
     return reinterpret_cast<T*>(start);
   }
 
+  // Before the first `take`. Megabytes then come in huge pages, where the kernel has them.
+  void expect(size_t bytes);
+
  private:
-  // Small enough that malloc reuses its own memory instead of asking the kernel for fresh pages.
-  static constexpr size_t kChunkBytes = size_t{32} << 10;
+  struct Free {
+    size_t mappedBytes;  // 0 for a chunk of the heap.
 
-  [[gnu::noinline]] void grow(size_t bytes) {
-    left_ = std::max(bytes, kChunkBytes);
-    next_ = chunks_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(left_)).get();
-  }
+    void operator()(std::byte* chunk) const;
+  };
+  using Chunk = std::unique_ptr<std::byte, Free>;
 
-  std::vector<std::unique_ptr<std::byte[]>> chunks_;
+  void grow(size_t bytes);
+
+  std::vector<Chunk> chunks_;
   std::byte* next_ = nullptr;
   size_t left_ = 0;
 };

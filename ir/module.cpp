@@ -67,7 +67,10 @@ struct Module::Storage {
 };
 
 Module::Module(Header header, size_t expectedWords)
-    : header_(header), expectedWords_(expectedWords), storage_(std::make_unique<Storage>()) {}
+    : header_(header), expectedWords_(expectedWords), storage_(std::make_unique<Storage>()) {
+  // Most words become an operand, and the others pay for their instruction.
+  storage_->arena.expect(expectedWords * (sizeof(Operand) + sizeof(Word)));
+}
 
 Module::Module() : Module(Header{}, 0) {}
 

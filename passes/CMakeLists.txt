@@ -5,6 +5,7 @@ add_library(underpass_passes STATIC
   distances/lower_distances.cpp
   distances/offline.cpp
   distances/pack_distances.cpp
+  distances/plainly_signed.cpp
   distances/plan.cpp
   distances/sign_analysis.cpp
   distances/test_distances.cpp

@@ -3,7 +3,7 @@
 namespace underpass::examples {
 namespace {
 
-constexpr VkShaderStageFlags kStages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+constexpr VkShaderStageFlags kStages = VK_SHADER_STAGE_ALL_GRAPHICS;
 constexpr VkDescriptorType kUniformBuffer = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
 constexpr VkPushConstantRange kPushConstants{kStages, 0, 128};
 
@@ -40,23 +40,35 @@ VkDescriptorSet createSet(Device& device, VkDescriptorSetLayout layout, VkBuffer
   return set;
 }
 
-VkPipelineShaderStageCreateInfo createStage(Device& device, VkShaderStageFlagBits stage,
-                                            std::span<const uint32_t> code) {
-  const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                      .codeSize = code.size_bytes(),
-                                      .pCode = code.data()};
-  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-          .stage = stage,
-          .module = device.create(vkCreateShaderModule, vkDestroyShaderModule, info),
-          .pName = "main"};
-}
+// Their modules live as long as this does.
+struct Stages {
+  VkDevice device;
+  std::vector<VkPipelineShaderStageCreateInfo> infos;
 
-VkPipeline createPipeline(Device& device, const Target& target,
-                          const MeshPipeline::Shaders& shaders, VkPipelineLayout layout,
+  ~Stages() {
+    for (const auto& info : infos) vkDestroyShaderModule(device, info.module, nullptr);
+  }
+
+  void add(const MeshPipeline::Stage& stage) {
+    const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                        .codeSize = stage.code.size_bytes(),
+                                        .pCode = stage.code.data()};
+    VkShaderModule module;
+    check(vkCreateShaderModule(device, &info, nullptr, &module), "create a shader module");
+    infos.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                     .stage = stage.kind,
+                     .module = module,
+                     .pName = "main"});
+  }
+};
+
+}  // namespace
+
+VkPipeline createPipeline(const Device& device, const Target& target,
+                          const MeshPipeline::Program& program, VkPipelineLayout layout,
                           const void* next) {
-  const VkPipelineShaderStageCreateInfo stages[] = {
-      createStage(device, VK_SHADER_STAGE_VERTEX_BIT, shaders.vertex),
-      createStage(device, VK_SHADER_STAGE_FRAGMENT_BIT, shaders.fragment)};
+  Stages stages{device.handle()};
+  for (const MeshPipeline::Stage& stage : program.stages) stages.add(stage);
   const VkVertexInputBindingDescription binding{0, sizeof(Vertex), VK_VERTEX_INPUT_RATE_VERTEX};
   const VkVertexInputAttributeDescription attributes[] = {
       {0, 0, VK_FORMAT_R32G32B32_SFLOAT, offsetof(Vertex, position)},
@@ -69,7 +81,10 @@ VkPipeline createPipeline(Device& device, const Target& target,
       .pVertexAttributeDescriptions = attributes};
   const VkPipelineInputAssemblyStateCreateInfo inputAssembly{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+      .topology = program.patchSize ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : program.topology};
+  const VkPipelineTessellationStateCreateInfo tessellation{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+      .patchControlPoints = program.patchSize};
   const VkRect2D scissor{{0, 0}, target.extent()};
   const VkViewport viewport{0, 0, float(scissor.extent.width), float(scissor.extent.height), 0, 1};
   const VkPipelineViewportStateCreateInfo viewports{
@@ -95,28 +110,28 @@ VkPipeline createPipeline(Device& device, const Target& target,
       .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
       .attachmentCount = 1,
       .pAttachments = &opaque};
-  const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                          .pNext = next,
-                                          .stageCount = std::size(stages),
-                                          .pStages = stages,
-                                          .pVertexInputState = &vertexInput,
-                                          .pInputAssemblyState = &inputAssembly,
-                                          .pViewportState = &viewports,
-                                          .pRasterizationState = &rasterization,
-                                          .pMultisampleState = &multisample,
-                                          .pDepthStencilState = &depth,
-                                          .pColorBlendState = &blend,
-                                          .layout = layout,
-                                          .renderPass = target.renderPass()};
+  const VkGraphicsPipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = next,
+      .stageCount = uint32_t(stages.infos.size()),
+      .pStages = stages.infos.data(),
+      .pVertexInputState = &vertexInput,
+      .pInputAssemblyState = &inputAssembly,
+      .pTessellationState = program.patchSize ? &tessellation : nullptr,
+      .pViewportState = &viewports,
+      .pRasterizationState = &rasterization,
+      .pMultisampleState = &multisample,
+      .pDepthStencilState = &depth,
+      .pColorBlendState = &blend,
+      .layout = layout,
+      .renderPass = target.renderPass()};
   VkPipeline pipeline;
   check(vkCreateGraphicsPipelines(device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
         "create a pipeline");
-  return device.own(pipeline, vkDestroyPipeline);
+  return pipeline;
 }
 
-}  // namespace
-
-MeshPipeline::MeshPipeline(Device& device, const Target& target, const Shaders& shaders,
+MeshPipeline::MeshPipeline(Device& device, const Target& target, const Program& program,
                            const Mesh& mesh, std::span<const std::byte> uniforms, const void* next)
     : vertices_(device.upload(VK_BUFFER_USAGE_VERTEX_BUFFER_BIT,
                               std::as_bytes(std::span(mesh.vertices)))),
@@ -130,7 +145,7 @@ MeshPipeline::MeshPipeline(Device& device, const Target& target, const Shaders& 
                                           .pushConstantRangeCount = 1,
                                           .pPushConstantRanges = &kPushConstants};
   layout_ = device.create(vkCreatePipelineLayout, vkDestroyPipelineLayout, layout);
-  pipeline_ = createPipeline(device, target, shaders, layout_, next);
+  pipeline_ = device.own(createPipeline(device, target, program, layout_, next), vkDestroyPipeline);
 }
 
 void MeshPipeline::bind(VkCommandBuffer commands) const {

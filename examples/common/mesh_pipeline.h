@@ -10,15 +10,26 @@ namespace underpass::examples {
 // normal at location 1, a uniform buffer at binding 0 and up to 128 bytes of push constants.
 class MeshPipeline {
  public:
-  struct Shaders {
-    std::span<const uint32_t> vertex;
-    std::span<const uint32_t> fragment;
+  struct Stage {
+    VkShaderStageFlagBits kind;
+    std::span<const uint32_t> code;
   };
 
+  struct Program {
+    std::vector<Stage> stages;
+    VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+    uint32_t patchSize = 0;  // If not 0, the topology is patches of this many points.
+  };
+
+  static Program program(std::span<const uint32_t> vertex, std::span<const uint32_t> fragment) {
+    return {{{VK_SHADER_STAGE_VERTEX_BIT, vertex}, {VK_SHADER_STAGE_FRAGMENT_BIT, fragment}}};
+  }
+
   // `next` is the pNext of VkGraphicsPipelineCreateInfo.
-  MeshPipeline(Device& device, const Target& target, const Shaders& shaders, const Mesh& mesh,
+  MeshPipeline(Device& device, const Target& target, const Program& program, const Mesh& mesh,
                std::span<const std::byte> uniforms, const void* next = nullptr);
 
+  VkPipelineLayout layout() const { return layout_; }
   void bind(VkCommandBuffer commands) const;
   void draw(VkCommandBuffer commands, IndexRange range,
             std::span<const std::byte> pushConstants) const;
@@ -30,6 +41,11 @@ class MeshPipeline {
   VkPipelineLayout layout_;
   VkPipeline pipeline_;
 };
+
+// Makes the modules too, and destroys them. The caller owns the pipeline.
+VkPipeline createPipeline(const Device& device, const Target& target,
+                          const MeshPipeline::Program& program, VkPipelineLayout layout,
+                          const void* next = nullptr);
 
 template <typename T>
 std::span<const std::byte> bytesOf(const T& value) {

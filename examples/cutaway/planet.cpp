@@ -137,8 +137,8 @@ Image drawPlanet(VkPhysicalDevice gpu, uint32_t size) {
   const Scene scene = buildScene();
   Device device(gpu, {.shaderClipDistance = VK_TRUE, .shaderCullDistance = VK_TRUE});
   Target target(device, {size, size}, VK_SAMPLE_COUNT_4_BIT);
-  const MeshPipeline pipeline(device, target, {kVertexShader, kFragmentShader}, scene.mesh,
-                              std::as_bytes(std::span(scene.shells)));
+  const MeshPipeline pipeline(device, target, MeshPipeline::program(kVertexShader, kFragmentShader),
+                              scene.mesh, std::as_bytes(std::span(scene.shells)));
   target.draw(kSpace, [&](VkCommandBuffer commands) {
     pipeline.bind(commands);
     for (const auto& [range, part] : scene.draws) pipeline.draw(commands, range, bytesOf(part));

@@ -57,8 +57,8 @@ Image drawSweep(uint32_t size) {
                VK_PIPELINE_CLIP_PLANES_VERTEX_LOCATION_BIT_UNDERPASS,
       .mask = 0b11,
       .clipVertexLocation = kModelPositionLocation};
-  const MeshPipeline pipeline(device, target, {kVertexShader, kFragmentShader}, mesh,
-                              bytesOf(kPanelCount), &clipPlanes);
+  const MeshPipeline pipeline(device, target, MeshPipeline::program(kVertexShader, kFragmentShader),
+                              mesh, bytesOf(kPanelCount), &clipPlanes);
 
   target.draw(kBackground, [&](VkCommandBuffer commands) {
     pipeline.bind(commands);

@@ -171,13 +171,16 @@ size_t lastBeforeRasterizer(std::span<const Shader> shaders) {
 
 StageUsage analyzeDistances(const Stage& stage, bool feedsRasterizer, const RasterState& raster,
                             const Target& target) {
-  StageUsage usage = blame(
-      stage.shader, [&] { return analyzeUsage(stage.entry, Interface(stage.entry), target); });
+  const Interface interface = blame(stage.shader, [&] { return Interface(stage.entry); });
+  StageUsage usage =
+      blame(stage.shader, [&] { return analyzeUsage(stage.entry, interface, target); });
   if (!feedsRasterizer || !raster.mayRasterize || !anyNegative(usage.outputs)) return usage;
   // A discard costs a tiling GPU its early depth test, so it is worth proving needless. Code that
   // defeats the analysis is simply tested.
   (void)attempt([&] {
-    refineSigns(stage.scratchCopy().entry, usage.outputs);
+    if (!settleSigns(stage.entry, interface, usage.outputs)) {
+      refineSigns(stage.scratchCopy().entry, usage.outputs);
+    }
     return true;
   });
   return usage;

@@ -3,6 +3,7 @@
 #include "ir/error.h"
 #include "ir/spirv/grammar.h"
 #include "ir/types.h"
+#include "passes/distances/plainly_signed.h"
 #include "passes/distances/sign_analysis.h"
 #include "passes/optimize/simplify.h"
 
@@ -104,17 +105,27 @@ StageUsage analyzeUsage(const EntryPoint& entry, const Interface& interface, con
   return usage;
 }
 
-void refineSigns(const EntryPoint& scratch, SideUsage& outputs) {
-  simplify(scratch.module());
-  const Interface interface(scratch);
+bool settleSigns(const EntryPoint& entry, const Interface& interface, SideUsage& outputs) {
+  bool isSettled = true;
   for (const DistanceKind kind : kDistanceKinds) {
     DistanceArray& array = outputs.arrays[kind];
     const InterfaceItem* item = interface.output(builtInOf(kind));
     for (Word i = 0; item && !item->perVertex && i < array.length; ++i) {
       const std::vector<Word> path = item->member ? std::vector{*item->member, i} : std::vector{i};
-      if (!mayHoldNegative(item->variable, path)) array.mayBeNegative &= ~(1U << i);
+      if (!(array.mayBeNegative >> i & 1) || isPlainlySigned(entry, item->variable, path)) continue;
+      if (mayHoldNegative(item->variable, path)) {
+        isSettled = false;
+      } else {
+        array.mayBeNegative &= ~(1U << i);
+      }
     }
   }
+  return isSettled;
+}
+
+void refineSigns(const EntryPoint& scratch, SideUsage& outputs) {
+  simplify(scratch.module());
+  settleSigns(scratch, Interface(scratch), outputs);
 }
 
 }  // namespace underpass::passes

@@ -66,8 +66,11 @@ struct StageUsage {
 StageUsage analyzeUsage(const ir::EntryPoint& entry, const ir::Interface& interface,
                         const Target& target);
 
-// Clears the bits of outputs that are proved never negative. `scratch` is a copy of the last stage
-// before the rasterizer, which this simplifies.
+// Clears the bits of outputs that are proved never negative in the last stage before the
+// rasterizer. Returns false if simplifying it might prove more.
+bool settleSigns(const ir::EntryPoint& entry, const ir::Interface& interface, SideUsage& outputs);
+
+// The same on a copy of that stage, which this simplifies.
 void refineSigns(const ir::EntryPoint& scratch, SideUsage& outputs);
 
 }  // namespace underpass::passes

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "ir/interface.h"
+#include "passes/distances/plainly_signed.h"
 #include "passes/optimize/simplify.h"
 #include "passes/optimize/specialize.h"
 #include "tests/ir/modules.h"
@@ -19,6 +20,13 @@ bool mayClip(Module& module) {
   const InterfaceItem* item = interface.output(spv::BuiltInClipDistance);
   return mayHoldNegative(item->variable,
                          item->member ? std::vector<Word>{*item->member, 0} : std::vector<Word>{0});
+}
+
+bool plainlyClips(Module& module) {
+  const EntryPoint entry = entryPoints(module).at(0);
+  const Interface interface(entry);
+  const InterfaceItem* item = interface.output(spv::BuiltInClipDistance);
+  return isPlainlySigned(entry, item->variable, {item->member.value(), 0});
 }
 
 std::unique_ptr<Module> program(const std::string& body) {
@@ -60,12 +68,24 @@ TEST(SignAnalysis, ProvesDistancesThatAreNeverNegative) {
            "vec4 a = vec4(v.xy, abs(v.zw)); D = a.wzyx.y;",
            "Pair p = Pair(v.x, v.xy); p.b.y = abs(v.x); D = p.b.y;",
            "D = either(same(2.0));",
+           "float a = v.x; float b = a; D = a * b;",
+           "float a = v.x + v.y; D = a * a;",
+           "float a = v.x; a = 1.0; D = a;",
+           "D = 1.0; if (!kClips) return; D = v.x;",
            "assign(D, global);",
            "D = uintBitsToFloat(n > 0 ? 0x3F800000u : floatBitsToUint(abs(v.x)));",
        }) {
     const auto module = program(body);
+    EXPECT_FALSE(plainlyClips(*module)) << body;
     simplify(*module);
     EXPECT_FALSE(mayClip(*module)) << body;
+  }
+}
+
+TEST(SignAnalysis, SeesTheUsualDistancesWithoutSimplifying) {
+  for (const char* body : {"D = v.x;", "D = 1.0 - stored;",
+                           "vec4 p = v * 2.0; D = dot(p, vec4(stored));", "D = same(v.x);"}) {
+    EXPECT_TRUE(plainlyClips(*program(body))) << body;
   }
 }
 

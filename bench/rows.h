@@ -1,0 +1,11 @@
+#pragma once
+
+// The groups of rows that need Vulkan. Each prints its own.
+namespace underpass::bench {
+
+void pipelineRows();
+void cycleRows();
+void pointerRows();
+void clippingRows();
+
+}  // namespace underpass::bench

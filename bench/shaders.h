@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "examples/common/vector.h"
+
+namespace underpass::bench {
+
+using Code = std::span<const uint32_t>;
+
+// A skinned mesh under four lights, without and with a clip distance.
+extern const Code kSkinnedVertex, kClippedVertex, kLitFragment;
+// The least that clips and draws.
+extern const Code kTinyVertex, kFlatFragment;
+
+// Mirrors shaders/scene.glsl. The defaults move nothing, and cut away the screen's left tenth.
+struct Scene {
+  Scene();
+
+  examples::Plane plane{{1, 0.05F, 0}, 0.8F};
+  float lights[4][4]{{1, 1, -1, 2}, {-1, 1, -1, 1}, {1, -1, -2, 3}, {0, 0, -1, 1}};
+  float matrices[5][4][4]{};
+};
+
+// A copy that no cache has seen: it has its own value of kSalt.
+std::vector<uint32_t> neverSeen(Code code);
+
+}  // namespace underpass::bench
