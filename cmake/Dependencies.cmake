@@ -1,12 +1,15 @@
 # What the layer and the command need. Tests, examples and benchmarks find their own packages.
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_package(fmt REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# These headers serve every processor, but Debian files their package under the host's.
+if(CMAKE_CROSSCOMPILING)
+  file(GLOB host_vulkan_headers /usr/lib/*/cmake/VulkanHeaders)
+endif()
+find_package(VulkanHeaders REQUIRED PATHS ${host_vulkan_headers})
+
 # The generators must read the registry and grammar that belong to the headers in use.
-find_package(VulkanHeaders REQUIRED)
 get_target_property(VULKAN_INCLUDE_DIR Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
 find_file(VULKAN_REGISTRY vk.xml
   PATHS ${VULKAN_INCLUDE_DIR}/../share/vulkan/registry NO_DEFAULT_PATH REQUIRED)
@@ -15,27 +18,6 @@ find_package(SPIRV-Headers REQUIRED)
 get_target_property(SPIRV_INCLUDE_DIR SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
 set(SPIRV_GRAMMAR_DIR ${SPIRV_INCLUDE_DIR}/spirv/unified1)
 
-# Distributions export SPIRV-Tools under either name.
-find_package(SPIRV-Tools REQUIRED)
-add_library(spirv_tools INTERFACE)
-target_link_libraries(spirv_tools INTERFACE
-  $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
-
-# Older glslang packages name these dependencies without finding them.
-find_package(Threads REQUIRED)
-find_package(SPIRV-Tools-opt REQUIRED)
-find_package(SPIRV-Tools-link REQUIRED)
-find_package(glslang REQUIRED)
-
-# Through its C API, so the system's library serves any compiler and any version of SPIRV-Headers.
-find_package(spirv_cross_c_shared REQUIRED)
-# Another toolchain would put the system's folder in the run path, ahead of its own C++ runtime.
-get_target_property(spirv_cross_library spirv-cross-c-shared LOCATION)
-cmake_path(GET spirv_cross_library PARENT_PATH spirv_cross_folder)
-if(spirv_cross_folder MATCHES "^(/usr)?/lib/[^/]+-linux-[^/]+$")
-  list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES ${spirv_cross_folder})
-endif()
-
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash_header_only INTERFACE)
 target_include_directories(xxhash_header_only SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
@@ -43,3 +25,31 @@ target_compile_definitions(xxhash_header_only INTERFACE XXH_INLINE_ALL)
 
 # The build tree mirrors the installed one, so one manifest serves both.
 set(UNDERPASS_MANIFEST_DIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/vulkan/explicit_layer.d)
+
+if(UNDERPASS_BUILD_COMMAND OR BUILD_TESTING)
+  # Distributions export SPIRV-Tools under either name.
+  find_package(SPIRV-Tools REQUIRED)
+  add_library(spirv_tools INTERFACE)
+  target_link_libraries(spirv_tools INTERFACE
+    $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
+
+  # Older glslang packages name these dependencies without finding them.
+  find_package(Threads REQUIRED)
+  find_package(SPIRV-Tools-opt REQUIRED)
+  find_package(SPIRV-Tools-link REQUIRED)
+  find_package(glslang REQUIRED)
+endif()
+
+if(UNDERPASS_BUILD_COMMAND)
+  find_package(fmt REQUIRED)
+  find_package(CLI11 REQUIRED)
+
+  # Through its C API, so the system's library serves any compiler and any SPIRV-Headers.
+  find_package(spirv_cross_c_shared REQUIRED)
+  # Another toolchain would put the system's folder in the run path, ahead of its own C++ runtime.
+  get_target_property(spirv_cross_library spirv-cross-c-shared LOCATION)
+  cmake_path(GET spirv_cross_library PARENT_PATH spirv_cross_folder)
+  if(spirv_cross_folder MATCHES "^(/usr)?/lib/[^/]+-linux-[^/]+$")
+    list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES ${spirv_cross_folder})
+  endif()
+endif()

@@ -12,9 +12,11 @@ target_link_libraries(underpass_settings PUBLIC underpass_passes Vulkan::Headers
 
 # The header for applications.
 add_library(underpass_headers INTERFACE)
-target_include_directories(underpass_headers INTERFACE include)
+add_library(Underpass::headers ALIAS underpass_headers)
+set_target_properties(underpass_headers PROPERTIES EXPORT_NAME headers)
+target_include_directories(underpass_headers INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(underpass_headers INTERFACE Vulkan::Headers)
-install(DIRECTORY include/underpass TYPE INCLUDE)
 
 add_library(underpass_layer MODULE
   capabilities.cpp
@@ -71,7 +73,7 @@ target_link_options(underpass_layer PRIVATE
   LINKER:--no-undefined
   LINKER:-z,nodelete)
 set_target_properties(underpass_layer PROPERTIES
-  OUTPUT_NAME VkLayer_underpass
+  OUTPUT_NAME VkLayer_underpass${UNDERPASS_SUFFIX}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS underpass_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
@@ -80,9 +82,7 @@ install(TARGETS underpass_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 set(manifest_folder vulkan/explicit_layer.d)
 file(RELATIVE_PATH LIBRARY_FOLDER
   ${CMAKE_INSTALL_FULL_DATADIR}/${manifest_folder} ${CMAKE_INSTALL_FULL_LIBDIR})
-configure_file(${PROJECT_SOURCE_DIR}/manifest/VkLayer_underpass.json.in
-  ${UNDERPASS_MANIFEST_DIR}/VkLayer_underpass.json @ONLY)
-install(FILES ${UNDERPASS_MANIFEST_DIR}/VkLayer_underpass.json
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/${manifest_folder})
-install(FILES ${PROJECT_SOURCE_DIR}/manifest/vk_layer_settings.txt ${PROJECT_SOURCE_DIR}/LICENSE
-  DESTINATION ${CMAKE_INSTALL_DOCDIR})
+math(EXPR LIBRARY_BITS "8 * ${CMAKE_SIZEOF_VOID_P}")
+set(manifest ${UNDERPASS_MANIFEST_DIR}/VkLayer_underpass${UNDERPASS_SUFFIX}.json)
+configure_file(${PROJECT_SOURCE_DIR}/manifest/VkLayer_underpass.json.in ${manifest} @ONLY)
+install(FILES ${manifest} DESTINATION ${CMAKE_INSTALL_DATADIR}/${manifest_folder})
