@@ -24,6 +24,7 @@ if(UNDERPASS_LINK_FUZZERS)
 endif()
 
 target_sources(unit_tests PRIVATE
+  cache_test.cpp
   hidden_opcodes_test.cpp
   interpreter.cpp
   limits_test.cpp

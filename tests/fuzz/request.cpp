@@ -31,6 +31,8 @@ RasterState randomRaster(Dice dice) {
   raster.fillsPolygons = dice.among<std::optional<bool>>({true, false, std::nullopt});
   raster.alphaToCoverage = dice.among<std::optional<bool>>({true, false, std::nullopt});
   raster.mayCoverLoosely = dice.oneIn(8);
+  raster.movesSamples = dice.oneIn(8);
+  raster.isBoundIndirectly = dice.oneIn(8);
   return raster;
 }
 

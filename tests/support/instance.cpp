@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <list>
 #include <utility>
 
@@ -18,11 +19,17 @@ struct Layer {
   const char* library;  // Part of its file name.
 };
 
+// scripts/test-sanitizers has a build of its own.
+const char* layerFolder() {
+  const char* other = std::getenv("UNDERPASS_TEST_LAYER_FOLDER");
+  return other ? other : LAYER_FOLDER;
+}
+
 std::vector<Layer> layersOf(const Stack& stack, const InstanceOptions& options) {
   std::vector<Layer> layers;
   if (stack.layer) {
     layers.push_back({"VK_LAYER_UNDERPASS_lowering",
-                      options.manifestFolder.empty() ? LAYER_FOLDER : options.manifestFolder,
+                      options.manifestFolder.empty() ? layerFolder() : options.manifestFolder,
                       "libVkLayer_underpass."});
   }
   if (stack.validation) {

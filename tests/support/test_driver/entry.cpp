@@ -81,6 +81,19 @@ auto* takeLink(const void* chain, VkStructureType type) {
   return link;
 }
 
+PFN_vkVoidFunction findHook(std::span<const Hook> hooks, std::string_view name) {
+  for (const Hook& hook : hooks) {
+    if (name == hook.name) return hook.function;
+  }
+  return nullptr;
+}
+
+PFN_vkVoidFunction nextCommand(VkDevice handle, const char* name) {
+  const PFN_vkVoidFunction next = devices[handle].nextProcAddr(handle, name);
+  const PFN_vkVoidFunction hook = findHook(failureHooks(), name);
+  return next && hook ? hook : next;
+}
+
 const std::vector<Hook>& instanceHooks();
 const std::vector<Hook>& deviceHooks();
 
@@ -89,6 +102,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
                                               VkInstance* handle) {
   const std::optional<Hidden> hidden = readHidden();
   if (!hidden) return VK_ERROR_INITIALIZATION_FAILED;
+  if (failsNow("vkCreateInstance")) return kInjectedError;
   const auto* link = takeLink<VkLayerInstanceCreateInfo>(
       info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
   record([&](Journal& to) { to.instances.push_back({callers(), link->pNext == nullptr}); });
@@ -97,6 +111,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(next(nullptr, "vkCreateInstance"));
   if (const VkResult result = create(info, allocator, handle)) return result;
 
+  countLive("Instance", 1);
   Instance& instance = instances[*handle];
   instance = {.handle = *handle, .nextProcAddr = next, .hidden = *hidden};
   for (const Hook& hook : instanceHooks()) instance.next[hook.name] = next(*handle, hook.name);
@@ -106,6 +121,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
 VKAPI_ATTR void VKAPI_CALL destroyInstance(VkInstance handle,
                                            const VkAllocationCallbacks* allocator) {
   const auto destroy = UNDERPASS_NEXT(instances[handle], vkDestroyInstance);
+  countLive("Instance", -1);
   instances.erase(handle);
   destroy(handle, allocator);
 }
@@ -115,6 +131,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDevice
                                             VkDevice* handle) {
   const Instance& instance = instances[gpu];
   if (!acceptDevice(instance.hidden, *info)) return VK_ERROR_FEATURE_NOT_PRESENT;
+  if (failsNow("vkCreateDevice")) return kInjectedError;
   const auto* link =
       takeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
   const auto create = reinterpret_cast<PFN_vkCreateDevice>(
@@ -122,28 +139,25 @@ VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDevice
   const PFN_vkGetDeviceProcAddr next = link->pfnNextGetDeviceProcAddr;
   if (const VkResult result = create(gpu, info, allocator, handle)) return result;
 
+  countLive("Device", 1);
   Device& device = devices[*handle];
   device.nextProcAddr = next;
   device.hidden = instance.hidden;
-  for (const Hook& hook : deviceHooks()) device.next[hook.name] = next(*handle, hook.name);
+  for (const Hook& hook : deviceHooks()) device.next[hook.name] = nextCommand(*handle, hook.name);
+  for (const Hook& hook : failureHooks())
+    device.belowFailures[hook.name] = next(*handle, hook.name);
   return VK_SUCCESS;
 }
 
 VKAPI_ATTR void VKAPI_CALL destroyDevice(VkDevice handle, const VkAllocationCallbacks* allocator) {
   const auto destroy = UNDERPASS_NEXT(devices[handle], vkDestroyDevice);
+  countLive("Device", -1);
   devices.erase(handle);
   destroy(handle, allocator);
 }
 
-PFN_vkVoidFunction findHook(const std::vector<Hook>& hooks, std::string_view name) {
-  for (const Hook& hook : hooks) {
-    if (name == hook.name) return hook.function;
-  }
-  return nullptr;
-}
-
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, const char* name) {
-  const PFN_vkVoidFunction next = devices[handle].nextProcAddr(handle, name);
+  const PFN_vkVoidFunction next = nextCommand(handle, name);
   const PFN_vkVoidFunction hook = findHook(deviceHooks(), name);
   return next && hook ? hook : next;
 }

@@ -125,6 +125,7 @@ VKAPI_ATTR VkResult VKAPI_CALL enumerateExtensions(VkPhysicalDevice gpu, const c
   const Instance& instance = instanceOf(gpu);
   const auto next = UNDERPASS_NEXT(instance, vkEnumerateDeviceExtensionProperties);
   if (layer) return next(gpu, layer, count, out);
+  if (failsNow("vkEnumerateDeviceExtensionProperties")) return kInjectedError;
 
   uint32_t total = 0;
   next(gpu, nullptr, &total, nullptr);

@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,9 @@ struct ReceivedStage {
 
 using ReceivedPipeline = std::vector<ReceivedStage>;
 
+// The layer never makes this error up, so it can only come back by being passed on.
+constexpr VkResult kInjectedError = VK_ERROR_VALIDATION_FAILED_EXT;
+
 // Each list is in order of arrival. Read it only while no other thread is inside Vulkan.
 struct Journal {
   std::vector<std::string> violations;
@@ -34,6 +38,11 @@ struct Journal {
   std::vector<ReceivedDevice> devices;
   std::vector<std::vector<uint32_t>> modules;
   std::vector<ReceivedPipeline> pipelines;
+  std::map<std::string, int> liveObjects;  // By kind, if there are any.
+
+  // A test sets this. It counts down with each call that can fail, and the call at 0 does.
+  int callsBeforeFailure = -1;
+  std::string failedCommand;
 };
 
 // Exported by the test driver, which records nothing until this is called.

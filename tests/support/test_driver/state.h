@@ -39,7 +39,8 @@ struct Instance {
 
 struct Device {
   PFN_vkGetDeviceProcAddr nextProcAddr{};
-  Commands next;
+  Commands next;  // These lead through failureHooks().
+  Commands belowFailures;
   Hidden hidden;
   std::mutex mutex;
   std::map<VkShaderModule, std::vector<uint32_t>> modules;
@@ -60,6 +61,11 @@ struct Hook {
 
 std::span<const Hook> queryHooks();
 std::span<const Hook> shaderHooks();
+std::span<const Hook> failureHooks();
+
+// Whether this is the call that the journal wants to fail.
+bool failsNow(const char* command);
+void countLive(const char* kind, int change);
 
 // False, after reporting a violation, if something hidden is asked for.
 bool acceptDevice(const Hidden& hidden, const VkDeviceCreateInfo& info);
