@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "layer/vulkan/driver_failure.h"
 #include "layer/vulkan/enumerate.h"
 
 namespace underpass::layer {
@@ -60,7 +61,7 @@ DriverFacts askDriver(const InstanceDispatch& next, VkPhysicalDevice physicalDev
   const VkResult listed = fetchAll(driver.extensions, [&](uint32_t* count, auto out) {
     return next.EnumerateDeviceExtensionProperties(physicalDevice, nullptr, count, out);
   });
-  if (listed < VK_SUCCESS) throw std::bad_alloc();  // It has no other way to fail.
+  if (listed < VK_SUCCESS) throw DriverFailure{listed};
   driver.usableVersion = std::min(applicationVersion, driver.properties.apiVersion);
   driver.native[kClipDistance] = driver.features.shaderClipDistance;
   driver.native[kCullDistance] = driver.features.shaderCullDistance;

@@ -26,12 +26,11 @@ bool Recording::needsSingleDraws() const {
 template <class T>
 const BufferPlace* Recording::write(const T& value, Written<T>& last) {
   if (last.place.buffer != VK_NULL_HANDLE && last.value == value) return &last.place;
-  const std::optional<BufferPlace> place = scratch_.write(&value, sizeof value);
-  if (!place) {
-    fail(VK_ERROR_OUT_OF_DEVICE_MEMORY, "there is no memory for per-draw values");
+  if (const VkResult result = scratch_.write(&value, sizeof value, last.place)) {
+    fail(result, "there is no memory for per-draw values");
     return nullptr;
   }
-  last = {value, *place};
+  last.value = value;
   return &last.place;
 }
 

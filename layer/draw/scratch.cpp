@@ -29,27 +29,27 @@ uint32_t coherentType(const VkPhysicalDeviceMemoryProperties& memory, uint32_t a
 
 }  // namespace
 
-std::optional<ScratchPool::Chunk> ScratchPool::take() {
+VkResult ScratchPool::take(Chunk& chunk) {
   std::unique_lock lock(mutex_);
   if (free_.empty()) {
     lock.unlock();
     Block block;
-    const std::optional<Chunk> whole = allocate(block);
-    if (!whole) {
+    Chunk whole{};
+    if (const VkResult result = allocate(block, whole)) {
       release(block);
-      return std::nullopt;
+      return result;
     }
     lock.lock();
     blocks_.push_back(block);
     // Giving back happens in destructors, and must never allocate.
     free_.reserve(blocks_.size() * (kBlockBytes / kChunkBytes));
     for (size_t offset = 0; offset < kBlockBytes; offset += kChunkBytes) {
-      free_.push_back({advanced(whole->place, offset), whole->bytes + offset});
+      free_.push_back({advanced(whole.place, offset), whole.bytes + offset});
     }
   }
-  const Chunk chunk = free_.back();
+  chunk = free_.back();
   free_.pop_back();
-  return chunk;
+  return VK_SUCCESS;
 }
 
 void ScratchPool::giveBack(std::span<const Chunk> chunks) {
@@ -68,7 +68,7 @@ void ScratchPool::release(const Block& block) const {
   device_.next.FreeMemory(device_.handle, block.memory, nullptr);
 }
 
-std::optional<ScratchPool::Chunk> ScratchPool::allocate(Block& block) const {
+VkResult ScratchPool::allocate(Block& block, Chunk& whole) const {
   const DeviceDispatch& next = device_.next;
   VkDevice handle = device_.handle;
   const bool addressed = device_.hasPlanesExtension();
@@ -79,7 +79,7 @@ std::optional<ScratchPool::Chunk> ScratchPool::allocate(Block& block) const {
     info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
   }
   VkBuffer buffer = VK_NULL_HANDLE;
-  if (next.CreateBuffer(handle, &info, nullptr, &buffer) != VK_SUCCESS) return std::nullopt;
+  if (const VkResult result = next.CreateBuffer(handle, &info, nullptr, &buffer)) return result;
   block.buffer = buffer;
 
   VkMemoryRequirements needs;
@@ -92,33 +92,36 @@ std::optional<ScratchPool::Chunk> ScratchPool::allocate(Block& block) const {
       .allocationSize = needs.size,
       .memoryTypeIndex = coherentType(device_.capabilities.driver().memory, needs.memoryTypeBits)};
   VkDeviceMemory memory = VK_NULL_HANDLE;
-  if (next.AllocateMemory(handle, &allocation, nullptr, &memory) != VK_SUCCESS) return std::nullopt;
+  if (const VkResult result = next.AllocateMemory(handle, &allocation, nullptr, &memory)) {
+    return result;
+  }
   block.memory = memory;
   void* bytes = nullptr;
-  if (next.BindBufferMemory(handle, buffer, memory, 0) != VK_SUCCESS ||
-      next.MapMemory(handle, memory, 0, VK_WHOLE_SIZE, 0, &bytes) != VK_SUCCESS) {
-    return std::nullopt;
+  if (const VkResult result = next.BindBufferMemory(handle, buffer, memory, 0)) return result;
+  if (const VkResult result = next.MapMemory(handle, memory, 0, VK_WHOLE_SIZE, 0, &bytes)) {
+    return result;
   }
 
   const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = buffer};
   const auto getAddress = device_.hasVersion(VK_API_VERSION_1_2) ? next.GetBufferDeviceAddress
                                                                  : next.GetBufferDeviceAddressKHR;
-  return Chunk{{buffer, 0, addressed ? getAddress(handle, &query) : 0},
-               static_cast<std::byte*>(bytes)};
+  whole = {{buffer, 0, addressed ? getAddress(handle, &query) : 0}, static_cast<std::byte*>(bytes)};
+  return VK_SUCCESS;
 }
 
-std::optional<BufferPlace> Scratch::write(const void* bytes, size_t size) {
+VkResult Scratch::write(const void* bytes, size_t size, BufferPlace& place) {
   if (chunks_.empty() || used_ + size > ScratchPool::kChunkBytes) {
-    const std::optional<ScratchPool::Chunk> chunk = pool_.take();
-    if (!chunk) return std::nullopt;
-    chunks_.push_back(*chunk);
+    ScratchPool::Chunk chunk{};
+    if (const VkResult result = pool_.take(chunk)) return result;
+    chunks_.push_back(chunk);
     used_ = 0;
   }
   const size_t offset = used_;
   used_ += (size + kAlignment - 1) / kAlignment * kAlignment;
   std::memcpy(chunks_.back().bytes + offset, bytes, size);
-  return advanced(chunks_.back().place, offset);
+  place = advanced(chunks_.back().place, offset);
+  return VK_SUCCESS;
 }
 
 }  // namespace underpass::layer

@@ -3,7 +3,6 @@
 #include <vulkan/vulkan_core.h>
 
 #include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -32,8 +31,7 @@ class ScratchPool {
 
   explicit ScratchPool(const Device& device) : device_(device) {}
 
-  // Nothing if memory has run out.
-  std::optional<Chunk> take();
+  VkResult take(Chunk& chunk);
   void giveBack(std::span<const Chunk> chunks);
   void destroy();
 
@@ -43,7 +41,7 @@ class ScratchPool {
     VkDeviceMemory memory = VK_NULL_HANDLE;
   };
 
-  std::optional<Chunk> allocate(Block& block) const;
+  VkResult allocate(Block& block, Chunk& whole) const;
   void release(const Block& block) const;
 
   const Device& device_;
@@ -60,8 +58,8 @@ class Scratch {
   Scratch(const Scratch&) = delete;
   ~Scratch() { pool_.giveBack(chunks_); }
 
-  // Aligned to 16 bytes. Nothing if memory has run out.
-  std::optional<BufferPlace> write(const void* bytes, size_t size);
+  // Aligned to 16 bytes.
+  VkResult write(const void* bytes, size_t size, BufferPlace& place);
 
  private:
   ScratchPool& pool_;

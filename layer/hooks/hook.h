@@ -7,6 +7,7 @@
 #include "layer/state/device.h"
 #include "layer/state/dispatch_map.h"
 #include "layer/state/instance.h"
+#include "layer/vulkan/driver_failure.h"
 
 namespace underpass::layer {
 
@@ -46,6 +47,8 @@ auto shielded(Work work) noexcept -> decltype(work()) {
   constexpr bool kHasResult = std::is_same_v<decltype(work()), VkResult>;
   try {
     return work();
+  } catch (const DriverFailure& failure) {
+    if constexpr (kHasResult) return failure.result;
   } catch (const std::bad_alloc&) {
     if constexpr (kHasResult) return VK_ERROR_OUT_OF_HOST_MEMORY;
   } catch (...) {
