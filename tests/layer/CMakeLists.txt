@@ -7,6 +7,7 @@ target_link_libraries(layer_tests PRIVATE
   underpass_test_harness underpass_settings nlohmann_json::nlohmann_json xxhash_header_only)
 target_compile_definitions(layer_tests PRIVATE
   LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
+  VULKAN_REGISTRY="${VULKAN_REGISTRY}"
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   LAYER_MANIFEST="${UNDERPASS_MANIFEST_DIR}/VkLayer_underpass.json"
   INSTALL_COMMAND="'${CMAKE_COMMAND}' --install '${PROJECT_BINARY_DIR}'"

@@ -1,6 +1,7 @@
 // What an application sees of the device, and what the driver is asked to enable.
 
 #include <sys/mman.h>
+#include <fstream>
 
 #include <algorithm>
 #include <cstdlib>
@@ -164,16 +165,15 @@ TEST(DeviceCreation, SharesTheApplicationsOwnDemoteStruct) {
   EXPECT_EQ(device.extensions, std::vector<std::string>{extension});
 }
 
-TEST(Hiding, RemovesRoutesThatTheLayerCannotFollow) {
-  const Instance instance;
-  for (const char* extension :
-       {"VK_EXT_sample_locations", "VK_KHR_pipeline_binary", "VK_EXT_device_generated_commands",
-        "VK_NV_device_generated_commands"}) {
-    EXPECT_FALSE(instance.offers(extension)) << extension;
+TEST(Hiding, NothingOfLavapipeThatTheHeadersKnowForDistances) {
+  std::stringstream registry;
+  registry << std::ifstream(VULKAN_REGISTRY).rdbuf();
+  const std::string text = registry.str();
+  const std::vector<std::string> offered = Instance().deviceExtensions();
+  for (const std::string& name : Instance(native()).deviceExtensions()) {
+    const bool isKnown = text.find("<extension name=\"" + name + '"') != std::string::npos;
+    EXPECT_EQ(std::ranges::count(offered, name), isKnown) << name;
   }
-  EXPECT_TRUE(instance.offers(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME));
-  EXPECT_TRUE(instance.offers(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME));
-  EXPECT_TRUE(instance.offers(VK_KHR_SWAPCHAIN_EXTENSION_NAME));
 }
 
 TEST(Hiding, RefusesTheExtension) {

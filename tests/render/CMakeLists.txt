@@ -1,5 +1,5 @@
 add_executable(render_tests
-  draw_parameters_test.cpp extremes_test.cpp fragment_test.cpp lowerings_test.cpp
+  bindings_test.cpp draw_parameters_test.cpp extremes_test.cpp fragment_test.cpp lowerings_test.cpp
   planes_extension_test.cpp planes_test.cpp primitives_test.cpp random_test.cpp routes_test.cpp
   shader_forms_test.cpp stages_test.cpp swiftshader_test.cpp treatments_test.cpp)
 target_link_libraries(render_tests PRIVATE underpass_test_harness)

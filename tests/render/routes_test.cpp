@@ -11,6 +11,7 @@
 #include "tests/support/programs.h"
 #include "tests/support/renderer.h"
 #include "tests/support/shapes.h"
+#include "tests/support/test_driver/spirv_scan.h"
 
 namespace underpass::test {
 namespace {
@@ -101,6 +102,22 @@ TEST_P(Routes, AreTreatedAndDumped) {
   }
   EXPECT_NE(all.find("the setting paint chooses it"), std::string::npos);
   EXPECT_EQ(all.find("\"compiling\""), std::string::npos);
+  const std::string replay = "VK_DRIVER_FILES='" LAVAPIPE_MANIFEST "' '" UNDERPASS_COMMAND
+                             "' replay --all '" +
+                             folder.path() + "' 2> '" + folder.path() + "/log'";
+  EXPECT_EQ(std::system(replay.c_str()), 0) << folder.read("log");
+  EXPECT_EQ(folder.read("log").find("skipping"), std::string::npos) << folder.read("log");
+}
+
+TEST_P(Routes, ClipEachView) {
+  const Draw draw{.shaders = {vertexShader("void main() { place(); gl_ClipDistance[0] = "
+                                           "distanceIn(gl_ViewIndex / 2); }",
+                                           "#extension GL_EXT_multiview : require\n"),
+                              fragmentShader()},
+                  .vertices = rectangle(kCut)};
+  const Scene scene{.draws = {draw}, .layers = 3, .viewMask = 0b101};
+  const Picture picture = expectLike(scene, scene);
+  EXPECT_NE(picture.at(40, 8).drawn(), picture.at(40, 2 * kSize + 8).drawn());
 }
 
 // The headers and the driver are of one toolchain, and the older one has neither of these.
@@ -148,6 +165,130 @@ TEST_P(Routes, ClipAndCullMeshes) {
       "gl_ClipDistance[1], 0); }";
   expectLike({.draws = {drawWith({.clip = 2, .cull = 1, .fragment = reader}, vertices)}},
              {.draws = {meshOf(vertices, reader)}});
+}
+
+// Draws six vertices with each of the scene's two pipelines, which the GPU takes from a set.
+void drawGenerated(Objects& objects, VkCommandBuffer commands, const Scene& scene) {
+  VkDevice device = objects.device();
+  const Target target(objects, scene);
+  const VkPipelineCreateFlags2CreateInfo bindable{
+      VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO, nullptr,
+      VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT};
+  std::vector<VkPipeline> pipelines;
+  for (Draw draw : scene.draws) {
+    draw.chain = &bindable;
+    pipelines.push_back(objects.pipeline(PipelineInfo(objects.owner(), target, draw).info));
+  }
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipelines[0]);
+  const VkIndirectExecutionSetPipelineInfoEXT first{
+      VK_STRUCTURE_TYPE_INDIRECT_EXECUTION_SET_PIPELINE_INFO_EXT, nullptr, pipelines[0], 2};
+  VkIndirectExecutionSetEXT set =
+      objects.create(UNDERPASS_DEVICE_COMMAND(device, vkCreateIndirectExecutionSetEXT),
+                     UNDERPASS_DEVICE_COMMAND(device, vkDestroyIndirectExecutionSetEXT),
+                     {.sType = VK_STRUCTURE_TYPE_INDIRECT_EXECUTION_SET_CREATE_INFO_EXT,
+                      .type = VK_INDIRECT_EXECUTION_SET_INFO_TYPE_PIPELINES_EXT,
+                      .info = {.pPipelineInfo = &first}});
+  const VkWriteIndirectExecutionSetPipelineEXT second{
+      VK_STRUCTURE_TYPE_WRITE_INDIRECT_EXECUTION_SET_PIPELINE_EXT, nullptr, 1, pipelines[1]};
+  UNDERPASS_DEVICE_COMMAND(device, vkUpdateIndirectExecutionSetPipelineEXT)
+  (device, set, 1, &second);
+
+  const VkShaderStageFlags stages =
+      VK_SHADER_STAGE_VERTEX_BIT |
+      (scene.draws[0].shaders.size() > 1 ? VkFlags{VK_SHADER_STAGE_FRAGMENT_BIT} : 0);
+  const VkIndirectCommandsExecutionSetTokenEXT choice{
+      VK_INDIRECT_EXECUTION_SET_INFO_TYPE_PIPELINES_EXT, stages};
+  constexpr auto kToken = VK_STRUCTURE_TYPE_INDIRECT_COMMANDS_LAYOUT_TOKEN_EXT;
+  const VkIndirectCommandsLayoutTokenEXT tokens[] = {
+      {kToken,
+       nullptr,
+       VK_INDIRECT_COMMANDS_TOKEN_TYPE_EXECUTION_SET_EXT,
+       {.pExecutionSet = &choice}},
+      {kToken, nullptr, VK_INDIRECT_COMMANDS_TOKEN_TYPE_DRAW_EXT, {}, sizeof(uint32_t)}};
+  VkIndirectCommandsLayoutEXT layout =
+      objects.create(UNDERPASS_DEVICE_COMMAND(device, vkCreateIndirectCommandsLayoutEXT),
+                     UNDERPASS_DEVICE_COMMAND(device, vkDestroyIndirectCommandsLayoutEXT),
+                     {.sType = VK_STRUCTURE_TYPE_INDIRECT_COMMANDS_LAYOUT_CREATE_INFO_EXT,
+                      .shaderStages = stages,
+                      .indirectStride = 5 * sizeof(uint32_t),
+                      .tokenCount = 2,
+                      .pTokens = tokens});
+  const VkGeneratedCommandsMemoryRequirementsInfoEXT question{
+      VK_STRUCTURE_TYPE_GENERATED_COMMANDS_MEMORY_REQUIREMENTS_INFO_EXT, nullptr, set, layout, 2};
+  VkMemoryRequirements2 needs{VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
+  UNDERPASS_DEVICE_COMMAND(device, vkGetGeneratedCommandsMemoryRequirementsEXT)
+  (device, &question, &needs);
+  constexpr VkFlags kAddressed = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  const Buffer sequences = objects.bufferOf<uint32_t>(
+      {0, 6, 1, 0, 0, 1, 6, 1, 0, 0}, kAddressed | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+  const Buffer scratch = objects.buffer(needs.memoryRequirements.size,
+                                        kAddressed | VK_BUFFER_USAGE_2_PREPROCESS_BUFFER_BIT_EXT);
+  const VkGeneratedCommandsInfoEXT info{.sType = VK_STRUCTURE_TYPE_GENERATED_COMMANDS_INFO_EXT,
+                                        .shaderStages = stages,
+                                        .indirectExecutionSet = set,
+                                        .indirectCommandsLayout = layout,
+                                        .indirectAddress = sequences.address,
+                                        .indirectAddressSize = sequences.bytes.size(),
+                                        .preprocessAddress = scratch.address,
+                                        .preprocessSize = scratch.bytes.size(),
+                                        .maxSequenceCount = 2};
+  UNDERPASS_DEVICE_COMMAND(device, vkCmdExecuteGeneratedCommandsEXT)(commands, VK_FALSE, &info);
+}
+
+// One pipeline of the set clips and the other does not, yet they must stay alike.
+TEST(GeneratedCommands, ChooseAmongLoweredPipelines) {
+  for (const std::string fragment : {"void main() { outColor = color; }", ""}) {
+    const Scene plain{.draws = {drawWith({.clip = 0, .fragment = fragment}, rectangle(kCut)),
+                                drawWith({.clip = 2, .fragment = fragment}, rectangle(kCut))},
+                      .samples = VK_SAMPLE_COUNT_4_BIT};
+    Scene generated{.draws = {plain.draws[0]}, .samples = plain.samples};
+    generated.draws[0].commands = [&](Objects& objects, VkCommandBuffer commands) {
+      drawGenerated(objects, commands, plain);
+    };
+    expectAsSpelledOut(plain, generated, {.routes = true});
+    for (const ReceivedPipeline& pipeline : std::span(journal().pipelines).last(2)) {
+      ASSERT_EQ(pipeline.size(), 2u);
+      EXPECT_TRUE(accessesBuiltIn(codeOf(pipeline, Stage::Fragment), spv::ExecutionModelFragment,
+                                  "main", spv::BuiltInSampleMask));
+    }
+  }
+}
+
+TEST_P(Routes, ClipAtMovedSamples) {
+  const VkSampleLocationEXT places[] = {
+      {0.125f, 0.125f}, {0.875f, 0.25f}, {0.25f, 0.875f}, {0.75f, 0.75f}};
+  const VkPipelineSampleLocationsStateCreateInfoEXT moved{
+      VK_STRUCTURE_TYPE_PIPELINE_SAMPLE_LOCATIONS_STATE_CREATE_INFO_EXT,
+      nullptr,
+      VK_TRUE,
+      {VK_STRUCTURE_TYPE_SAMPLE_LOCATIONS_INFO_EXT,
+       nullptr,
+       VK_SAMPLE_COUNT_4_BIT,
+       {1, 1},
+       4,
+       places}};
+  Draw draw = drawWith({.clip = 2}, rectangle(kCut));
+  draw.edit = [&](VkGraphicsPipelineCreateInfo& info) {
+    const_cast<VkPipelineMultisampleStateCreateInfo*>(info.pMultisampleState)->pNext = &moved;
+  };
+  Scene scene{.draws = {draw}, .samples = VK_SAMPLE_COUNT_4_BIT};
+  // Validation wants a depth image that is made for moved samples.
+  Stack stack = native();
+  stack.routes = true;
+  stack.validation = false;
+  const Picture reference = renderOn(stack, scene);
+  scene.route = GetParam();
+  if (GetParam() >= Route::Objects) {
+    scene.draws[0].commands = [&](Objects& objects, VkCommandBuffer commands) {
+      UNDERPASS_DEVICE_COMMAND(objects.device(), vkCmdSetSampleLocationsEXT)
+      (commands, &moved.sampleLocationsInfo);
+      UNDERPASS_DEVICE_COMMAND(objects.device(), vkCmdSetSampleLocationsEnableEXT)
+      (commands, VK_TRUE);
+      vkCmdDraw(commands, 6, 1, 0, 0);
+    };
+  }
+  Device device({.validation = false, .routes = true});
+  expectSame(reference, render(device, scene));
 }
 
 constexpr Route kRoutes[] = {Route::Whole,   Route::FastLinked,    Route::NestedAndOptimized,

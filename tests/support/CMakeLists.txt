@@ -22,14 +22,15 @@ target_link_libraries(underpass_test_harness
   PUBLIC underpass_test_shaders underpass_test_spirv_scan GTest::gtest underpass_headers
     ${VULKAN_LOADER}
   PRIVATE PNG::PNG ${CMAKE_DL_LIBS})
-target_compile_definitions(underpass_test_harness PRIVATE
+target_compile_definitions(underpass_test_harness PUBLIC
   LAVAPIPE_MANIFEST="${LAVAPIPE_MANIFEST}"
+  UNDERPASS_COMMAND="$<TARGET_FILE:underpass>"
+  PRIVATE
   SWIFTSHADER_MANIFEST="${SWIFTSHADER_MANIFEST}"
   VALIDATION_FOLDER="${VALIDATION_FOLDER}"
   LAYER_FOLDER="${UNDERPASS_MANIFEST_DIR}"
   TEST_DRIVER_FOLDER="${PROJECT_BINARY_DIR}/test_driver"
   TEST_DRIVER_LIBRARY="$<TARGET_FILE:underpass_test_driver>"
-  UNDERPASS_COMMAND="$<TARGET_FILE:underpass>"
   FAILURE_FOLDER="${PROJECT_BINARY_DIR}/failed_pictures")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/failed_pictures)
 add_dependencies(underpass_test_harness underpass underpass_layer underpass_test_driver)

@@ -56,11 +56,33 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, nullptr, VK_TRUE};
   VkPhysicalDeviceMeshShaderFeaturesEXT meshes{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .meshShader = VK_TRUE};
+  VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, nullptr, VK_TRUE};
+  VkPhysicalDeviceDescriptorBufferFeaturesEXT descriptorBuffers{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT, nullptr, VK_TRUE};
+  VkPhysicalDeviceMultiviewFeatures views{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES,
+                                          nullptr, VK_TRUE};
+  enable(VK_KHR_MULTIVIEW_EXTENSION_NAME, views);
   if (stack.routes) {
     extensions.push_back(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
     enable(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, libraries);
     enable(VK_EXT_MESH_SHADER_EXTENSION_NAME, meshes);
+    enable(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, addresses);
+    enable(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME, descriptorBuffers);
+    if (instance_.offers(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME)) {
+      extensions.push_back(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME);
+    }
   }
+#ifdef VK_EXT_descriptor_heap
+  VkPhysicalDeviceDescriptorHeapFeaturesEXT heaps{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_FEATURES_EXT, nullptr, VK_TRUE};
+  VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generated{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT, nullptr, VK_TRUE};
+  if (stack.routes) {
+    enable(VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME, heaps);
+    if (!stack.planesExtension) enable(VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME, generated);
+  }
+#endif
 #ifdef VK_EXT_shader_object
   VkPhysicalDeviceShaderObjectFeaturesEXT objects{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, nullptr, VK_TRUE};
@@ -107,9 +129,9 @@ VkShaderModule Objects::module(std::span<const uint32_t> code) {
                  .pCode = code.data()});
 }
 
-VkPipeline Objects::pipeline(const VkGraphicsPipelineCreateInfo& info) {
+VkPipeline Objects::pipeline(const VkGraphicsPipelineCreateInfo& info, VkPipelineCache cache) {
   VkPipeline pipeline{};
-  UNDERPASS_CHECK(vkCreateGraphicsPipelines(device(), {}, 1, &info, nullptr, &pipeline));
+  UNDERPASS_CHECK(vkCreateGraphicsPipelines(device(), cache, 1, &info, nullptr, &pipeline));
   return own(pipeline, vkDestroyPipeline);
 }
 
@@ -127,7 +149,7 @@ VkPipeline Objects::computePipeline(std::span<const uint32_t> code, VkPipelineLa
 }
 
 VkDeviceMemory Objects::allocate(const VkMemoryRequirements& requirements,
-                                 VkMemoryPropertyFlags flags) {
+                                 VkMemoryPropertyFlags flags, const void* chain) {
   VkPhysicalDeviceMemoryProperties memory;
   vkGetPhysicalDeviceMemoryProperties(device_.instance().gpu(), &memory);
   for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
@@ -135,6 +157,7 @@ VkDeviceMemory Objects::allocate(const VkMemoryRequirements& requirements,
         (memory.memoryTypes[type].propertyFlags & flags) == flags) {
       return create(vkAllocateMemory, vkFreeMemory,
                     {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                     .pNext = chain,
                      .allocationSize = requirements.size,
                      .memoryTypeIndex = type});
     }
@@ -142,27 +165,41 @@ VkDeviceMemory Objects::allocate(const VkMemoryRequirements& requirements,
   throw std::runtime_error("no suitable memory type");
 }
 
-Buffer Objects::buffer(size_t size, VkBufferUsageFlags usage) {
-  VkBuffer handle =
-      create(vkCreateBuffer, vkDestroyBuffer,
-             {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage});
+Buffer Objects::buffer(size_t size, VkFlags64 usage) {
+  VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                          .size = size,
+                          .usage = static_cast<VkFlags>(usage)};
+#ifdef VK_KHR_maintenance5
+  const VkBufferUsageFlags2CreateInfoKHR wider{
+      VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR, nullptr, usage};
+  if (usage > VK_BUFFER_USAGE_FLAG_BITS_MAX_ENUM) info.pNext = &wider;
+#endif
+  VkBuffer handle = create(vkCreateBuffer, vkDestroyBuffer, info);
   VkMemoryRequirements requirements;
   vkGetBufferMemoryRequirements(device(), handle, &requirements);
+  const bool addressed = usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  const VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                        VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   VkDeviceMemory memory = allocate(
-      requirements, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+      requirements, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+      addressed ? &flags : nullptr);
   UNDERPASS_CHECK(vkBindBufferMemory(device(), handle, memory, 0));
   void* mapped = nullptr;
   UNDERPASS_CHECK(vkMapMemory(device(), memory, 0, VK_WHOLE_SIZE, 0, &mapped));
   std::memset(mapped, 0, size);
-  return {handle, {static_cast<std::byte*>(mapped), size}};
+  const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                        handle};
+  return {handle,
+          {static_cast<std::byte*>(mapped), size},
+          addressed ? vkGetBufferDeviceAddress(device(), &which) : 0};
 }
 
 Image Objects::image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCountFlagBits samples,
-                     VkImageUsageFlags usage) {
+                     VkImageUsageFlags usage, uint32_t layers) {
   const bool depth = usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
   Image image{.range = {.aspectMask = depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
                         .levelCount = levels,
-                        .layerCount = 1}};
+                        .layerCount = layers}};
   image.handle =
       create(vkCreateImage, vkDestroyImage,
              {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -170,7 +207,7 @@ Image Objects::image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCo
               .format = format,
               .extent = {size, size, 1},
               .mipLevels = levels,
-              .arrayLayers = 1,
+              .arrayLayers = layers,
               .samples = samples,
               .usage = usage | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT});
   VkMemoryRequirements requirements;
@@ -179,7 +216,7 @@ Image Objects::image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCo
   image.view = create(vkCreateImageView, vkDestroyImageView,
                       {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                        .image = image.handle,
-                       .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                       .viewType = usage ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
                        .format = format,
                        .subresourceRange = image.range});
   return image;

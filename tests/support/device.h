@@ -30,7 +30,8 @@ void closeSharedDevices();
 
 struct Buffer {
   VkBuffer handle{};
-  std::span<std::byte> bytes;  // Mapped, and zero at first.
+  std::span<std::byte> bytes;   // Mapped, and zero at first.
+  VkDeviceAddress address = 0;  // If its usage asks for one.
 };
 
 struct Image {
@@ -48,6 +49,7 @@ class Objects {
   Objects& operator=(const Objects&) = delete;
 
   VkDevice device() const { return device_.handle(); }
+  Device& owner() const { return device_; }
   void clear();
 
   template <typename Handle>
@@ -68,12 +70,12 @@ class Objects {
   }
 
   VkShaderModule module(std::span<const uint32_t> code);
-  VkPipeline pipeline(const VkGraphicsPipelineCreateInfo& info);
+  VkPipeline pipeline(const VkGraphicsPipelineCreateInfo& info, VkPipelineCache cache = {});
   VkPipeline computePipeline(std::span<const uint32_t> code, VkPipelineLayout layout);
-  Buffer buffer(size_t size, VkBufferUsageFlags usage);
-  // Square, and also usable for clearing and sampling.
+  Buffer buffer(size_t size, VkFlags64 usage);
+  // Square, and also usable for clearing and sampling. An attachment is viewed as an array.
   Image image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCountFlagBits samples,
-              VkImageUsageFlags usage);
+              VkImageUsageFlags usage, uint32_t layers = 1);
   // With a render pass, a secondary command buffer that continues it.
   VkCommandBuffer beginCommands(VkRenderPass continued = {});
   // Also waits.
@@ -88,7 +90,8 @@ class Objects {
   }
 
  private:
-  VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags flags);
+  VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags flags,
+                          const void* chain = nullptr);
 
   Device& device_;
   std::vector<std::function<void()>> cleanups_;

@@ -63,8 +63,11 @@ Target::Target(Objects& objects, const Scene& scene)
   const VkSubpassDescription subpass{.colorAttachmentCount = colorAttachment,
                                      .pColorAttachments = &color,
                                      .pDepthStencilAttachment = &depth};
+  const VkRenderPassMultiviewCreateInfo views{VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO,
+                                              nullptr, 1, &scene.viewMask};
   renderPass = objects.create(vkCreateRenderPass, vkDestroyRenderPass,
                               {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                               .pNext = scene.viewMask ? &views : nullptr,
                                .attachmentCount = 1 + subpass.colorAttachmentCount,
                                .pAttachments = attachments,
                                .subpassCount = 1,
@@ -107,6 +110,7 @@ PipelineInfo::PipelineInfo(Device& device, const Target& target, const Draw& dra
       .layout = draw.layout ? draw.layout : target.layout,
       .renderPass = target.renderPass,
       .basePipelineIndex = -1};
+  if (draw.edit) draw.edit(info);
 }
 
 void PipelineInfo::addStage(const Shader& shader, bool inlineModule) {

@@ -17,18 +17,21 @@ Spirv readBackShader(uint32_t samples) {
   return compileGlsl(Stage::Compute,
                      "#version 450\n#define SAMPLES " + std::to_string(samples) + R"(
     #if SAMPLES > 1
-    #define sampler2D sampler2DMS
+    #define sampler2DArray sampler2DMSArray
     #endif
     layout(local_size_x = 8, local_size_y = 8) in;
-    layout(binding = 2) uniform sampler2D color;
-    layout(binding = 3) uniform sampler2D depth;
+    layout(binding = 2) uniform sampler2DArray color;
+    layout(binding = 3) uniform sampler2DArray depth;
     struct Sample { float r, g, b, a, depth; };
     layout(binding = 4) buffer Samples { Sample samples[]; };
     void main() {
       ivec3 at = ivec3(gl_GlobalInvocationID);
-      vec4 c = texelFetch(color, at.xy, at.z);
-      samples[(at.y * gl_NumWorkGroups.x * 8 + at.x) * SAMPLES + at.z] =
-          Sample(c.r, c.g, c.b, c.a, texelFetch(depth, at.xy, at.z).r);
+      int which = at.z % SAMPLES;
+      at.z /= SAMPLES;
+      uint size = gl_NumWorkGroups.x * 8;
+      vec4 c = texelFetch(color, at, which);
+      samples[((at.z * size + at.y) * size + at.x) * SAMPLES + which] =
+          Sample(c.r, c.g, c.b, c.a, texelFetch(depth, at, which).r);
     })");
 }
 
@@ -56,13 +59,13 @@ std::vector<T> takeContents(const Buffer& buffer) {
 
 Renderer::Renderer(Device& device, const Scene& scene)
     : scene_(scene), objects_(device), target_(objects_, scene) {
-  color_ =
-      objects_.image(kColorFormat, kSize, 1, scene.samples, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+  color_ = objects_.image(kColorFormat, kSize, 1, scene.samples,
+                          VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, scene.layers);
   depth_ = objects_.image(kDepthFormat, kSize, 1, scene.samples,
-                          VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+                          VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT, scene.layers);
   texture_ = objects_.image(kColorFormat, kSize, kTextureLevels, VK_SAMPLE_COUNT_1_BIT, 0);
   storage_ = objects_.buffer(kSize * kSize * sizeof(uint32_t), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
-  samples_ = objects_.buffer(kSize * kSize * scene.samples * sizeof(Sample),
+  samples_ = objects_.buffer(kSize * kSize * scene.samples * scene.layers * sizeof(Sample),
                              VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
   if (scene.capturedFloats) {
     captured_ = objects_.buffer(scene.capturedFloats * sizeof(float),
@@ -76,7 +79,7 @@ Renderer::Renderer(Device& device, const Scene& scene)
                                   .pAttachments = attachments,
                                   .width = kSize,
                                   .height = kSize,
-                                  .layers = 1});
+                                  .layers = scene.viewMask ? 1 : scene.layers});
   occlusion_ = objects_.create(vkCreateQueryPool, vkDestroyQueryPool,
                                {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                 .queryType = VK_QUERY_TYPE_OCCLUSION,
@@ -88,9 +91,10 @@ Renderer::Renderer(Device& device, const Scene& scene)
       binders_.push_back(makeShaderObjects(device, objects_, scene, draw));
       continue;
     }
-    VkPipeline pipeline = scene.route == Route::Whole
-                              ? objects_.pipeline(PipelineInfo(device, target_, draw).info)
-                              : linkFromLibraries(device, objects_, scene, draw, target_.layout);
+    VkPipeline pipeline =
+        scene.route == Route::Whole
+            ? objects_.pipeline(PipelineInfo(device, target_, draw).info, draw.cache)
+            : linkFromLibraries(device, objects_, scene, draw, target_.layout);
     binders_.emplace_back([pipeline](VkCommandBuffer commands) {
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     });
@@ -229,7 +233,8 @@ void Renderer::beginPass(VkCommandBuffer commands) const {
   depth.imageView = depth_.view;
   const VkRenderingInfo rendering{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                                   .renderArea = pass.renderArea,
-                                  .layerCount = 1,
+                                  .layerCount = scene_.layers,
+                                  .viewMask = scene_.viewMask,
                                   .colorAttachmentCount = 1,
                                   .pColorAttachments = &color,
                                   .pDepthAttachment = &depth};
@@ -247,10 +252,10 @@ void Renderer::recordPass(VkCommandBuffer commands, const std::function<void(Ver
       vkCmdExecuteCommands(commands, 1, &secondary);
     }
   } else {
-    vkCmdBeginQuery(commands, occlusion_, 0, VK_QUERY_CONTROL_PRECISE_BIT);
+    if (counts()) vkCmdBeginQuery(commands, occlusion_, 0, VK_QUERY_CONTROL_PRECISE_BIT);
     bindSet(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
     for (size_t i = 0; i < binders_.size(); ++i) recordDraw(commands, i, edit);
-    vkCmdEndQuery(commands, occlusion_, 0);
+    if (counts()) vkCmdEndQuery(commands, occlusion_, 0);
   }
   (usesShaderObjects() ? vkCmdEndRendering : vkCmdEndRenderPass)(commands);
 }
@@ -267,7 +272,7 @@ Picture Renderer::draw(const std::function<void(Vertex&)>& edit) {
 
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, readBack_);
   bindSet(commands, VK_PIPELINE_BIND_POINT_COMPUTE);
-  vkCmdDispatch(commands, kSize / 8, kSize / 8, scene_.samples);
+  vkCmdDispatch(commands, kSize / 8, kSize / 8, scene_.samples * scene_.layers);
   waitForEverything(commands);
   UNDERPASS_CHECK(vkEndCommandBuffer(commands));
   for (int i = 0; i < scene_.submissions; ++i) objects_.submit(commands);
@@ -277,7 +282,7 @@ Picture Renderer::draw(const std::function<void(Vertex&)>& edit) {
                   .storage = takeContents<uint32_t>(storage_),
                   .captured = takeContents<float>(captured_),
                   .received = received_};
-  if (scene_.secondaries) return picture;
+  if (!counts()) return picture;
   UNDERPASS_CHECK(vkGetQueryPoolResults(objects_.device(), occlusion_, 0, 1, sizeof(uint64_t),
                                         &picture.occlusion, sizeof(uint64_t),
                                         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));

@@ -21,6 +21,7 @@ class Renderer {
   void recordPass(VkCommandBuffer commands, const std::function<void(Vertex&)>& edit);
   void beginPass(VkCommandBuffer commands) const;
   bool usesShaderObjects() const { return scene_.route >= Route::Objects; }
+  bool counts() const { return !scene_.secondaries && !scene_.viewMask; }
   void bindSet(VkCommandBuffer commands, VkPipelineBindPoint point) const;
 
   Scene scene_;

@@ -55,7 +55,9 @@ struct Draw {
   bool inlineModules = false;
   const void* chain = nullptr;  // Of the pipeline.
   VkPipelineLayout layout{};    // In place of the scene's.
-  Commands commands;            // In place of one vkCmdDraw of all the vertices.
+  VkPipelineCache cache{};
+  std::function<void(VkGraphicsPipelineCreateInfo&)> edit;  // Of the finished create info.
+  Commands commands;  // In place of one vkCmdDraw of all the vertices.
 };
 
 // How shaders reach the driver.
@@ -71,6 +73,8 @@ struct Scene {
   bool secondaries = false;  // One for each draw. The occlusion count is then 0.
   int submissions = 1;
   Route route = Route::Whole;
+  uint32_t layers = 1;
+  uint32_t viewMask = 0;  // With one, the occlusion count is 0.
 };
 
 struct Sample {
@@ -82,7 +86,7 @@ struct Sample {
 
 struct Picture {
   uint32_t samplesPerPixel = 1;
-  std::vector<Sample> samples;  // By row, then pixel, then sample.
+  std::vector<Sample> samples;  // By layer, then row, then pixel, then sample.
   uint64_t occlusion = 0;       // Precise, over all draws.
   std::vector<uint32_t> storage;
   std::vector<float> captured;

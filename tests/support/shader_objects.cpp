@@ -35,6 +35,7 @@ void setState(VkDevice device, VkCommandBuffer commands, VkSampleCountFlagBits s
   COMMAND(vkCmdSetRasterizationSamplesEXT)(commands, samples);
   const VkSampleMask all = ~0u;
   COMMAND(vkCmdSetSampleMaskEXT)(commands, samples, &all);
+  COMMAND(vkCmdSetSampleLocationsEnableEXT)(commands, VK_FALSE);
   vkCmdSetLineWidth(commands, 1);
   vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
   vkCmdSetFrontFace(commands, VK_FRONT_FACE_COUNTER_CLOCKWISE);

@@ -23,7 +23,7 @@ struct Stack {
   std::map<std::string, std::string> settings;  // The layer's other settings, by upper-case key.
   bool planesExtension = false;                 // Whether the application enables ours.
   bool synchronizationValidation = false;
-  bool routes = false;  // Whether it enables libraries, shader objects and mesh shaders.
+  bool routes = false;  // Whether it enables libraries, shader objects and all the other routes.
 
   bool operator==(const Stack&) const = default;
 };
