@@ -136,8 +136,10 @@ VkResult getBinary(Device& device, VkDevice handle, VkShaderEXT shader, size_t* 
   return fits ? VK_SUCCESS : VK_INCOMPLETE;
 }
 
-// One new shader can change the variants of all the others.
-void bindVariants(Device& device, VkCommandBuffer handle, Recording& recording) {
+// One new shader can change the variants of all the others. Those outside the set are left alone,
+// since the application may have destroyed them.
+void bindVariants(Device& device, VkCommandBuffer handle, Recording& recording,
+                  VkShaderStageFlags named) {
   BoundShaders& bound = recording.shaders();
   std::shared_ptr<const LoweredSet> lowered;
   if (const VkResult result = ShaderObject::lowerBound(device, bound, lowered)) {
@@ -145,16 +147,20 @@ void bindVariants(Device& device, VkCommandBuffer handle, Recording& recording) 
   }
   recording.feedFrom(lowered ? lowered->fed : nullptr);
 
-  std::vector<VkShaderStageFlagBits> stages;
-  std::vector<VkShaderEXT> shaders;
-  for (const auto& [stage, own] : bound.handles) {
-    const bool hasVariant = lowered && lowered->variants.contains(stage);
-    stages.push_back(stage);
-    shaders.push_back(hasVariant ? lowered->variants.at(stage) : std::bit_cast<VkShaderEXT>(own));
+  // In two calls, as one may not name both a vertex and a mesh shader.
+  for (const VkShaderStageFlags chosen : {named, lowered ? lowered->stages & ~named : 0}) {
+    std::vector<VkShaderStageFlagBits> stages;
+    std::vector<VkShaderEXT> shaders;
+    for (const auto& [stage, own] : bound.handles) {
+      if (!(stage & chosen)) continue;
+      const bool hasVariant = lowered && lowered->variants.contains(stage);
+      stages.push_back(stage);
+      shaders.push_back(hasVariant ? lowered->variants.at(stage) : std::bit_cast<VkShaderEXT>(own));
+    }
+    if (stages.empty()) continue;
+    device.next.CmdBindShadersEXT(handle, static_cast<uint32_t>(stages.size()), stages.data(),
+                                  shaders.data());
   }
-  bound.handles.erase(VK_SHADER_STAGE_COMPUTE_BIT);
-  device.next.CmdBindShadersEXT(handle, static_cast<uint32_t>(stages.size()), stages.data(),
-                                shaders.data());
 }
 
 void bind(Device& device, VkCommandBuffer handle, uint32_t count,
@@ -164,10 +170,12 @@ void bind(Device& device, VkCommandBuffer handle, uint32_t count,
       (count == 1 && stages[0] == VK_SHADER_STAGE_COMPUTE_BIT)) {
     return device.next.CmdBindShadersEXT(handle, count, stages, shaders);
   }
+  VkShaderStageFlags named = 0;
   for (uint32_t i = 0; i < count; ++i) {
     recording->shaders().handles[stages[i]] = shaders ? recipe::handleBits(shaders[i]) : 0;
+    named |= stages[i];
   }
-  bindVariants(device, handle, *recording);
+  bindVariants(device, handle, *recording, named);
 }
 
 void enableSampleLocations(Device& device, VkCommandBuffer handle, VkBool32 enabled) {
@@ -175,7 +183,7 @@ void enableSampleLocations(Device& device, VkCommandBuffer handle, VkBool32 enab
   Recording* recording = device.commandBuffers.find(handle);
   if (!recording || recording->shaders().movesSamples == (enabled == VK_TRUE)) return;
   recording->shaders().movesSamples = enabled;
-  if (!recording->shaders().handles.empty()) bindVariants(device, handle, *recording);
+  if (!recording->shaders().handles.empty()) bindVariants(device, handle, *recording, 0);
 }
 
 }  // namespace

@@ -44,32 +44,21 @@ std::vector<std::shared_ptr<ShaderObject>> setOf(const Device& device, const Bou
 ShaderObject::ShaderObject(Device& device, const VkShaderCreateInfoEXT& info)
     : device_(device),
       serial_(++lastSerial),
-      // What extends a shader object extends a pipeline's stage too.
-      stage_(&storage_("VkPipelineShaderStageCreateInfo",
-                       VkPipelineShaderStageCreateInfo{
-                           .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                           .pNext = info.pNext,
-                           .stage = info.stage,
-                           .pName = info.pName,
-                           .pSpecializationInfo = info.pSpecializationInfo})),
-      info_(info),
-      setLayouts_(info.pSetLayouts, info.pSetLayouts + info.setLayoutCount),
-      pushRanges_(info.pPushConstantRanges,
-                  info.pPushConstantRanges + info.pushConstantRangeCount) {
+      info_(storage_("VkShaderCreateInfoEXT", info)),
+      stage_{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+             .pNext = info_.pNext,
+             .stage = info_.stage,
+             .pName = info_.pName,
+             .pSpecializationInfo = info_.pSpecializationInfo} {
   ir::Result<InspectedShader> shader = inspectShader(
       device, {.codeSize = info.codeSize, .pCode = static_cast<const uint32_t*>(info.pCode)});
   if (!shader) throw ir::Error(shader.error());
   given_ = {{{shader->code}}, ownPlanesOf(device, info.pNext)};
-  for (VkDescriptorSetLayout layout : setLayouts_) {
+  for (VkDescriptorSetLayout layout : std::span(info.pSetLayouts, info.setLayoutCount)) {
     holds_.push_back(
         device.lifetimes.hold(VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, recipe::handleBits(layout)));
   }
-  info_.pNext = stage_->pNext;
   info_.flags &= ~VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
-  info_.pName = stage_->pName;
-  info_.pSetLayouts = setLayouts_.empty() ? nullptr : setLayouts_.data();
-  info_.pPushConstantRanges = pushRanges_.empty() ? nullptr : pushRanges_.data();
-  info_.pSpecializationInfo = stage_->pSpecializationInfo;
 }
 
 ShaderObject::~ShaderObject() {
@@ -198,6 +187,7 @@ VkResult ShaderObject::lowerSet(const Set& set, bool movesSamples,
   if (const VkResult refusal = plan.report(device); refusal != VK_SUCCESS) return refusal;
 
   auto made = std::make_shared<LoweredSet>(LoweredSet{.fed = plan.feed()});
+  for (const auto& object : set) made->stages |= object->info_.stage;
   const VkResult result = needsVariants ? makeVariants(set, plan, infos, *made) : VK_SUCCESS;
   if (record) record->setResult(result);
   if (result != VK_SUCCESS) return result;

@@ -11,6 +11,7 @@ namespace underpass::layer {
 struct LoweredSet {
   std::map<VkShaderStageFlagBits, VkShaderEXT> variants;  // Empty if the originals will do.
   std::shared_ptr<const FedPipeline> fed;
+  VkShaderStageFlags stages = VK_SHADER_STAGE_FRAGMENT_BIT;  // Those that it decides.
 };
 
 // An application's shader object. Its neighbours are known only when it is bound, so it keeps all
@@ -21,7 +22,7 @@ class ShaderObject {
   ShaderObject(Device& device, const VkShaderCreateInfoEXT& info);
   ~ShaderObject();
 
-  const VkPipelineShaderStageCreateInfo& stage() const { return *stage_; }
+  const VkPipelineShaderStageCreateInfo& stage() const { return stage_; }
   GivenShaders given() const;
   void setName(const char* name);
   // Says that the driver's object has none of the code.
@@ -50,10 +51,8 @@ class ShaderObject {
   Device& device_;
   const uint64_t serial_;  // Unlike a handle, it is never used again.
   DeepCopy storage_;
-  const VkPipelineShaderStageCreateInfo* stage_;
   VkShaderCreateInfoEXT info_;
-  std::vector<VkDescriptorSetLayout> setLayouts_;
-  std::vector<VkPushConstantRange> pushRanges_;
+  VkPipelineShaderStageCreateInfo stage_;
   std::vector<Lifetimes::Hold> holds_;
   bool isPlaceholder_ = false;
 

@@ -54,6 +54,8 @@ WholePipeline::WholePipeline(const Library& library, const VkGraphicsPipelineCre
     if ((*part)->storage.lost()) lost_ = (*part)->storage.lost();
   }
   takeChain(*library.own->info);
+  takeViewMask(library);
+  takeVertexRobustness(library);
   takeFlags(library, link);
   takeFeedback(link);
   info_.stageCount = static_cast<uint32_t>(stages_.size());
@@ -114,6 +116,40 @@ void WholePipeline::takeChain(const VkGraphicsPipelineCreateInfo& source) {
     if (std::ranges::count(kNotTaken, node->sType) > 0 || find(info_.pNext, node->sType)) continue;
     prepend(info_.pNext, node, structSize(node->sType));
   }
+}
+
+// The output library may leave it at 0.
+void WholePipeline::takeViewMask(const Library& library) {
+  using Rendering = VkPipelineRenderingCreateInfo;
+  constexpr auto kRendering = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO;
+  const LibraryState* source = library.parts[Library::kPreRasterization].get();
+  const auto* given = source ? findInChain<Rendering>(source->info->pNext, kRendering) : nullptr;
+  if (!given) return;
+  const_cast<Rendering*>(findInChain<Rendering>(info_.pNext, kRendering))->viewMask =
+      given->viewMask;
+}
+
+// That of the vertex input library has no place in a whole pipeline but the vertex stage.
+void WholePipeline::takeVertexRobustness(const Library& library) {
+  using Robustness = VkPipelineRobustnessCreateInfoEXT;
+  const LibraryState* source = library.parts[Library::kVertexInput].get();
+  const auto* given = source ? findInChain<Robustness>(source->info->pNext, kRobustness) : nullptr;
+  const auto vertex = std::ranges::find(stages_, VK_SHADER_STAGE_VERTEX_BIT,
+                                        &VkPipelineShaderStageCreateInfo::stage);
+  if (!given || vertex == stages_.end() ||
+      source == library.parts[Library::kPreRasterization].get()) {
+    return;
+  }
+  const auto* own = findInChain<Robustness>(vertex->pNext, kRobustness);
+  Robustness merged = own ? *own : Robustness{kRobustness};
+  merged.vertexInputs = given->vertexInputs;
+  const void* chain = nullptr;
+  for (auto* node = static_cast<const VkBaseInStructure*>(vertex->pNext); node;
+       node = node->pNext) {
+    if (node->sType != kRobustness) prepend(chain, node, structSize(node->sType));
+  }
+  prepend(chain, &merged, sizeof merged);
+  vertex->pNext = chain;
 }
 
 void WholePipeline::takeFlags(const Library& library, const VkGraphicsPipelineCreateInfo& link) {

@@ -21,6 +21,8 @@ class WholePipeline {
   void takeState(Library::Part part, const VkGraphicsPipelineCreateInfo& source);
   void takeStages(const LibraryState& source, bool fragment);
   void takeChain(const VkGraphicsPipelineCreateInfo& source);
+  void takeViewMask(const Library& library);
+  void takeVertexRobustness(const Library& library);
   void takeFlags(const Library& library, const VkGraphicsPipelineCreateInfo& link);
   void takeFeedback(const VkGraphicsPipelineCreateInfo& link);
   bool rasterizes() const;

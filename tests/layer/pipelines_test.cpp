@@ -35,6 +35,42 @@ Stack fewVaryings() {
   return {.validation = false, .hide = "clip_distance,cull_distance,varyings_above_64"};
 }
 
+TEST(LinkedLibraries, KeepWhatOnlyOneOfThemSays) {
+  Bench bench({.validation = false, .routes = true});
+  const PipelineInfo whole = bench.describe(clipping());
+  const VkPipelineRobustnessCreateInfoEXT robust{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+      .vertexInputs = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT};
+  constexpr auto kRendering = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO;
+  const VkPipelineRenderingCreateInfo views{kRendering, nullptr, 0b11};
+  const VkPipelineRenderingCreateInfo formats{kRendering, nullptr, 0, 1, &kColorFormat};
+  const std::pair<VkFlags, const void*> parts[] = {
+      {VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT, &robust},
+      {VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+           VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT,
+       &views},
+      {VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT, &formats}};
+  std::vector<VkPipeline> libraries;
+  for (const auto& [flags, chain] : parts) {
+    const VkGraphicsPipelineLibraryCreateInfoEXT which{
+        VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, const_cast<void*>(chain),
+        flags};
+    VkGraphicsPipelineCreateInfo info = whole.info;
+    info.pNext = &which;
+    info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    info.renderPass = VK_NULL_HANDLE;
+    if (chain != &views) info.stageCount = 0;
+    libraries.push_back(bench.objects.pipeline(info));
+  }
+  const VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+                                              nullptr, 3, libraries.data()};
+  bench.objects.pipeline(
+      {.sType = whole.info.sType, .pNext = &linked, .layout = whole.info.layout});
+  const ReceivedStage& vertex = journal().pipelines.back().at(0);
+  EXPECT_EQ(vertex.viewMask, views.viewMask);
+  EXPECT_EQ(vertex.vertexInputs, robust.vertexInputs);
+}
+
 TEST(MalformedModule, FailsWithAMessage) {
   const Spirv good = clipping().shaders[0].code;
   const auto edited = [&](size_t index, uint32_t word) {

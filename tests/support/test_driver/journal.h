@@ -24,6 +24,8 @@ struct ReceivedDevice {
 struct ReceivedStage {
   VkShaderStageFlagBits stage{};
   std::vector<uint32_t> code;
+  uint32_t viewMask = 0;  // Of its pipeline, for dynamic rendering.
+  VkPipelineRobustnessBufferBehaviorEXT vertexInputs{};
 };
 
 using ReceivedPipeline = std::vector<ReceivedStage>;

@@ -106,6 +106,14 @@ bool acceptPipelines(Device& device, std::span<const Info> infos, VkPipeline* pi
     ReceivedPipeline received;
     for (const VkPipelineShaderStageCreateInfo& stage : stagesOf(info)) {
       received.push_back({stage.stage, codeOf(device, stage)});
+      if (const auto* rendering = findInChain<VkPipelineRenderingCreateInfo>(
+              info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO)) {
+        received.back().viewMask = rendering->viewMask;
+      }
+      if (const auto* robustness = findInChain<VkPipelineRobustnessCreateInfoEXT>(
+              stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT)) {
+        received.back().vertexInputs = robustness->vertexInputs;
+      }
       crashOnMarker(received.back().code);
       accepted &= acceptCapabilities(device.hidden, received.back().code) &&
                   acceptBuiltIns(device.hidden, received.back(), stage.pName);
