@@ -41,7 +41,7 @@ Function* addFunction(Module& module, int number) {
   return b.function();
 }
 
-Words generate(int functions) {
+Words generate(int functions, bool hidesSign) {
   Module module;
   module.addCapability(spv::CapabilityShader);
   module.addCapability(spv::CapabilityClipDistance);
@@ -60,8 +60,10 @@ Words generate(int functions) {
   Instruction* distances = addGlobalVariable(module, "distances", spv::StorageClassOutput,
                                              arrayType(module, floatType(module), 1));
   decorate(module, distances, {spv::DecorationBuiltIn, spv::BuiltInClipDistance});
-  main.store(main.element(distances, 0),
-             main.emit(spv::OpDot, floatType(module), {value, main.load(plane)}));
+  Instruction* distance = main.emit(spv::OpDot, floatType(module), {value, main.load(plane)});
+  if (hidesSign)
+    distance = main.glsl(GLSLstd450FMin, distance->type(), {distance, floatConstant(module, 1)});
+  main.store(main.element(distances, 0), distance);
   main.returnValue();
   EntryPoint::add(module, spv::ExecutionModelVertex, main.function(), "main")
       .completeInterfaceList();
@@ -70,9 +72,10 @@ Words generate(int functions) {
 
 }  // namespace
 
-Words generateBytes(size_t bytes) {
+Words generateBytes(size_t bytes, bool hidesSign) {
   constexpr int kSample = 100;
-  return generate(static_cast<int>(bytes * kSample / (generate(kSample).size() * sizeof(Word))));
+  const size_t sampleBytes = generate(kSample, hidesSign).size() * sizeof(Word);
+  return generate(static_cast<int>(bytes * kSample / sampleBytes), hidesSign);
 }
 
 std::vector<Words> readFolder(const std::string& folder) {

@@ -59,11 +59,15 @@ int main(int argc, char** argv) try {
   const Words large = generateBytes(5'000'000);
   // First, while the heap is not yet full of the holes that SPIRV-Tools leaves.
   for (const Job& job : kJobs) scale(job, small, large);
+  const Job slowest{"lower, hidden sign", lowerClipDistances};
+  const Words hidden = generateBytes(5'000'000, true);
+  scale(slowest, generateBytes(500'000, true), hidden);
   std::puts("\njob                modules left out    MB  our ms SPIRV-Tools ms  ratio  input");
   for (const Job& job : kJobs) {
     for (int i = 1; i < argc; ++i) compare(job, argv[i], readFolder(argv[i]));
     compare(job, "generated", {large});
   }
+  compare(slowest, "generated", {hidden});
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "underpass_bench_spirv: %s\n", error.what());

@@ -107,8 +107,8 @@ LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& stat
 // Then what becomes of each stage depends on its neighbours only through its DistanceEdits.
 bool needsOnlyDistances(std::span<const Shader> shaders, const PipelineState& state,
                         const Target& target) {
-  return changesDistances(shaders[0], state.raster, target) && !target.emulateDrawParameters &&
-         !state.clipPlanes && !std::ranges::max(state.lowerings) &&
+  return changesDistances(shaders[0], state.raster, target) && !state.clipPlanes &&
+         !std::ranges::max(state.lowerings) &&
          std::ranges::none_of(
              shaders, [](const Shader& shader) { return std::ranges::max(shader.treatments); });
 }
@@ -120,21 +120,34 @@ struct EditedShader {
   std::vector<Inexact> inexact;
 };
 
-// A stage is read only if the cache lacks something of it.
-LoweredPipeline lowerDistancesApart(std::span<const Shader> shaders, const PipelineState& state,
-                                    const Target& target, LoweringCache& cache) {
+struct Analysis {
+  StageUsage usage;
+  bool hasDrawParameters;  // That must be emulated.
+};
+
+// A stage is read only if the cache lacks something of it. Nothing if one needs more than this.
+std::optional<LoweredPipeline> lowerDistancesApart(std::span<const Shader> shaders,
+                                                   const PipelineState& state, const Target& target,
+                                                   LoweringCache& cache) {
   std::vector<std::optional<Stage>> loaded(shaders.size());
   auto stageAt = [&](size_t i) -> Stage& {
     if (!loaded[i]) loaded[i] = blame(shaders[i], [&] { return Stage::load(shaders[i]); });
     return *loaded[i];
   };
+  // Only the editing of a fragment shader depends on more of the state.
+  const PipelineState least{.raster = {.mayRasterize = state.raster.mayRasterize}};
   std::vector<StageUsage> usages;
   for (size_t i = 0; i < shaders.size(); ++i) {
     const bool isLast = i == lastBeforeRasterizer(shaders);
-    usages.push_back(cache.recall<StageUsage>(
-        {shaders.subspan(i, 1), state, target, isLast},
-        [&] { return analyzeDistances(stageAt(i), isLast, state.raster, target); },
-        [](const StageUsage&) { return size_t{0}; }));
+    auto analyze = [&] {
+      const Stage& stage = stageAt(i);
+      return Analysis{analyzeDistances(stage, isLast, state.raster, target),
+                      target.emulateDrawParameters && mentionsDrawParameters(stage.entry)};
+    };
+    auto analysis = cache.recall<Analysis>({shaders.subspan(i, 1), least, target, isLast}, analyze,
+                                           [](const Analysis&) { return size_t{0}; });
+    if (analysis.hasDrawParameters) return std::nullopt;
+    usages.push_back(std::move(analysis.usage));
   }
 
   DistancePlan plan = planDistances(shaders, usages, state.raster, target);
@@ -151,8 +164,10 @@ LoweredPipeline lowerDistancesApart(std::span<const Shader> shaders, const Pipel
       Stage added = addedFragmentStage(shaders.back(), state.raster, false);
       edited = edit(added);
     } else {
+      const bool isFragment = shaders[i].stage == spv::ExecutionModelFragment;
       edited = cache.recall<EditedShader>(
-          {shaders.subspan(i, 1), state, target, plan.edits[i]}, [&] { return edit(stageAt(i)); },
+          {shaders.subspan(i, 1), isFragment ? state : least, target, plan.edits[i]},
+          [&] { return edit(stageAt(i)); },
           [](const EditedShader& made) { return made.lowered ? bytesOf(*made.lowered) : 0; });
     }
     if (edited.lowered) result.shaders.push_back(std::move(*edited.lowered));
@@ -164,7 +179,8 @@ LoweredPipeline lowerDistancesApart(std::span<const Shader> shaders, const Pipel
 LoweredPipeline lowerCached(std::span<const Shader> shaders, const PipelineState& state,
                             const Target& target, LoweringCache& cache) {
   if (needsOnlyDistances(shaders, state, target)) {
-    return lowerDistancesApart(shaders, state, target, cache);
+    if (auto lowered = lowerDistancesApart(shaders, state, target, cache))
+      return std::move(*lowered);
   }
   return cache.recall<LoweredPipeline>(
       {shaders, state, target}, [&] { return lower(shaders, state, target); },

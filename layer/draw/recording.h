@@ -14,6 +14,7 @@ namespace underpass::layer {
 struct BoundShaders {
   std::map<VkShaderStageFlagBits, uint64_t> handles;  // 0 where it has bound none.
   bool movesSamples = false;
+  bool hasVariants = false;  // The driver has others bound in their place.
 };
 
 // One recording of a command buffer. It gives each draw the values that its shaders expect.

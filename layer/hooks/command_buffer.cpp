@@ -59,7 +59,7 @@ void bindPipeline(Device& device, VkCommandBuffer handle, VkPipelineBindPoint po
                   VkPipeline pipeline) {
   Recording* recording = device.commandBuffers.find(handle);
   if (recording && point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
-    recording->shaders().handles.clear();
+    recording->shaders() = {.movesSamples = recording->shaders().movesSamples};
     recording->feedFrom(device.fedPipelines.find(pipeline));
   }
   device.next.CmdBindPipeline(handle, point, pipeline);

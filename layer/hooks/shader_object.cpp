@@ -146,6 +146,7 @@ void bindVariants(Device& device, VkCommandBuffer handle, Recording& recording,
     recording.fail(result, "the bound shaders cannot be lowered");
   }
   recording.feedFrom(lowered ? lowered->fed : nullptr);
+  bound.hasVariants = lowered && !lowered->variants.empty();
 
   // In two calls, as one may not name both a vertex and a mesh shader.
   for (const VkShaderStageFlags chosen : {named, lowered ? lowered->stages & ~named : 0}) {

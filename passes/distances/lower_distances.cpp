@@ -76,7 +76,13 @@ class Planner {
     const StageUsage* fragment = last + 1 < usages_.size() ? &usages_.back() : nullptr;
     const bool tests =
         raster_.mayRasterize && (fragment || !showsClipped) && anyNegative(usages_[last].outputs);
-    if (!fragment && (tests || (raster_.mayRasterize && raster_.isBoundIndirectly))) {
+    if (!fragment && tests) {
+      if (raster_.isBoundIndirectly) {
+        unsupported(
+            "a pipeline that generated commands bind cannot gain the fragment shader that "
+            "its distances need, in " +
+            shaders_[last].name);
+      }
       fragment = &added;
       plan_.edits.emplace_back();
     }

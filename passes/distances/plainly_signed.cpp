@@ -57,13 +57,13 @@ class Glance {
  private:
   bool mayGoOn(int depth) { return depth < kMaxDepth && ++steps_ < kMaxSteps; }
 
-  // Whatever the branches decide, and so whichever of them folding removes.
+  // Outside every branch and loop. An early return may still skip it, which only keeps a test.
   bool runs(const Instruction* instruction, int depth) {
     Function* function = instruction->function();
     if (!function || !mayGoOn(depth)) return false;
     for (const Block* block = function->entryBlock(); block != instruction->block();) {
-      const Instruction* exit = block->terminator();
-      if (!mayGoOn(depth) || !exit->is(spv::OpBranch)) return false;
+      const Instruction* exit = block->merge() ? block->merge() : block->terminator();
+      if (!mayGoOn(depth) || (!block->merge() && !exit->is(spv::OpBranch))) return false;
       block = exit->value(0)->asBlock();
     }
     if (function == main_) return true;

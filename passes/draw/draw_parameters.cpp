@@ -29,6 +29,14 @@ bool isDrawParameter(const InterfaceItem& item) {
                              [&](const Source& source) { return item.builtIn == source.builtIn; });
 }
 
+bool mentionsDrawParameters(const EntryPoint& entry) {
+  for (const Instruction* extension : entry.module().section(Section::Extensions)) {
+    if (extension->is(spv::OpExtension) && extension->string(0) == kExtension) return true;
+  }
+  return entry.module().hasCapability(spv::CapabilityDrawParameters) ||
+         std::ranges::any_of(Interface(entry).items(), isDrawParameter);
+}
+
 void declareDrawParameters(Module& module) {
   module.addCapability(spv::CapabilityDrawParameters);
   if (module.header().version < spirvVersion(1, 3)) module.addExtension(kExtension);

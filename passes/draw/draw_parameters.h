@@ -7,6 +7,8 @@ namespace underpass::passes {
 
 // BaseVertex, BaseInstance or DrawIndex.
 bool isDrawParameter(const ir::InterfaceItem& item);
+// Whether lowering them would change it.
+bool mentionsDrawParameters(const ir::EntryPoint& entry);
 
 // Add and remove the capability, with its extension.
 void declareDrawParameters(ir::Module& module);

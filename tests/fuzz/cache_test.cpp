@@ -35,7 +35,6 @@ std::string outcome(Request request, LoweringCache* cache) {
 
 // Such a pipeline is cached stage by stage.
 void keepOnlyDistances(Request& request) {
-  request.target.emulateDrawParameters = false;
   request.state.clipPlanes.reset();
   request.state.lowerings = {};
   for (passes::Shader& shader : request.shaders) shader.treatments = {};
@@ -101,6 +100,8 @@ TEST(LoweringCache, WorksOnceOnAVertexShaderWithManyFragmentShaders) {
     Request request{.shaders = {{spv::ExecutionModelVertex, "main", vertex},
                                 {spv::ExecutionModelFragment, "main", fragment}}};
     request.target.emulate = {true, true};
+    request.target.emulateDrawParameters = true;
+    request.state.raster.alphaToCoverage = i % 2 == 0;
     EXPECT_EQ(outcome(request, &cache), outcome(request, nullptr));
   }
   // Each shader is analysed, and then rewritten.

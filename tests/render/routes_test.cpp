@@ -109,15 +109,24 @@ TEST_P(Routes, AreTreatedAndDumped) {
   EXPECT_EQ(folder.read("log").find("skipping"), std::string::npos) << folder.read("log");
 }
 
+// The reference draws each view alone, as lavapipe 22.3 puts what it has clipped in the first one.
 TEST_P(Routes, ClipEachView) {
-  const Draw draw{.shaders = {vertexShader("void main() { place(); gl_ClipDistance[0] = "
-                                           "distanceIn(gl_ViewIndex / 2); }",
-                                           "#extension GL_EXT_multiview : require\n"),
-                              fragmentShader()},
-                  .vertices = rectangle(kCut)};
-  const Scene scene{.draws = {draw}, .layers = 3, .viewMask = 0b101};
-  const Picture picture = expectLike(scene, scene);
-  EXPECT_NE(picture.at(40, 8).drawn(), picture.at(40, 2 * kSize + 8).drawn());
+  const auto drawOf = [](const std::string& view) {
+    return Draw{.shaders = {vertexShader("void main() { place(); gl_ClipDistance[0] = distanceIn(" +
+                                             view + " / 2); }",
+                                         "#extension GL_EXT_multiview : require\n"),
+                            fragmentShader()},
+                .vertices = rectangle(kCut)};
+  };
+  Picture expected = renderOn(native(), {.draws = {drawOf("0")}, .layers = 3});
+  const Picture last = renderOn(native(), {.draws = {drawOf("2")}});
+  std::ranges::copy(last.samples, expected.samples.end() - std::ssize(last.samples));
+  expected.occlusion = 0;
+  Device device({.routes = true});
+  expectSame(expected, render(device, {.draws = {drawOf("gl_ViewIndex")},
+                                       .route = GetParam(),
+                                       .layers = 3,
+                                       .viewMask = 0b101}));
 }
 
 // The headers and the driver are of one toolchain, and the older one has neither of these.
@@ -193,9 +202,7 @@ void drawGenerated(Objects& objects, VkCommandBuffer commands, const Scene& scen
   UNDERPASS_DEVICE_COMMAND(device, vkUpdateIndirectExecutionSetPipelineEXT)
   (device, set, 1, &second);
 
-  const VkShaderStageFlags stages =
-      VK_SHADER_STAGE_VERTEX_BIT |
-      (scene.draws[0].shaders.size() > 1 ? VkFlags{VK_SHADER_STAGE_FRAGMENT_BIT} : 0);
+  const VkShaderStageFlags stages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
   const VkIndirectCommandsExecutionSetTokenEXT choice{
       VK_INDIRECT_EXECUTION_SET_INFO_TYPE_PIPELINES_EXT, stages};
   constexpr auto kToken = VK_STRUCTURE_TYPE_INDIRECT_COMMANDS_LAYOUT_TOKEN_EXT;
@@ -237,20 +244,38 @@ void drawGenerated(Objects& objects, VkCommandBuffer commands, const Scene& scen
 
 // One pipeline of the set clips and the other does not, yet they must stay alike.
 TEST(GeneratedCommands, ChooseAmongLoweredPipelines) {
-  for (const std::string fragment : {"void main() { outColor = color; }", ""}) {
-    const Scene plain{.draws = {drawWith({.clip = 0, .fragment = fragment}, rectangle(kCut)),
-                                drawWith({.clip = 2, .fragment = fragment}, rectangle(kCut))},
-                      .samples = VK_SAMPLE_COUNT_4_BIT};
-    Scene generated{.draws = {plain.draws[0]}, .samples = plain.samples};
-    generated.draws[0].commands = [&](Objects& objects, VkCommandBuffer commands) {
-      drawGenerated(objects, commands, plain);
-    };
-    expectAsSpelledOut(plain, generated, {.routes = true});
-    for (const ReceivedPipeline& pipeline : std::span(journal().pipelines).last(2)) {
-      ASSERT_EQ(pipeline.size(), 2u);
-      EXPECT_TRUE(accessesBuiltIn(codeOf(pipeline, Stage::Fragment), spv::ExecutionModelFragment,
-                                  "main", spv::BuiltInSampleMask));
-    }
+  const Scene plain{
+      .draws = {drawWith({.clip = 0}, rectangle(kCut)), drawWith({.clip = 2}, rectangle(kCut))},
+      .samples = VK_SAMPLE_COUNT_4_BIT};
+  Scene generated{.draws = {plain.draws[0]}, .samples = plain.samples};
+  generated.draws[0].commands = [&](Objects& objects, VkCommandBuffer commands) {
+    drawGenerated(objects, commands, plain);
+  };
+  expectAsSpelledOut(plain, generated, {.routes = true});
+  for (const ReceivedPipeline& pipeline : std::span(journal().pipelines).last(2)) {
+    EXPECT_TRUE(accessesBuiltIn(codeOf(pipeline, Stage::Fragment), spv::ExecutionModelFragment,
+                                "main", spv::BuiltInSampleMask));
+  }
+}
+
+TEST(GeneratedCommands, AreRefusedWhereTheirStagesWouldChange) {
+  Scene depthOnly{.draws = {drawWith({.fragment = ""}, rectangle(kCut))}};
+  depthOnly.draws[0].commands = [&](Objects& objects, VkCommandBuffer commands) {
+    drawGenerated(objects, commands, depthOnly);
+  };
+  Scene objects{.draws = {drawWith({}, rectangle(kCut))}, .route = Route::Objects};
+  objects.draws[0].commands = [](Objects& owner, VkCommandBuffer commands) {
+    const VkGeneratedCommandsInfoEXT info{VK_STRUCTURE_TYPE_GENERATED_COMMANDS_INFO_EXT, nullptr,
+                                          VK_SHADER_STAGE_VERTEX_BIT};
+    UNDERPASS_DEVICE_COMMAND(owner.device(), vkCmdExecuteGeneratedCommandsEXT)
+    (commands, VK_FALSE, &info);
+  };
+  for (const Scene& scene : {depthOnly, objects}) {
+    Device device({.routes = true});
+    EXPECT_ANY_THROW(render(device, scene));
+    const std::vector<Message> messages = device.instance().takeMessages();
+    ASSERT_FALSE(messages.empty());
+    EXPECT_NE(messages.back().text.find("generated commands"), std::string::npos);
   }
 }
 
