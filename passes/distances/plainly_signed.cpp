@@ -1,6 +1,7 @@
 #include "passes/distances/plainly_signed.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "ir/access.h"
 #include "ir/constants.h"
@@ -57,13 +58,25 @@ class Glance {
  private:
   bool mayGoOn(int depth) { return depth < kMaxDepth && ++steps_ < kMaxSteps; }
 
-  // Outside every branch and loop. An early return may still skip it, which only keeps a test.
+  bool returnsEarly(const Function* function) {
+    const auto [known, isNew] = returnsEarly_.try_emplace(function);
+    if (!isNew) return known->second;
+    int returns = 0;
+    for (const Block* block : function->blocks()) {
+      const Instruction* exit = block->terminator();
+      returns += exit->is(spv::OpReturn) || exit->is(spv::OpReturnValue);
+    }
+    return known->second = returns > 1;
+  }
+
+  // Whatever the branches decide, and so whichever of them folding removes.
   bool runs(const Instruction* instruction, int depth) {
     Function* function = instruction->function();
     if (!function || !mayGoOn(depth)) return false;
     for (const Block* block = function->entryBlock(); block != instruction->block();) {
       const Instruction* exit = block->merge() ? block->merge() : block->terminator();
-      if (!mayGoOn(depth) || (!block->merge() && !exit->is(spv::OpBranch))) return false;
+      const bool goesOn = block->merge() ? !returnsEarly(function) : exit->is(spv::OpBranch);
+      if (!mayGoOn(depth) || !goesOn) return false;
       block = exit->value(0)->asBlock();
     }
     if (function == main_) return true;
@@ -148,6 +161,7 @@ class Glance {
 
   const Function* main_;
   size_t steps_ = 0;
+  std::unordered_map<const Function*, bool> returnsEarly_;
 };
 
 }  // namespace

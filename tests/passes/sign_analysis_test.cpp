@@ -83,8 +83,9 @@ TEST(SignAnalysis, ProvesDistancesThatAreNeverNegative) {
 }
 
 TEST(SignAnalysis, SeesTheUsualDistancesWithoutSimplifying) {
-  for (const char* body : {"D = v.x;", "D = 1.0 - stored;",
-                           "vec4 p = v * 2.0; D = dot(p, vec4(stored));", "D = same(v.x);"}) {
+  for (const char* body :
+       {"D = v.x;", "D = 1.0 - stored;", "vec4 p = v * 2.0; D = dot(p, vec4(stored));",
+        "D = same(v.x);", "if (n > 0) gl_Position = v; D = v.x;"}) {
     EXPECT_TRUE(plainlyClips(*program(body))) << body;
   }
 }

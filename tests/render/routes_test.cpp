@@ -110,7 +110,8 @@ TEST_P(Routes, AreTreatedAndDumped) {
 }
 
 // The reference draws each view alone, as lavapipe 22.3 puts what it has clipped in the first one.
-TEST_P(Routes, ClipEachView) {
+// Vulkan does not allow multiview with shader objects.
+TEST(PipelineRoutes, ClipEachView) {
   const auto drawOf = [](const std::string& view) {
     return Draw{.shaders = {vertexShader("void main() { place(); gl_ClipDistance[0] = distanceIn(" +
                                              view + " / 2); }",
@@ -123,10 +124,11 @@ TEST_P(Routes, ClipEachView) {
   std::ranges::copy(last.samples, expected.samples.end() - std::ssize(last.samples));
   expected.occlusion = 0;
   Device device({.routes = true});
-  expectSame(expected, render(device, {.draws = {drawOf("gl_ViewIndex")},
-                                       .route = GetParam(),
-                                       .layers = 3,
-                                       .viewMask = 0b101}));
+  Scene scene{.draws = {drawOf("gl_ViewIndex")}, .layers = 3, .viewMask = 0b101};
+  for (const Route route : {Route::Whole, Route::FastLinked, Route::NestedAndOptimized}) {
+    scene.route = route;
+    expectSame(expected, render(device, scene));
+  }
 }
 
 // The headers and the driver are of one toolchain, and the older one has neither of these.
