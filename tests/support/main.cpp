@@ -29,7 +29,8 @@ void forgetVulkanVariables() {
   std::vector<std::string> names;
   for (char** entry = environ; *entry; ++entry) {
     const std::string_view text = *entry;
-    if (text.starts_with("VK_") && !text.starts_with("VK_LOADER_DEBUG=")) {
+    if (text.starts_with("VK_") && !text.starts_with("VK_LOADER_DEBUG=") &&
+        !text.starts_with("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=")) {
       names.emplace_back(text.substr(0, text.find('=')));
     }
   }
