@@ -34,3 +34,6 @@ target_compile_definitions(underpass_test_harness PUBLIC
   FAILURE_FOLDER="${PROJECT_BINARY_DIR}/failed_pictures")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/failed_pictures)
 add_dependencies(underpass_test_harness underpass underpass_layer underpass_test_driver)
+
+# glslang is built without the type information that this check of UBSan's needs.
+set_source_files_properties(shader_tools.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
