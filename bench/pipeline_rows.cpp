@@ -53,6 +53,17 @@ void pipelineRows() {
 
 void cycleRows() {
   constexpr int kCycles = 100'000;
+  constexpr int kTrialCycles = 1000;
+  constexpr double kMostBytesKept = 20e6;
+  const Compiler native(nullptr);
+  const double before = residentBytes();
+  for (int i = 0; i < kTrialCycles; ++i)
+    native.cycle(neverSeen(kTinyVertex), neverSeen(kFlatFragment));
+  if (const double kept = residentBytes() - before; kept > kMostBytesKept) {
+    std::printf("no cycles: the bare driver keeps %.0f kB of each pipeline; use a newer one\n",
+                kept / kTrialCycles / 1e3);
+    return;
+  }
   const Compiler layered(kDistances);
   for (int done = 1; done <= kCycles; ++done) {
     layered.cycle(neverSeen(kTinyVertex), neverSeen(kFlatFragment));

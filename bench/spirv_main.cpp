@@ -59,6 +59,8 @@ int main(int argc, char** argv) try {
   const Words large = generateBytes(5'000'000);
   // First, while the heap is not yet full of the holes that SPIRV-Tools leaves.
   for (const Job& job : kJobs) scale(job, small, large);
+  // Neither of these fits the processor's caches.
+  for (const Job& job : kJobs) scale(job, generateBytes(2'500'000), generateBytes(25'000'000));
   const Job slowest{"lower, hidden sign", lowerClipDistances};
   const Words hidden = generateBytes(5'000'000, true);
   scale(slowest, generateBytes(500'000, true), hidden);

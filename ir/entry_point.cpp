@@ -50,13 +50,15 @@ void EntryPoint::completeInterfaceList() const {
     }
   };
   for (Instruction* variable : interfaceList()) list(variable);
-  for (const Instruction* instruction : instructions()) {
-    for (const Operand& operand : instruction->operands()) {
-      Instruction* value = operand.value();
-      if (value && value->is(spv::OpVariable) && !operand.isRaw() && module_->isGlobal(value) &&
-          !isDebugInfo(instruction)) {
-        list(value);
-      }
+  const std::vector<Function*> tree = callTree(function());
+  const std::unordered_set<const Function*> reachable(tree.begin(), tree.end());
+  for (Instruction* global : module_->globals()) {
+    if (!global->is(spv::OpVariable) || listed.contains(global)) continue;
+    for (const Operand* use : global->uses()) {
+      if (use->isRaw() || isDebugInfo(use->user()) || !reachable.contains(use->user()->function()))
+        continue;
+      list(global);
+      break;
     }
   }
   setInterfaceList(variables);

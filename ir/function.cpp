@@ -1,5 +1,6 @@
 #include "ir/function.h"
 
+#include <unordered_map>
 #include <unordered_set>
 
 #include "ir/effects.h"
@@ -117,20 +118,20 @@ Block* branchTarget(const Instruction* terminator, uint64_t selector) {
   return terminator->value(1)->asBlock();
 }
 
+// By use lists, since a walk through a large module's instructions misses the cache at each one.
 std::vector<Function*> callTree(Function* root) {
+  std::unordered_map<const Function*, std::vector<Function*>> callees;
+  for (Function* function : root->list()->as<Function>()) {
+    // Not only OpFunctionCall: some newer operations take a function too.
+    for (const Instruction* user : function->users()) {
+      if (user->block()) callees[user->function()].push_back(function);
+    }
+  }
   std::vector<Function*> tree{root};
-  std::unordered_set<const Instruction*> seen{root};
+  std::unordered_set<const Function*> seen{root};
   for (size_t i = 0; i < tree.size(); ++i) {
-    for (const Block* block : tree[i]->blocks()) {
-      for (const Instruction* instruction : block->body()) {
-        // Not only OpFunctionCall: some newer operations take a function too.
-        for (const Operand& operand : instruction->operands()) {
-          Instruction* value = operand.value();
-          if (value && value->is(spv::OpFunction) && seen.insert(value).second) {
-            tree.push_back(value->asFunction());
-          }
-        }
-      }
+    for (Function* callee : callees[tree[i]]) {
+      if (seen.insert(callee).second) tree.push_back(callee);
     }
   }
   return tree;
