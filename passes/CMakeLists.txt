@@ -37,6 +37,16 @@ add_library(underpass_passes STATIC
   planes/add_planes.cpp
   planes/clip_vertex.cpp
   planes/planes.cpp
+  streams/capabilities.cpp
+  streams/capture.cpp
+  streams/geometry_kernel.cpp
+  streams/kernel.cpp
+  streams/layout.cpp
+  streams/lower_streams.cpp
+  streams/memory.cpp
+  streams/raster_shader.cpp
+  streams/tessellation_kernels.cpp
+  streams/vertex_kernel.cpp
   inspect_module.cpp
   lower_pipeline.cpp
   lowering_cache.cpp

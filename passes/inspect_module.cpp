@@ -6,11 +6,13 @@
 #include "ir/spirv/reader.h"
 #include "ir/spirv/writer.h"
 #include "ir/types.h"
+#include "passes/distances/test_distances.h"
 #include "passes/distances/usage.h"
 #include "passes/draw/draw_parameters.h"
 #include "passes/interface/detach.h"
 #include "passes/interface/route_elements.h"
 #include "passes/optimize/dead_code.h"
+#include "passes/streams/capabilities.h"
 
 namespace underpass::passes {
 namespace {
@@ -66,6 +68,13 @@ void cutLoose(Module& module, const std::vector<InterfaceItem>& items) {
   removeUnusedGlobals(module);
 }
 
+// No pipeline will use it, so it need not have the entry points.
+std::vector<Word> emptyModule() {
+  Module module;
+  addEmptyFragmentShader(module, false);
+  return spirv::write(module);
+}
+
 }  // namespace
 
 Result<ModuleFacts> inspectModule(std::span<const Word> code, const Target& target) {
@@ -79,7 +88,10 @@ Result<ModuleFacts> inspectModule(std::span<const Word> code, const Target& targ
       if (std::ranges::count(facts.stages, entry.stage()) == 0)
         facts.stages.push_back(entry.stage());
     }
-    if (declaresCapability) {
+    if (streams::declaresEmulatedStage(*module, target)) {
+      facts.needsLowering = true;
+      facts.standIn = emptyModule();
+    } else if (declaresCapability) {
       if (!accessed.empty()) cutLoose(*module, accessed);
       facts.standIn = spirv::write(*module);
     }

@@ -8,6 +8,7 @@
 #include "passes/lowering_cache.h"
 #include "passes/planes/add_planes.h"
 #include "passes/planes/clip_vertex.h"
+#include "passes/streams/capabilities.h"
 #include "passes/treat_stage.h"
 
 namespace underpass::passes {
@@ -97,7 +98,15 @@ LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& stat
     }
   }
   if (!early.empty()) result.drawInputs = bind(early, target);
-  result.inexact = lowerDistances(stages, state.raster, target, state.colour);
+  result.streams = streams::lowerStreams(stages, state, target);
+  RasterState raster = state.raster;
+  Target afterStreams = target;
+  if (result.streams) {
+    raster.primitive = result.streams->primitive();
+    if (state.clipsGeometry) raster.fillsPolygons = true;
+    afterStreams.emulate[kCull] |= result.streams->hidesEdges;
+  }
+  result.inexact = lowerDistances(stages, raster, afterStreams, state.colour);
   for (const Stage& stage : stages) {
     if (auto lowered = stage.result()) result.shaders.push_back(std::move(*lowered));
   }
@@ -108,7 +117,7 @@ LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& stat
 bool needsOnlyDistances(std::span<const Shader> shaders, const PipelineState& state,
                         const Target& target) {
   return changesDistances(shaders[0], state.raster, target) && !state.clipPlanes &&
-         !std::ranges::max(state.lowerings) &&
+         !state.needsStreams && !state.clipsGeometry && !std::ranges::max(state.lowerings) &&
          std::ranges::none_of(
              shaders, [](const Shader& shader) { return std::ranges::max(shader.treatments); });
 }
@@ -122,7 +131,7 @@ struct EditedShader {
 
 struct Analysis {
   StageUsage usage;
-  bool hasDrawParameters;  // That must be emulated.
+  bool needsMore;  // Emulated draw parameters or stages.
 };
 
 // A stage is read only if the cache lacks something of it. Nothing if one needs more than this.
@@ -142,11 +151,12 @@ std::optional<LoweredPipeline> lowerDistancesApart(std::span<const Shader> shade
     auto analyze = [&] {
       const Stage& stage = stageAt(i);
       return Analysis{analyzeDistances(stage, isLast, state.raster, target),
-                      target.emulateDrawParameters && mentionsDrawParameters(stage.entry)};
+                      (target.emulateDrawParameters && mentionsDrawParameters(stage.entry)) ||
+                          streams::declaresEmulatedStage(*stage.module, target)};
     };
     auto analysis = cache.recall<Analysis>({shaders.subspan(i, 1), least, target, isLast}, analyze,
                                            [](const Analysis&) { return size_t{0}; });
-    if (analysis.hasDrawParameters) return std::nullopt;
+    if (analysis.needsMore) return std::nullopt;
     usages.push_back(std::move(analysis.usage));
   }
 
@@ -187,8 +197,29 @@ LoweredPipeline lowerCached(std::span<const Shader> shaders, const PipelineState
       [](const LoweredPipeline& made) {
         size_t bytes = 0;
         for (const LoweredShader& shader : made.shaders) bytes += bytesOf(shader);
+        if (!made.streams) return bytes;
+        for (const streams::StageKernel& kernel : made.streams->kernels)
+          bytes += bytesOf(kernel.shader);
         return bytes;
       });
+}
+
+// Where the fragment shader's test is not exact, primitives are clipped in compute if they can be.
+template <class Lower>
+LoweredPipeline lowerExactly(PipelineState state, const Target& target, Lower lowerWith) {
+  LoweredPipeline result = lowerWith(state);
+  if (!target.holdsPasses || result.inexact.empty()) return result;
+  const bool varies = !state.raster.fillsPolygons;
+  if (varies) {
+    state.raster.fillsPolygons = true;
+    result = lowerWith(state);
+  }
+  if (!result.inexact.empty()) {
+    state.clipsGeometry = true;
+    if (auto clipped = attempt([&] { return lowerWith(state); })) result = std::move(*clipped);
+  }
+  result.variesWithPolygonMode = varies;
+  return result;
 }
 
 }  // namespace
@@ -225,7 +256,9 @@ Result<LoweredPipeline> lowerPipeline(std::span<const Shader> shaders, const Pip
   const bool isCached =
       cache && !state.keepsIr && std::ranges::none_of(shaders, &std::string::empty, &Shader::hash);
   return attempt([&] {
-    return isCached ? lowerCached(shaders, state, target, *cache) : lower(shaders, state, target);
+    return lowerExactly(state, target, [&](const PipelineState& tried) {
+      return isCached ? lowerCached(shaders, tried, target, *cache) : lower(shaders, tried, target);
+    });
   });
 }
 

@@ -3,6 +3,7 @@
 #include "passes/distances/lower_distances.h"
 #include "passes/pipeline_state.h"
 #include "passes/stage.h"
+#include "passes/streams/lower_streams.h"
 
 namespace underpass::passes {
 
@@ -16,6 +17,11 @@ struct LoweredPipeline {
   std::vector<Inexact> inexact;
   std::vector<std::string> notes;  // Why something that was asked for changed nothing.
   DrawInputs drawInputs;
+  // With one, the vertex shader in `shaders` is a raster shader, and no other comes before the
+  // rasterizer.
+  std::optional<streams::StreamPlan> streams;
+  // It is right for filled polygons, and must be lowered again for draws with another mode.
+  bool variesWithPolygonMode = false;
 
   // Null if that stage did not change.
   const LoweredShader* find(spv::ExecutionModel stage) const;

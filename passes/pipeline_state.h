@@ -15,6 +15,8 @@ struct PipelineState {
   std::optional<ClipPlanes> clipPlanes;
   Colour colour = kMagenta;  // For the treatments that paint.
   bool keepsIr = false;
+  bool needsStreams = false;   // For a topology that the driver cannot take.
+  bool clipsGeometry = false;  // In compute, and not in the fragment shader.
 
   bool operator==(const PipelineState&) const = default;
 };

@@ -30,6 +30,7 @@ inline constexpr std::string_view kPlaceholderPass = "placeholder";
 inline constexpr std::string_view kDrawParametersPass = "draw_parameters";
 inline constexpr std::string_view kPlanesPass = "clip_planes";
 inline constexpr std::string_view kDrawValuesPass = "draw_values";
+inline constexpr std::string_view kStreamsPass = "streams";
 inline constexpr std::string_view kDistancesPass = "distances";
 
 struct Change {

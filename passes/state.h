@@ -19,6 +19,11 @@ inline constexpr uint32_t kMaxDistances = 8;
 struct Target {
   PerKind<bool> emulate{};
   bool emulateDrawParameters = false;
+  bool emulateGeometry = false;
+  bool emulateTessellation = false;
+  // Render passes are held back, so a pipeline's first stages can run in compute.
+  bool holdsPasses = false;
+  bool writesLayers = false;  // A vertex shader may write Layer and ViewportIndex.
   bool demote = false;
   bool interpolateAtSample = false;
   // A driver fault: an input at a sample is divided by the 1/w of the pixel's centre.
@@ -52,6 +57,7 @@ struct RasterState {
   bool movesSamples = false;  // To places that the application chose.
   // The GPU chooses it from a set, whose pipelines must agree in stages and sample mask use.
   bool isBoundIndirectly = false;
+  bool isMultiview = false;
 
   bool operator==(const RasterState&) const = default;
 };

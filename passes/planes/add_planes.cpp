@@ -6,6 +6,7 @@
 #include "ir/types.h"
 #include "passes/geometry/counted_emits.h"
 #include "passes/interface/detach.h"
+#include "passes/interface/device_address.h"
 #include "passes/interface/insert_code.h"
 #include "passes/interface/locations.h"
 #include "passes/planes/clip_vertex.h"
@@ -46,14 +47,7 @@ Instruction* loadAsVec4(Builder& b, const InterfaceItem& item) {
 // A pointer to the draw's PlaneTable, with a member for each plane and then the mask.
 Instruction* planeTable(Builder& b, Instruction* planeType, Parameters& parameters) {
   Module& module = b.module();
-  module.addCapability(spv::CapabilityPhysicalStorageBufferAddresses);
-  if (module.header().version < spirvVersion(1, 5)) {
-    module.addExtension("SPV_KHR_physical_storage_buffer");
-  }
-  const Instruction* model = module.section(Section::MemoryModel).front();
-  if (!model) malformed("there is no OpMemoryModel");
-  model->operand(0).set(spv::AddressingModelPhysicalStorageBuffer64);
-
+  useDeviceAddresses(module);
   Args members(kMaxDistances, planeType);
   members.emplace_back(uintType(module));
   Instruction* table = module.add(Section::Globals, spv::OpTypeStruct, nullptr, members);

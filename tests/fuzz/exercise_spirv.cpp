@@ -49,8 +49,11 @@ void simplify(const Modules& modules, uint32_t /*seed*/) {
 }
 
 void inspect(const Modules& modules, uint32_t seed) {
+  Dice dice(seed);
   const passes::Target target{.emulate = {true, true},
-                              .emulateDrawParameters = Dice(seed).oneIn(2)};
+                              .emulateDrawParameters = dice.oneIn(2),
+                              .emulateGeometry = dice.oneIn(2),
+                              .emulateTessellation = dice.oneIn(2)};
   orFail(passes::inspectModule(modules[0], target));
 }
 

@@ -62,6 +62,16 @@ PerTreatment<bool> randomTreatments(Dice dice) {
   return treatments;
 }
 
+void askForStreams(Request& request, Dice dice) {
+  Target& target = request.target;
+  target.holdsPasses = dice.oneIn(2);
+  if (!target.holdsPasses) return;
+  target.emulateGeometry = !dice.oneIn(4);
+  target.emulateTessellation = !dice.oneIn(4);
+  target.writesLayers = dice.oneIn(2);
+  request.state.needsStreams = dice.oneIn(4);
+}
+
 }  // namespace
 
 // Each part has dice of its own, so that a new choice in one leaves the saved inputs' others alone.
@@ -81,6 +91,7 @@ Request randomRequest(std::vector<Shader> shaders, uint32_t seed) {
     shader.treatments = randomTreatments(fresh());
     if (dice.oneIn(3)) shader.specialization.push_back({dice.below(3), 1 + dice.below(3)});
   }
+  askForStreams(request, fresh());
   return request;
 }
 

@@ -28,7 +28,11 @@ void checkPasses(SamplePipeline pipeline, uint32_t seed, std::set<std::string>& 
     EXPECT_EQ(lowered.error().kind, ir::ErrorKind::Unsupported) << lowered.error().describe();
     return;
   }
-  for (const passes::LoweredShader& shader : lowered->shaders) {
+  std::vector<passes::LoweredShader> shaders = lowered->shaders;
+  if (const auto& streams = lowered->streams) {
+    for (const auto& kernel : streams->kernels) shaders.push_back(kernel.shader);
+  }
+  for (const passes::LoweredShader& shader : shaders) {
     EXPECT_EQ(validate(optimizeAtRandom(shader.code, ~seed)), "") << shader.report();
     for (const passes::Change& change : shader.changes) ran.insert(change.pass);
   }
@@ -50,7 +54,8 @@ TEST(AnyPasses, KeepAValidModuleValid) {
   }
 
   std::vector<std::string_view> all = {passes::kDrawParametersPass, passes::kPlanesPass,
-                                       passes::kDrawValuesPass, passes::kDistancesPass};
+                                       passes::kDrawValuesPass, passes::kDistancesPass,
+                                       passes::kStreamsPass};
   all.insert(all.end(), passes::kLoweringNames.begin(), passes::kLoweringNames.end());
   all.insert(all.end(), passes::kTreatmentNames.begin(), passes::kTreatmentNames.end());
   for (const std::string_view pass : all) EXPECT_TRUE(ran.contains(std::string(pass))) << pass;
