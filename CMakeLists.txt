@@ -45,6 +45,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/EmbedShaders.cmake)
 
 add_subdirectory(ir)
 add_subdirectory(passes)

@@ -29,6 +29,7 @@ add_library(underpass_layer MODULE
   debug/replace_folder.cpp
   debug/unmet_requests.cpp
   draw/command_table.cpp
+  draw/gpu_buffer.cpp
   draw/recording.cpp
   draw/scratch.cpp
   draw/vertex_state.cpp
@@ -54,6 +55,7 @@ add_library(underpass_layer MODULE
   pipeline/plan.cpp
   pipeline/planes_request.cpp
   pipeline/rewritten.cpp
+  pipeline/variants.cpp
   pipeline/vertex_input.cpp
   state/instance.cpp
   state/shader_code.cpp
@@ -65,6 +67,7 @@ target_link_libraries(underpass_layer PRIVATE
   underpass_headers underpass_passes underpass_settings xxhash_header_only
   nlohmann_json::nlohmann_json)
 add_subdirectory(recipe)
+add_subdirectory(stages)
 target_compile_definitions(underpass_layer PRIVATE
   VK_NO_PROTOTYPES UNDERPASS_VERSION="${PROJECT_VERSION}")
 # It is never unloaded, since its two global tables are never freed.

@@ -6,6 +6,8 @@
 #include <cstring>
 
 #include "layer/parts/shader_binary.h"
+#include "layer/stages/needs.h"
+#include "layer/stages/offer.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/registry.h"
 
@@ -47,6 +49,7 @@ uint32_t withoutPatch(uint32_t version) { return version & ~0xFFFU; }
 Capabilities::Capabilities(DriverFacts driver, const Settings& settings)
     : driver_(std::move(driver)),
       lowerings_(settings.lowerings),
+      exactClipping_(settings.exactClipping),
       filtersLowerings_(!settings.lowerFilter.isEmpty()),
       usesFolders_(!settings.dumpFolder.empty() || !settings.replaceFolder.empty()) {
   for (size_t i = 0; i < treatments_.size(); ++i) treatments_[i] = !settings.treated[i].isEmpty();
@@ -56,9 +59,24 @@ Capabilities::Capabilities(DriverFacts driver, const Settings& settings)
   if (!canFeedDraws()) {
     support_[kDrawParameters] = driver_.native[kDrawParameters] ? Support::Native : Support::Absent;
   }
+  if (!stages::whatIsLacking(driver_.features, driver_.properties.limits, driver_.queueFamilies,
+                             driver_.deviceAddresses, writesLayers())
+           .empty()) {
+    support_[kGeometryShader] = driver_.native[kGeometryShader] ? Support::Native : Support::Absent;
+    exactClipping_ = false;
+  }
   usedByLowerings_[kClipDistance] = !settings.clipPlanes.planes.empty();
   usedByLowerings_[kDrawParameters] =
       lowerings_[passes::kVertexIdAddBase] || lowerings_[passes::kVertexIdZeroBase];
+}
+
+Capabilities Capabilities::forDevice(const VkPhysicalDeviceFeatures& enabled) const {
+  Capabilities used = *this;
+  if (emulates(kGeometryShader) && !enabled.geometryShader) {
+    used.support_[kGeometryShader] =
+        driver_.native[kGeometryShader] ? Support::Native : Support::Absent;
+  }
+  return used;
 }
 
 Capabilities Capabilities::withPlanesExtension() const {
@@ -74,7 +92,7 @@ bool Capabilities::alwaysLowers(Feature feature) const {
 }
 
 bool Capabilities::lowers(Feature feature) const {
-  const bool isShown = treatments_[passes::kShowClipped] && feature != kDrawParameters;
+  const bool isShown = treatments_[passes::kShowClipped] && feature <= kCullDistance;
   return alwaysLowers(feature) || emulates(feature) || (isShown && driver_.native[feature]);
 }
 
@@ -90,6 +108,14 @@ bool Capabilities::feedsDraws() const {
 
 // Such a driver need not allow a vertex binding with a stride of 0.
 bool Capabilities::canFeedDraws() const { return !driver_.hasExtension(kPortabilitySubset); }
+
+bool Capabilities::holdsPasses() const {
+  return emulates(kGeometryShader) || (exactClipping_ && lowersDistances());
+}
+
+bool Capabilities::writesLayers() const {
+  return driver_.hasExtension(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
+}
 
 std::string Capabilities::describe() const {
   constexpr const char* kWords[] = {"absent", "native", "emulated", "emulated (forced)"};
@@ -111,13 +137,18 @@ bool Capabilities::canInterpolateAtSample() const {
 }
 
 passes::Target Capabilities::target() const {
-  const VkPhysicalDeviceLimits& limits = driver_.properties.limits;
+  VkPhysicalDeviceProperties properties = driver_.properties;
+  advertise(properties);
+  const VkPhysicalDeviceLimits& limits = properties.limits;
   // Seen in Mesa 22.3, and not in 26.2.
   const bool isOldLavapipe = driver_.properties.vendorID == VK_VENDOR_ID_MESA &&
                              driver_.properties.apiVersion <= VK_MAKE_API_VERSION(0, 1, 3, 230);
   return {
       .emulate = {alwaysLowers(kClipDistance), alwaysLowers(kCullDistance)},
       .emulateDrawParameters = alwaysLowers(kDrawParameters),
+      .emulateGeometry = emulates(kGeometryShader),
+      .holdsPasses = holdsPasses(),
+      .writesLayers = writesLayers(),
       .demote = driver_.demote,
       .interpolateAtSample = canInterpolateAtSample(),
       .dividesSamplesByCentreW = isOldLavapipe,
@@ -145,6 +176,7 @@ bool Capabilities::isUnfollowed(std::string_view extension) const {
          (lowersDistances() && !canInterpolateAtSample() &&
           isIn(kHiddenWithoutSampleInterpolation)) ||
          (lowersDistances() && isIn(kHiddenForDistances)) ||
+         (holdsPasses() && stages::hidesExtension(extension)) ||
          (feedsDraws() && isIn(kHiddenWhileFeeding)) ||
          (lowers(kDrawParameters) && isIn(kHiddenForDrawParameters));
 }
@@ -177,6 +209,7 @@ std::vector<VkExtensionProperties> Capabilities::extensions() const {
 void Capabilities::advertise(VkPhysicalDeviceFeatures& features) const {
   if (emulates(kClipDistance)) features.shaderClipDistance = VK_TRUE;
   if (emulates(kCullDistance)) features.shaderCullDistance = VK_TRUE;
+  stages::advertise(*this, features);
 }
 
 void Capabilities::advertise(VkPhysicalDeviceFeatures2& features) const {
@@ -198,6 +231,7 @@ void Capabilities::advertise(VkPhysicalDeviceFeatures2& features) const {
       set(kType, &Dynamic::extendedDynamicState3RasterizationSamples, VK_FALSE);
     }
   }
+  stages::advertiseChained(*this, features);
   if (emulates(kDrawParameters)) {
     set(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
         &VkPhysicalDeviceVulkan11Features::shaderDrawParameters, VK_TRUE);
@@ -210,8 +244,14 @@ void Capabilities::advertise(VkPhysicalDeviceFeatures2& features) const {
   }
 }
 
+// A queue family's passes share one heap, so they must run in turn.
+void Capabilities::advertise(VkQueueFamilyProperties& family) const {
+  if (holdsPasses() && (family.queueFlags & VK_QUEUE_GRAPHICS_BIT)) family.queueCount = 1;
+}
+
 void Capabilities::advertise(VkPhysicalDeviceProperties& properties) const {
   VkPhysicalDeviceLimits& limits = properties.limits;
+  stages::advertise(*this, limits);
   if (emulates(kClipDistance)) limits.maxClipDistances = passes::kMaxDistances;
   if (emulates(kCullDistance)) limits.maxCullDistances = passes::kMaxDistances;
   if (emulates(kClipDistance) || emulates(kCullDistance)) {
@@ -248,8 +288,9 @@ void Capabilities::advertise(VkPhysicalDeviceProperties2& properties) const {
     generated->supportedIndirectCommandsShaderStagesShaderBinding = 0;
   }
 #endif
-  if (!lowersDistances()) return;
-  // The fragment shader's test is chosen for points, lines or triangles.
+  if (!lowersDistances() && !holdsPasses()) return;
+  // The fragment shader's test, and the raster shader's list, are chosen for points, lines or
+  // triangles.
   if (auto* dynamic = findInOutputChain<VkPhysicalDeviceExtendedDynamicState3PropertiesEXT>(
           properties.pNext,
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_PROPERTIES_EXT)) {

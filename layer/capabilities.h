@@ -18,6 +18,8 @@ enum class Support {
 class Capabilities {
  public:
   Capabilities(DriverFacts driver, const Settings& settings);
+  // An emulated stage that a device does not enable costs it nothing.
+  Capabilities forDevice(const VkPhysicalDeviceFeatures& enabled) const;
   // For a device that enables VK_UNDERPASS_clip_planes.
   Capabilities withPlanesExtension() const;
 
@@ -43,6 +45,10 @@ class Capabilities {
   // Whether any shader can need values that change with each draw, or any draw be left out.
   bool feedsDraws() const;
   bool canFeedDraws() const;
+  // Whether render passes are held back, so that work can run in compute before them.
+  bool holdsPasses() const;
+  bool writesLayers() const;
+  bool usesDeviceAddresses() const { return planesExtension_ || holdsPasses(); }
 
   // Whatever could carry a shader or a draw past the layer is hidden.
   bool hidesExtension(std::string_view name) const;
@@ -50,6 +56,7 @@ class Capabilities {
   std::vector<VkExtensionProperties> extensions() const;
   void advertise(VkPhysicalDeviceFeatures& features) const;
   void advertise(VkPhysicalDeviceFeatures2& features) const;
+  void advertise(VkQueueFamilyProperties& family) const;
   void advertise(VkPhysicalDeviceProperties& properties) const;
   void advertise(VkPhysicalDeviceProperties2& properties) const;
 
@@ -61,6 +68,7 @@ class Capabilities {
   PerFeature<bool> usedByLowerings_{};
   passes::Lowerings lowerings_;
   passes::PerTreatment<bool> treatments_{};
+  bool exactClipping_;
   bool filtersLowerings_;
   bool usesFolders_;  // To dump or to replace.
   bool planesExtension_ = false;

@@ -6,16 +6,17 @@ namespace underpass::layer {
 
 DeviceRequest::DeviceRequest(const VkDeviceCreateInfo& original, const Capabilities& capabilities)
     : capabilities_(capabilities), info_(original), chain_(original.pNext), extensions_(original) {
+  dropStagePointSize();
   if (!capabilities.rewritesShaders()) return;
   if (capabilities.borrows(kClipDistance)) coreFeatures().shaderClipDistance = VK_TRUE;
   if (capabilities.lowersDistances()) requestDistances();
   if (capabilities.alwaysLowers(kDrawParameters) || capabilities.borrows(kDrawParameters)) {
     requestDrawParameters();
   }
-  if (capabilities.hasPlanesExtension()) {
+  if (capabilities.hasPlanesExtension())
     extensions_.remove(VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME);
-    requestDeviceAddresses();
-  }
+  if (capabilities.usesDeviceAddresses()) requestDeviceAddresses();
+  if (capabilities.holdsPasses()) requestStages();
   info_.pNext = chain_.head();
   extensions_.applyTo(info_);
 }
@@ -28,6 +29,21 @@ VkPhysicalDeviceFeatures& DeviceRequest::coreFeatures() {
   if (info_.pEnabledFeatures) features_ = *info_.pEnabledFeatures;
   info_.pEnabledFeatures = &features_;
   return features_;
+}
+
+// It is offered with emulated stages, and may be asked for without them.
+void DeviceRequest::dropStagePointSize() {
+  const auto* chained = findInChain<VkPhysicalDeviceFeatures2>(
+      info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+  const VkPhysicalDeviceFeatures* asked = chained ? &chained->features : info_.pEnabledFeatures;
+  if (!asked || !asked->shaderTessellationAndGeometryPointSize ||
+      capabilities_.driver().features.shaderTessellationAndGeometryPointSize ||
+      (asked->geometryShader && !capabilities_.emulates(kGeometryShader)) ||
+      asked->tessellationShader) {
+    return;
+  }
+  coreFeatures().shaderTessellationAndGeometryPointSize = VK_FALSE;
+  info_.pNext = chain_.head();
 }
 
 // A version's struct and the feature's own may not both be there.
@@ -73,6 +89,31 @@ void DeviceRequest::requestDrawParameters() {
       {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES,
        &Own::shaderDrawParameters},
       enabled);
+}
+
+void DeviceRequest::requestStages() {
+  if (capabilities_.emulates(kGeometryShader)) coreFeatures().geometryShader = VK_FALSE;
+  // Kernels read push constants from a buffer.
+  auto for16Bits = [](auto* it) {
+    if (it) it->storageBuffer16BitAccess |= it->storagePushConstant16;
+  };
+  auto for8Bits = [](auto* it) {
+    if (it) it->storageBuffer8BitAccess |= it->storagePushConstant8;
+  };
+  for16Bits(chain_.edit<VkPhysicalDeviceVulkan11Features>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES));
+  for16Bits(chain_.edit<VkPhysicalDevice16BitStorageFeatures>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES));
+  for8Bits(chain_.edit<VkPhysicalDeviceVulkan12Features>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES));
+  for8Bits(chain_.edit<VkPhysicalDevice8BitStorageFeatures>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES));
+  if (!capabilities_.writesLayers()) return;
+  extensions_.add(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
+  if (auto* version = chain_.edit<VkPhysicalDeviceVulkan12Features>(
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
+    version->shaderOutputLayer = version->shaderOutputViewportIndex = VK_TRUE;
+  }
 }
 
 void DeviceRequest::requestDeviceAddresses() {

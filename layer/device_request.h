@@ -27,6 +27,8 @@ class DeviceRequest {
   void set(Bit<Version> inVersion, Bit<Own> inOwnStruct, bool enabled);
   void requestDistances();
   void requestDrawParameters();
+  void requestStages();
+  void dropStagePointSize();
   void requestDeviceAddresses();
 
   const Capabilities& capabilities_;

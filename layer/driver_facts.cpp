@@ -65,6 +65,7 @@ DriverFacts askDriver(const InstanceDispatch& next, VkPhysicalDevice physicalDev
   driver.usableVersion = std::min(applicationVersion, driver.properties.apiVersion);
   driver.native[kClipDistance] = driver.features.shaderClipDistance;
   driver.native[kCullDistance] = driver.features.shaderCullDistance;
+  driver.native[kGeometryShader] = driver.features.geometryShader;
   askForNewerFeatures(next, physicalDevice, driver);
   return driver;
 }

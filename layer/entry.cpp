@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "layer/hooks/hook.h"
+#include "layer/vulkan/registry.h"
 
 namespace underpass::layer {
 namespace {
@@ -40,7 +41,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, cons
   if (!device) return nullptr;
   const Hook* hook = findDeviceHook(name);
   const bool isActive = hook && (!hook->isActive || (device->*hook->isActive)());
-  return choose(isActive ? hook : nullptr, device->nextProcAddr(handle, name));
+  const PFN_vkVoidFunction ours = device->stages ? findEntry(device->next, name) : nullptr;
+  return choose(isActive ? hook : nullptr, ours ? ours : device->nextProcAddr(handle, name));
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getPhysicalDeviceProcAddr(VkInstance handle,

@@ -76,6 +76,10 @@ std::string reasonFor(const std::string& pass, const Device& device,
     return clip + (clip.empty() || cull.empty() ? "" : "; ") + cull;
   }
   if (pass == passes::kDrawParametersPass) return whyEmulated(device, kDrawParameters);
+  if (pass == passes::kStreamsPass) {
+    return description.target.emulateGeometry ? whyEmulated(device, kGeometryShader)
+                                              : "clipping must be exact";
+  }
   if (pass == passes::kDrawValuesPass)
     return "another pass needs values that change with each draw";
   if (pass == passes::kPlaceholderPass) return "it is compiled once its neighbours are known";
@@ -84,6 +88,18 @@ std::string reasonFor(const std::string& pass, const Device& device,
     return "the application asks for it";
   const bool isLowering = std::ranges::count(passes::kLoweringNames, pass) > 0;
   return isLowering ? "the setting lower names it" : "the setting " + pass + " chooses it";
+}
+
+Json describeChanges(const Device& device, const PipelinePlan& plan,
+                     const passes::LoweredShader& shader) {
+  Json changes = Json::array();
+  for (const passes::Change& change : shader.changes) {
+    changes.push_back({{"pass", change.pass},
+                       {"detail", change.detail},
+                       {"reason", reasonFor(change.pass, device, plan.description)},
+                       {"ir", nullptr}});
+  }
+  return changes;
 }
 
 // Writes the code that it names. `source` is null for an added stage, `lowered` for an unchanged
@@ -110,13 +126,23 @@ Json describeStage(const Device& device, const PipelinePlan& plan, const passes:
   }
   if (!lowered || plan.refusal) return json;
   json["handed_down"] = device.dump->writeCode("lowered", lowered->code, suffix);
-  for (const passes::Change& change : lowered->changes) {
-    json["plan"].push_back({{"pass", change.pass},
-                            {"detail", change.detail},
-                            {"reason", reasonFor(change.pass, device, plan.description)},
-                            {"ir", nullptr}});
-  }
+  json["plan"] = describeChanges(device, plan, *lowered);
   return json;
+}
+
+// Its kernel has a record of its own, and the vertex stage's place goes to the raster shader.
+void noteKernel(const Device& device, const PipelinePlan& plan, spv::ExecutionModel stage,
+                Json& json) {
+  if (stage == spv::ExecutionModelFragment) return;
+  if (stage != spv::ExecutionModelVertex) json["handed_down"] = nullptr;
+  if (!plan.lowered.streams) return;
+  for (const auto& [kernel, sets] : plan.lowered.streams->kernels) {
+    if (kernel.stage != stage) continue;
+    json["kernel"] =
+        device.dump->writeCode("lowered", kernel.code, suffixOf(spv::ExecutionModelGLCompute));
+    for (Json& change : describeChanges(device, plan, kernel))
+      json["plan"].push_back(std::move(change));
+  }
 }
 
 Json describeStages(const Device& device, const PipelinePlan& plan) {
@@ -126,6 +152,7 @@ Json describeStages(const Device& device, const PipelinePlan& plan) {
     const passes::Shader& shader = description.shaders[i];
     stages.push_back(describeStage(device, plan, shader, &description.sources[i],
                                    plan.lowered.find(shader.stage)));
+    if (plan.dropsStages() && !plan.refusal) noteKernel(device, plan, shader.stage, stages.back());
   }
   if (const passes::LoweredShader* added = plan.addedStage()) {
     stages.push_back(describeStage(device, plan, {added->stage, "main"}, nullptr, added));
@@ -147,7 +174,7 @@ void writeIr(const DumpFolder& dump, const PipelinePlan& plan, Json& record) {
   for (const passes::LoweredShader& shader : plan.lowered.shaders) {
     for (Json& stage : record["stages"]) {
       if (stage["stage"] != ir::stageName(shader.stage)) continue;
-      for (size_t i = 0; i < stage["plan"].size(); ++i) {
+      for (size_t i = 0; i < std::min(stage["plan"].size(), shader.changes.size()); ++i) {
         const std::string name = "ir/" + record["id"].get<std::string>() + "/" +
                                  std::string(suffixOf(shader.stage)) + (i < 9 ? "-0" : "-") +
                                  std::to_string(i + 1) + "-" + shader.changes[i].pass + ".txt";
@@ -205,6 +232,17 @@ PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
 PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
                                const VkComputePipelineCreateInfo& info)
     : device_(device) {
+  start(plan, "compute", [&] { return device.recipes.recipeOf(info); });
+}
+
+PipelineRecord::PipelineRecord(const Device& device, passes::LoweredShader kernel,
+                               const VkComputePipelineCreateInfo& info)
+    : device_(device) {
+  const std::string name = "kernel for " + kernel.name;
+  kernel.stage = spv::ExecutionModelGLCompute;
+  const PipelinePlan plan{.description = {.target = device.target},
+                          .lowered = {.shaders = {std::move(kernel)}},
+                          .notes = {name}};
   start(plan, "compute", [&] { return device.recipes.recipeOf(info); });
 }
 

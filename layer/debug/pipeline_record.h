@@ -6,6 +6,10 @@
 #include <span>
 #include <string>
 
+namespace underpass::passes {
+struct LoweredShader;
+}
+
 namespace underpass::layer {
 
 struct Device;
@@ -19,6 +23,9 @@ class PipelineRecord {
   PipelineRecord(const Device& device, const PipelinePlan& plan,
                  const VkGraphicsPipelineCreateInfo& info);
   PipelineRecord(const Device& device, const PipelinePlan& plan,
+                 const VkComputePipelineCreateInfo& info);
+  // For a stage that runs in compute.
+  PipelineRecord(const Device& device, passes::LoweredShader kernel,
                  const VkComputePipelineCreateInfo& info);
 #ifdef VK_EXT_shader_object
   PipelineRecord(const Device& device, const PipelinePlan& plan,

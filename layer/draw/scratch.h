@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "layer/draw/gpu_buffer.h"
+
 // Host-coherent memory for the values that the layer gives to draws.
 namespace underpass::layer {
 
@@ -14,7 +16,7 @@ struct Device;
 struct BufferPlace {
   VkBuffer buffer = VK_NULL_HANDLE;
   VkDeviceSize offset = 0;
-  VkDeviceAddress address = 0;  // Only with the clip planes extension.
+  VkDeviceAddress address = 0;  // Only where the layer uses device addresses.
 
   bool operator==(const BufferPlace&) const = default;
 };
@@ -33,20 +35,12 @@ class ScratchPool {
 
   VkResult take(Chunk& chunk);
   void giveBack(std::span<const Chunk> chunks);
-  void destroy();
+  void destroy() { blocks_.clear(); }
 
  private:
-  struct Block {
-    VkBuffer buffer = VK_NULL_HANDLE;
-    VkDeviceMemory memory = VK_NULL_HANDLE;
-  };
-
-  VkResult allocate(Block& block, Chunk& whole) const;
-  void release(const Block& block) const;
-
   const Device& device_;
   std::mutex mutex_;
-  std::vector<Block> blocks_;
+  std::vector<std::unique_ptr<GpuBuffer>> blocks_;
   std::vector<Chunk> free_;
 };
 

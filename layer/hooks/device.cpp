@@ -3,10 +3,18 @@
 #include "layer/device_request.h"
 #include "layer/hooks/hook.h"
 #include "layer/hooks/link_info.h"
+#include "layer/stages/stages.h"
 #include "layer/vulkan/registry.h"
 
 namespace underpass::layer {
 namespace {
+
+VkPhysicalDeviceFeatures enabledFeatures(const VkDeviceCreateInfo& info) {
+  const auto* chained = findInChain<VkPhysicalDeviceFeatures2>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+  if (chained) return chained->features;
+  return info.pEnabledFeatures ? *info.pEnabledFeatures : VkPhysicalDeviceFeatures{};
+}
 
 // Why the device cannot have these extensions; empty if it can.
 std::string refusal(const ExtensionList& extensions, const Capabilities& capabilities) {
@@ -17,7 +25,8 @@ std::string refusal(const ExtensionList& extensions, const Capabilities& capabil
   }
   for (const std::string_view name : extensions.names()) {
     // This one cannot be enabled beside the newer form of it, which we use.
-    const bool clashes = hasPlanes && name == VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME;
+    const bool clashes =
+        capabilities.usesDeviceAddresses() && name == VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME;
     // A name that the driver lacks may belong to another layer.
     if (clashes ||
         (capabilities.hidesExtension(name) && capabilities.driver().hasExtension(name))) {
@@ -29,13 +38,14 @@ std::string refusal(const ExtensionList& extensions, const Capabilities& capabil
   return {};
 }
 
-void destroyDevice(Device&, VkDevice handle, const VkAllocationCallbacks* allocator) {
-  const std::unique_ptr<Device> device = DispatchMap<Device>::global().take(handle);
-  device->unmet.warn();
-  device->libraries.clear();
-  device->shaderObjects.clear();
-  device->scratch.destroy();
-  device->next.DestroyDevice(handle, allocator);
+// While the device can still be found, since some objects go through the layer's own entries.
+void destroyDevice(Device& device, VkDevice handle, const VkAllocationCallbacks* allocator) {
+  device.unmet.warn();
+  if (device.stages) device.stages->close();
+  device.libraries.clear();
+  device.shaderObjects.clear();
+  device.scratch.destroy();
+  DispatchMap<Device>::global().take(handle)->next.DestroyDevice(handle, allocator);
 }
 
 }  // namespace
@@ -47,7 +57,8 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
       takeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
   const ExtensionList extensions(*info);
-  Capabilities capabilities = instance.capabilities(physicalDevice);
+  Capabilities capabilities =
+      instance.capabilities(physicalDevice).forDevice(enabledFeatures(*info));
   if (extensions.contains(VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME)) {
     capabilities = capabilities.withPlanesExtension();
   }
@@ -73,6 +84,7 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
 
   device->handle = *handle;
   device->next = loadDispatch(*handle, device->nextProcAddr);
+  if (capabilities.holdsPasses()) device->stages = std::make_shared<stages::Stages>(*device);
   DispatchMap<Device>::global().add(*handle, std::move(device));
   instance.log.info(std::string(capabilities.driver().properties.deviceName) + ": " +
                     capabilities.describe());

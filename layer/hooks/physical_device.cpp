@@ -13,6 +13,19 @@ void query(Instance& instance, VkPhysicalDevice physicalDevice, Answer* answer) 
   instance.capabilities(physicalDevice).advertise(*answer);
 }
 
+template <class Family, auto Next>
+void listFamilies(Instance& instance, VkPhysicalDevice physicalDevice, uint32_t* count,
+                  Family* out) {
+  (instance.next.*Next)(physicalDevice, count, out);
+  for (uint32_t i = 0; out && i < *count; ++i) {
+    if constexpr (std::is_same_v<Family, VkQueueFamilyProperties>) {
+      instance.capabilities(physicalDevice).advertise(out[i]);
+    } else {
+      instance.capabilities(physicalDevice).advertise(out[i].queueFamilyProperties);
+    }
+  }
+}
+
 VkResult enumerateExtensions(Instance& instance, VkPhysicalDevice physicalDevice, const char* layer,
                              uint32_t* count, VkExtensionProperties* out) {
   const Capabilities& capabilities = instance.capabilities(physicalDevice);
@@ -59,6 +72,12 @@ constexpr auto getProperties2 =
     query<VkPhysicalDeviceProperties2, &Table::GetPhysicalDeviceProperties2>;
 constexpr auto getProperties2KHR =
     query<VkPhysicalDeviceProperties2, &Table::GetPhysicalDeviceProperties2KHR>;
+constexpr auto getFamilies =
+    listFamilies<VkQueueFamilyProperties, &Table::GetPhysicalDeviceQueueFamilyProperties>;
+constexpr auto getFamilies2 =
+    listFamilies<VkQueueFamilyProperties2, &Table::GetPhysicalDeviceQueueFamilyProperties2>;
+constexpr auto getFamilies2KHR =
+    listFamilies<VkQueueFamilyProperties2, &Table::GetPhysicalDeviceQueueFamilyProperties2KHR>;
 constexpr auto getTools = listTools<&Table::GetPhysicalDeviceToolProperties>;
 constexpr auto getToolsEXT = listTools<&Table::GetPhysicalDeviceToolPropertiesEXT>;
 
@@ -72,6 +91,9 @@ std::span<const Hook> physicalDeviceHooks() {
       {UNDERPASS_HOOK(vkGetPhysicalDeviceProperties, getProperties)},
       {UNDERPASS_HOOK(vkGetPhysicalDeviceProperties2, getProperties2)},
       {UNDERPASS_HOOK(vkGetPhysicalDeviceProperties2KHR, getProperties2KHR)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceQueueFamilyProperties, getFamilies)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceQueueFamilyProperties2, getFamilies2)},
+      {UNDERPASS_HOOK(vkGetPhysicalDeviceQueueFamilyProperties2KHR, getFamilies2KHR)},
       {UNDERPASS_HOOK(vkEnumerateDeviceExtensionProperties, enumerateExtensions)},
       {UNDERPASS_HOOK(vkGetPhysicalDeviceToolProperties, getTools)},
       {UNDERPASS_HOOK(vkGetPhysicalDeviceToolPropertiesEXT, getToolsEXT)},

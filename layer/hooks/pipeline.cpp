@@ -3,6 +3,7 @@
 #include "layer/hooks/hook.h"
 #include "layer/pipeline/describe.h"
 #include "layer/pipeline/rewritten.h"
+#include "layer/stages/stages.h"
 
 namespace underpass::layer {
 namespace {
@@ -27,9 +28,10 @@ VkResult createBatch(Device& device, VkDevice handle, VkPipelineCache cache, uin
     const uint64_t flags = pipelineFlags(infos[i].flags, infos[i].pNext);
     const auto base = static_cast<uint32_t>(infos[i].basePipelineIndex);
     const bool derives = (flags & VK_PIPELINE_CREATE_DERIVATIVE_BIT) && base < i;
-    const VkResult result = derives && places[base] == kRefused
-                                ? refusal
-                                : rewritten.emplace_back(device, allocator, infos[i]).prepare();
+    const VkResult result =
+        derives && places[base] == kRefused
+            ? refusal
+            : rewritten.emplace_back(device, cache, allocator, infos[i]).prepare();
     if (result == VK_SUCCESS) {
       places[i] = static_cast<int32_t>(accepted.size());
       accepted.push_back(rewritten.back().info());
@@ -88,6 +90,7 @@ void destroyPipeline(Device& device, VkDevice handle, VkPipeline pipeline,
                      const VkAllocationCallbacks* allocator) {
   device.fedPipelines.remove(pipeline);
   device.records.remove(pipeline);
+  if (device.stages) device.stages->pipelines.remove(pipeline);
   device.libraries.remove(pipeline);
   device.next.DestroyPipeline(handle, pipeline, allocator);
 }

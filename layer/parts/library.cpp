@@ -12,7 +12,10 @@ std::span<const VkPipeline> linkedBy(const VkGraphicsPipelineCreateInfo& info) {
   return {linked->pLibraries, linked->libraryCount};
 }
 
-std::shared_ptr<const LibraryState> keep(Device& device, const VkGraphicsPipelineCreateInfo& info) {
+}  // namespace
+
+std::shared_ptr<const LibraryState> keepState(Device& device,
+                                              const VkGraphicsPipelineCreateInfo& info) {
   auto state = std::make_shared<LibraryState>(device.recipes.ignoredStateOf(info));
   state->shaders = givenShaders(device, info);
   state->info = &state->storage("VkGraphicsPipelineCreateInfo", info);
@@ -23,8 +26,6 @@ std::shared_ptr<const LibraryState> keep(Device& device, const VkGraphicsPipelin
   return state;
 }
 
-}  // namespace
-
 bool involvesLibraries(const VkGraphicsPipelineCreateInfo& info) {
   return (pipelineFlags(info.flags, info.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) ||
          !linkedBy(info).empty();
@@ -33,7 +34,7 @@ bool involvesLibraries(const VkGraphicsPipelineCreateInfo& info) {
 ir::Result<Library> gatherLibrary(Device& device, const VkGraphicsPipelineCreateInfo& info) {
   return ir::attempt([&] {
     if (!device.usesLibraries) ir::unsupported("VK_EXT_graphics_pipeline_library is not enabled");
-    Library library{.own = keep(device, info)};
+    Library library{.own = keepState(device, info)};
     for (size_t part = 0; part < library.parts.size(); ++part) {
       if (describedParts(info) >> part & 1) library.parts[part] = library.own;
     }

@@ -27,6 +27,10 @@ struct Library {
   bool hasPlaceholders = false;  // Then the driver's copy of it cannot be linked.
 };
 
+// Throws ir::Error.
+std::shared_ptr<const LibraryState> keepState(Device& device,
+                                              const VkGraphicsPipelineCreateInfo& info);
+
 // Whether it is a library, or links any.
 bool involvesLibraries(const VkGraphicsPipelineCreateInfo& info);
 

@@ -6,6 +6,8 @@
 #include "ir/entry_point.h"
 #include "layer/pipeline/choose.h"
 #include "layer/pipeline/planes_request.h"
+#include "layer/stages/pipelines.h"
+#include "layer/stages/stages.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/compat.h"
 
@@ -104,12 +106,6 @@ Primitive primitiveOf(VkPrimitiveTopology topology) {
   }
 }
 
-bool isDynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
-  if (!info.pDynamicState) return false;
-  const std::span states(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount);
-  return std::ranges::find(states, state) != states.end();
-}
-
 bool coversLoosely(const VkGraphicsPipelineCreateInfo& info) {
   const auto* rate = findInChain<VkPipelineFragmentShadingRateStateCreateInfoKHR>(
       info.pNext, VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR);
@@ -140,12 +136,12 @@ passes::RasterState describeRaster(const VkGraphicsPipelineCreateInfo& info, boo
       unlessDynamic(VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE, info.pRasterizationState,
                     [](auto& state) { return !state.rasterizerDiscardEnable; })
           .value_or(true);
-  if (!raster.mayRasterize) return raster;
-
   // A dynamic topology stays within this one's class, since we report it as restricted.
   if (hasVertices && info.pInputAssemblyState) {
     raster.primitive = primitiveOf(info.pInputAssemblyState->topology);
   }
+  if (!raster.mayRasterize) return raster;
+
   raster.fillsPolygons =
       unlessDynamic(VK_DYNAMIC_STATE_POLYGON_MODE_EXT, info.pRasterizationState, [](auto& state) {
         return state.polygonMode != VK_POLYGON_MODE_LINE &&
@@ -174,6 +170,21 @@ passes::PatchSize controlPointsOf(const VkGraphicsPipelineCreateInfo& info) {
   return {info.pTessellationState->patchControlPoints};
 }
 
+void describeForStages(const Device& device, const VkGraphicsPipelineCreateInfo& info,
+                       PipelineDescription& description) {
+  passes::PipelineState& state = description.state;
+  state.needsStreams = device.target.emulateGeometry && info.pInputAssemblyState &&
+                       !isDynamic(info, VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY) &&
+                       stages::hasAdjacency(info.pInputAssemblyState->topology);
+  description.needsLowering |= state.needsStreams;
+  if (const auto pass = device.stages->renderPasses.find(info.renderPass)) {
+    state.raster.isMultiview = pass->isMultiview;
+  } else if (const auto* rendering = findInChain<VkPipelineRenderingCreateInfo>(
+                 info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO)) {
+    state.raster.isMultiview = rendering->viewMask != 0;
+  }
+}
+
 PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreateInfo& info,
                              const GivenShaders& given) {
   PipelineDescription description = describeStages(device, {info.pStages, info.stageCount}, given);
@@ -191,11 +202,18 @@ PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreat
     if (!info.pVertexInputState) ir::unsupported("the pipeline lacks state that is not dynamic");
     description.vertexInput = info.pVertexInputState;
   }
+  if (hasVertices && device.stages) describeForStages(device, info, description);
   description.dynamicStride = isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE);
   return description;
 }
 
 }  // namespace
+
+bool isDynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
+  if (!info.pDynamicState) return false;
+  const std::span states(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount);
+  return std::ranges::find(states, state) != states.end();
+}
 
 uint64_t pipelineFlags(VkPipelineCreateFlags flags, const void* chain) {
   if (const auto* wider = findInChain<VkPipelineCreateFlags2CreateInfoKHR>(

@@ -9,6 +9,7 @@
 // from, and which pointers Vulkan ignores: those may be garbage, so state decides, never null.
 namespace underpass::layer {
 
+bool isDynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state);
 // From flags2 if that is there, else from `flags`.
 uint64_t pipelineFlags(VkPipelineCreateFlags flags, const void* chain);
 

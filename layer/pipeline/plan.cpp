@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "passes/streams/capabilities.h"
+
 namespace underpass::layer {
 namespace {
 
@@ -73,10 +75,17 @@ void lower(Device& device, PipelinePlan& plan) {
 }  // namespace
 
 const passes::LoweredShader* PipelinePlan::addedStage() const {
-  constexpr auto kFragment = spv::ExecutionModelFragment;
-  const bool isGiven =
-      !description.shaders.empty() && description.shaders.back().stage == kFragment;
-  return isGiven ? nullptr : lowered.find(kFragment);
+  if (lowered.shaders.empty()) return nullptr;
+  const passes::LoweredShader& last = lowered.shaders.back();
+  return std::ranges::count(description.shaders, last.stage, &passes::Shader::stage) > 0 ? nullptr
+                                                                                         : &last;
+}
+
+bool PipelinePlan::dropsStages() const {
+  return lowered.streams ||
+         std::ranges::any_of(description.shaders, [&](const passes::Shader& shader) {
+           return passes::streams::isEmulated(shader.stage, description.target);
+         });
 }
 
 std::shared_ptr<FedPipeline> PipelinePlan::feed() const {
@@ -101,6 +110,10 @@ VkResult PipelinePlan::report(const Device& device) const {
   if (refusal) {
     device.log.error("a pipeline cannot be created: " + refusal->describe());
     return VK_ERROR_UNKNOWN;
+  }
+  if (lowered.streams) {
+    for (const auto& kernel : lowered.streams->kernels)
+      device.log.info("rewrote " + kernel.shader.report());
   }
   for (const passes::LoweredShader& shader : lowered.shaders) {
     if (!description.isPart) device.log.info("rewrote " + shader.report());

@@ -16,8 +16,10 @@ struct PipelinePlan {
   std::vector<std::string> notes;  // Logged already, and kept for the dump.
   Milliseconds duration{};
 
-  // A fragment shader that the application did not give; else null.
+  // A shader that the application did not give; else null.
   const passes::LoweredShader* addedStage() const;
+  // Whether the driver gets no stage between the vertex and fragment shaders.
+  bool dropsStages() const;
   // Null if its draws need nothing. Its bindings are still to be chosen.
   std::shared_ptr<FedPipeline> feed() const;
 

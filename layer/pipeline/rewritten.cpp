@@ -65,9 +65,8 @@ VkResult RewrittenGraphics::prepare() {
     return complete(planPipeline(device_, describePipeline(device_, info_)));
   ir::Result<Library> library = gatherLibrary(device_, info_);
   if (!library) return complete({.refusal = library.error()});
-  const bool isLibrary =
-      pipelineFlags(info_.flags, info_.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
-  return isLibrary ? prepareLibrary(std::move(*library)) : prepareLink(std::move(*library));
+  isLibrary_ = pipelineFlags(info_.flags, info_.pNext) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+  return isLibrary_ ? prepareLibrary(std::move(*library)) : prepareLink(std::move(*library));
 }
 
 VkResult RewrittenGraphics::prepareLibrary(Library library) {
@@ -75,11 +74,27 @@ VkResult RewrittenGraphics::prepareLibrary(Library library) {
   if (!stagesOf(info_).empty())
     plan = planPipeline(device_, describePart(device_, stagesOf(info_), library.own->shaders));
   library.hasPlaceholders |= !plan.lowered.shaders.empty();
+  if (describedParts(info_) & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT) {
+    useNativeTopology();
+    library.hasPlaceholders |= info_.pInputAssemblyState == &assembly_;
+  }
   library_ = std::make_shared<Library>(std::move(library));
-  sealChain();
-  if (stagesOf(info_).empty()) return VK_SUCCESS;
+  if (stagesOf(info_).empty()) {
+    sealChain();
+    return VK_SUCCESS;
+  }
   stages_.assign(info_.pStages, info_.pStages + info_.stageCount);
-  info_.pStages = stages_.data();
+  if (plan.dropsStages()) {
+    dropStagesBeforeRaster();
+    info_.pTessellationState = nullptr;
+    if (describedParts(info_) & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT) {
+      assembly_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+                   .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+      info_.pInputAssemblyState = &assembly_;
+    }
+  }
+  settleStages();
+  sealChain();
   return carryOut(plan, info_, stages_);
 }
 
@@ -90,6 +105,7 @@ VkResult RewrittenGraphics::prepareLink(Library library) {
       planPipeline(device_, describePipeline(device_, whole.info(), whole.shaders()));
   if (!library_->hasPlaceholders && plan.lowered.shaders.empty()) {
     // The driver links it, as fast as it can. The dump shows it whole.
+    if (device_.stages && !plan.refusal) notePossibleNeeds(whole.info(), plan);
     sealChain();
     return carryOut(plan, whole.info(), {});
   }
@@ -101,6 +117,10 @@ VkResult RewrittenGraphics::prepareLink(Library library) {
 
 VkResult RewrittenGraphics::complete(PipelinePlan plan) {
   if (!plan.refusal && plan.description.needsLowering) adaptState(plan);
+  if (!plan.refusal && device_.stages) {
+    if (const VkResult result = prepareStreams(plan); result != VK_SUCCESS) return result;
+  }
+  if (!stages_.empty()) settleStages();
   sealChain();
   return carryOut(plan, info_, stages_);
 }
@@ -119,8 +139,6 @@ void RewrittenGraphics::adaptState(PipelinePlan& plan) {
   }
   stages_.assign(info_.pStages, info_.pStages + info_.stageCount);
   if (plan.addedStage()) addFragmentStage();
-  info_.stageCount = static_cast<uint32_t>(stages_.size());
-  info_.pStages = stages_.data();
 }
 
 void RewrittenGraphics::addAttributes(PipelinePlan& plan) {
@@ -142,21 +160,39 @@ void RewrittenGraphics::addFragmentStage() {
   stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                      .stage = VK_SHADER_STAGE_FRAGMENT_BIT,
                      .pName = "main"});
-  // The driver writes feedback for every stage.
+}
+
+void RewrittenGraphics::dropStagesBeforeRaster() {
+  std::erase_if(stages_, [](const VkPipelineShaderStageCreateInfo& stage) {
+    return stage.stage != VK_SHADER_STAGE_VERTEX_BIT && stage.stage != VK_SHADER_STAGE_FRAGMENT_BIT;
+  });
+}
+
+// The driver writes feedback for each stage that it gets.
+void RewrittenGraphics::settleStages() {
+  const uint32_t given = std::exchange(info_.stageCount, static_cast<uint32_t>(stages_.size()));
+  info_.pStages = stages_.data();
   auto* feedback = chain_.edit<VkPipelineCreationFeedbackCreateInfo>(
       VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
   if (!feedback || feedback->pipelineStageCreationFeedbackCount == 0) return;
-  applicationFeedback_ = {feedback->pPipelineStageCreationFeedbacks, info_.stageCount};
+  applicationFeedback_ = {feedback->pPipelineStageCreationFeedbacks, given};
   feedback_.resize(stages_.size());
-  feedback->pipelineStageCreationFeedbackCount = static_cast<uint32_t>(feedback_.size());
+  feedback->pipelineStageCreationFeedbackCount = info_.stageCount;
   feedback->pPipelineStageCreationFeedbacks = feedback_.data();
 }
 
 void RewrittenGraphics::finish(VkPipeline created, VkResult result) const {
   recordResult(created, result);
   if (fed_ && created != VK_NULL_HANDLE) device_.fedPipelines.add(created, fed_);
-  if (library_ && !whole_ && created != VK_NULL_HANDLE) device_.libraries.add(created, library_);
-  std::copy_n(feedback_.begin(), applicationFeedback_.size(), applicationFeedback_.begin());
+  if (isLibrary_ && created != VK_NULL_HANDLE) device_.libraries.add(created, library_);
+  if (device_.stages && created != VK_NULL_HANDLE) hold(created);
+  for (size_t i = 0; i < applicationFeedback_.size(); ++i) {
+    const auto stage = std::ranges::find(stages_, original_.pStages[i].stage,
+                                         &VkPipelineShaderStageCreateInfo::stage);
+    applicationFeedback_[i] = stage == stages_.end()
+                                  ? VkPipelineCreationFeedback{}
+                                  : feedback_[static_cast<size_t>(stage - stages_.begin())];
+  }
 }
 
 VkResult RewrittenCompute::prepare() {

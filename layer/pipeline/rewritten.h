@@ -3,6 +3,7 @@
 #include "layer/parts/whole_pipeline.h"
 #include "layer/pipeline/plan.h"
 #include "layer/pipeline/vertex_input.h"
+#include "layer/stages/pipelines.h"
 
 // One pipeline's create info as the driver should get it, with all that it points to.
 namespace underpass::layer {
@@ -22,11 +23,11 @@ class RewrittenPipeline {
   VkResult carryOut(const PipelinePlan& plan, const Info& info,
                     std::span<VkPipelineShaderStageCreateInfo> stages);
 
+  VkResult replaceCode(VkPipelineShaderStageCreateInfo& stage, std::span<const uint32_t> code);
+
   Device& device_;
 
  private:
-  VkResult replaceCode(VkPipelineShaderStageCreateInfo& stage, std::span<const uint32_t> code);
-
   const VkAllocationCallbacks* allocator_;
   std::vector<VkShaderModule> modules_;
   std::vector<ChainCopy> chains_;
@@ -37,14 +38,22 @@ class RewrittenGraphics : public RewrittenPipeline {
  public:
   using Info = VkGraphicsPipelineCreateInfo;
 
-  RewrittenGraphics(Device& device, const VkAllocationCallbacks* allocator, const Info& original)
-      : RewrittenPipeline(device, allocator), info_(original), chain_(original.pNext) {}
+  RewrittenGraphics(Device& device, VkPipelineCache cache, const VkAllocationCallbacks* allocator,
+                    const Info& original)
+      : RewrittenPipeline(device, allocator),
+        cache_(cache),
+        original_(original),
+        info_(original),
+        chain_(original.pNext) {}
 
   // Logs why it fails.
   VkResult prepare();
   const Info& info() const { return info_; }
   // After the driver's call: hands its answers on to the application.
   void finish(VkPipeline created, VkResult result) const;
+
+  // Compiles a pipeline again, for dynamic state that it was not made for. Throws DriverFailure.
+  static stages::Variant compileVariant(Device& device, const Library& source, stages::Needs needs);
 
  private:
   VkResult prepareLibrary(Library library);
@@ -54,7 +63,16 @@ class RewrittenGraphics : public RewrittenPipeline {
   void adaptState(PipelinePlan& plan);
   void addAttributes(PipelinePlan& plan);
   void addFragmentStage();
+  void dropStagesBeforeRaster();
+  void settleStages();
+  // In variants.cpp: what it takes to run the first stages in compute.
+  void useNativeTopology();
+  void notePossibleNeeds(const Info& whole, const PipelinePlan& plan);
+  VkResult prepareStreams(const PipelinePlan& plan);
+  void hold(VkPipeline created) const;
 
+  VkPipelineCache cache_;
+  const Info& original_;
   Info info_;
   ChainCopy chain_;
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
@@ -62,15 +80,24 @@ class RewrittenGraphics : public RewrittenPipeline {
   std::span<VkPipelineCreationFeedback> applicationFeedback_;
   std::optional<FedVertexInput> vertexInput_;
   std::shared_ptr<FedPipeline> fed_;
-  std::shared_ptr<const Library> library_;  // What it is, or what `whole_` is made of.
+  std::shared_ptr<const Library>
+      library_;  // What it is, or what `whole_` and variants are made of.
   std::optional<WholePipeline> whole_;
+  VkPipelineInputAssemblyStateCreateInfo assembly_{};
+  std::optional<stages::RasterPipelineState> rasterState_;
+  std::shared_ptr<const stages::StreamedPipeline> streamed_;
+  stages::DrawState fixed_;
+  stages::Needs possibleNeeds_;
+  bool isVariant_ = false;
+  bool isLibrary_ = false;
 };
 
 class RewrittenCompute : public RewrittenPipeline {
  public:
   using Info = VkComputePipelineCreateInfo;
 
-  RewrittenCompute(Device& device, const VkAllocationCallbacks* allocator, const Info& original)
+  RewrittenCompute(Device& device, VkPipelineCache, const VkAllocationCallbacks* allocator,
+                   const Info& original)
       : RewrittenPipeline(device, allocator), info_(original) {}
 
   VkResult prepare();

@@ -1,6 +1,7 @@
 #include "layer/settings/settings.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "layer/settings/text.h"
 
@@ -98,6 +99,23 @@ std::string applyAppend(Settings& settings, const SettingDefinition&, std::strin
   return withoutPlanes(settings, parseFlag(text, settings.clipPlanes.append));
 }
 
+std::string applyExact(Settings& settings, const SettingDefinition&, std::string_view text) {
+  return parseFlag(text, settings.exactClipping);
+}
+
+std::string applyScratch(Settings& settings, const SettingDefinition&, std::string_view text) {
+  text = trim(text);
+  if (text.empty()) return {};
+  uint32_t size = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), size).ptr;
+  if (end != text.data() + text.size() || size == 0 || size > Settings::kMostScratchMebibytes) {
+    return inQuotes(text) + " is not valid; give a whole number of MiB from 1 to " +
+           std::to_string(Settings::kMostScratchMebibytes);
+  }
+  settings.scratchMebibytes = size;
+  return {};
+}
+
 std::string applyDumpIr(Settings& settings, const SettingDefinition&, std::string_view text) {
   std::string problem = parseFlag(text, settings.dumpIr);
   return settings.dumpIr && settings.dumpFolder.empty() ? "it needs dump_dir" : problem;
@@ -163,6 +181,12 @@ std::vector<SettingDefinition> settingDefinitions() {
   return {
       {"emulate", emulate, applyEmulate, "Features to emulate even where the driver has them"},
       {"disable", features, applyDisable, "Features to leave as the driver has them"},
+      {"exact_clipping",
+       {},
+       applyExact,
+       "Clip in compute where the fragment shader cannot be exact",
+       true},
+      {"scratch_mib", {}, applyScratch, "The memory that emulated stages start with, in MiB"},
       {"lower",
        {passes::kLoweringNames.begin(), passes::kLoweringNames.end()},
        applyLower,

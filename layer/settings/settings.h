@@ -13,9 +13,13 @@
 namespace underpass::layer {
 
 struct Settings {
+  static constexpr uint32_t kMostScratchMebibytes = 1024;
+
   bool emulateMissing = true;
   PerFeature<bool> forced{};
   PerFeature<bool> disabled{};
+  bool exactClipping = false;
+  uint32_t scratchMebibytes = 256;
   passes::Lowerings lowerings{};
   ShaderFilter lowerFilter;
   passes::ClipPlanes clipPlanes;  // Without planes if any of its settings is bad.

@@ -13,6 +13,9 @@
 
 namespace underpass::layer {
 
+namespace stages {
+struct Stages;
+}
 struct Library;
 class ShaderObject;
 
@@ -39,10 +42,18 @@ struct Device {
   bool dumps() const { return dump != nullptr; }
   bool followsShaderObjects() const { return usesShaderObjects; }
   bool followsSampleLocations() const { return usesShaderObjects && usesSampleLocations; }
-  bool followsObjects() const { return dumps() || usesLibraries || usesShaderObjects; }
+  bool followsObjects() const {
+    return dumps() || usesLibraries || usesShaderObjects || target.holdsPasses;
+  }
   bool followsCommands() const { return feedsDraws() || usesShaderObjects; }
 
   bool hasVersion(uint32_t version) const { return capabilities.driver().usableVersion >= version; }
+  VkDeviceAddress addressOf(VkBuffer buffer) const {
+    const VkBufferDeviceAddressInfo query{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                          buffer};
+    return (hasVersion(VK_API_VERSION_1_2) ? next.GetBufferDeviceAddress
+                                           : next.GetBufferDeviceAddressKHR)(handle, &query);
+  }
 
   const Settings& settings;
   const Log& log;
@@ -71,6 +82,7 @@ struct Device {
   ScratchPool scratch{*this};
   CommandTable commandBuffers;  // Empty unless it follows commands.
   FirstTime isFirstWarning;
+  std::shared_ptr<stages::Stages> stages;  // Null unless it holds passes back.
 };
 
 }  // namespace underpass::layer

@@ -67,4 +67,7 @@ struct VkBufferUsageFlags2CreateInfoKHR {
   VkFlags64 usage;
 };
 
+using PFN_vkCmdBindIndexBuffer2KHR = void(VKAPI_PTR*)(VkCommandBuffer, VkBuffer, VkDeviceSize,
+                                                      VkDeviceSize, VkIndexType);
+
 #endif

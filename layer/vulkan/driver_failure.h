@@ -9,4 +9,8 @@ struct DriverFailure {
   VkResult result;
 };
 
+inline void require(VkResult result) {
+  if (result != VK_SUCCESS) throw DriverFailure{result};
+}
+
 }  // namespace underpass::layer

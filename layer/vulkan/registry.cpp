@@ -17,6 +17,11 @@ struct Command {
   size_t offset;
 };
 
+struct Alias {
+  size_t alias;
+  size_t original;
+};
+
 struct StructSize {
   VkStructureType type;
   size_t size;
@@ -42,12 +47,34 @@ constexpr StructSize kOtherStructSizes[] = {
      sizeof(VkBufferUsageFlags2CreateInfoKHR)},
 };
 
+template <class Table>
+void setEntry(Table& table, size_t offset, PFN_vkVoidFunction function) {
+  std::memcpy(reinterpret_cast<char*>(&table) + offset, &function, sizeof function);
+}
+
+PFN_vkVoidFunction entryAt(const DeviceDispatch& table, size_t offset) {
+  PFN_vkVoidFunction function = nullptr;
+  std::memcpy(&function, reinterpret_cast<const char*>(&table) + offset, sizeof function);
+  return function;
+}
+
+// Gives all the names of a command the entry of one that `isChosen`, an extension's if there is
+// one.
+template <class Choose>
+DeviceDispatch spreadOverAliases(DeviceDispatch table, Choose isChosen) {
+  for (const auto& [alias, original] : kDeviceAliases) {
+    if (isChosen(alias)) setEntry(table, original, entryAt(table, alias));
+  }
+  for (const auto& [alias, original] : kDeviceAliases)
+    setEntry(table, alias, entryAt(table, original));
+  return table;
+}
+
 template <class Table, class Handle, class GetProcAddr>
 Table load(std::span<const Command> commands, Handle handle, GetProcAddr next) {
   Table table{};
   for (const Command& command : commands) {
-    const PFN_vkVoidFunction function = next(handle, command.name);
-    std::memcpy(reinterpret_cast<char*>(&table) + command.offset, &function, sizeof function);
+    setEntry(table, command.offset, next(handle, command.name));
   }
   return table;
 }
@@ -60,6 +87,25 @@ InstanceDispatch loadDispatch(VkInstance instance, PFN_vkGetInstanceProcAddr nex
 
 DeviceDispatch loadDispatch(VkDevice device, PFN_vkGetDeviceProcAddr next) {
   return load<DeviceDispatch>(kDeviceCommands, device, next);
+}
+
+PFN_vkVoidFunction findEntry(const DeviceDispatch& table, std::string_view name) {
+  const auto* found = std::ranges::find(kDeviceCommands, name, &Command::name);
+  return found == std::end(kDeviceCommands) ? nullptr : entryAt(table, found->offset);
+}
+
+DeviceDispatch withAliasesMerged(const DeviceDispatch& table) {
+  return spreadOverAliases(table, [&](size_t offset) { return entryAt(table, offset) != nullptr; });
+}
+
+void takeOver(DeviceDispatch& table, const DeviceDispatch& before, const DeviceDispatch& after) {
+  const DeviceDispatch spread = spreadOverAliases(
+      after, [&](size_t offset) { return entryAt(after, offset) != entryAt(before, offset); });
+  for (const auto& [name, offset] : kDeviceCommands) {
+    if (entryAt(table, offset) && entryAt(spread, offset) != entryAt(before, offset)) {
+      setEntry(table, offset, entryAt(spread, offset));
+    }
+  }
 }
 
 size_t structSize(VkStructureType type) {

@@ -11,6 +11,12 @@ namespace underpass::layer {
 InstanceDispatch loadDispatch(VkInstance instance, PFN_vkGetInstanceProcAddr next);
 DeviceDispatch loadDispatch(VkDevice device, PFN_vkGetDeviceProcAddr next);
 
+PFN_vkVoidFunction findEntry(const DeviceDispatch& table, std::string_view name);
+// A table in which each name of a command works if any of them does.
+DeviceDispatch withAliasesMerged(const DeviceDispatch& table);
+// Copies what differs in `after` to every name of that command that `table` has.
+void takeOver(DeviceDispatch& table, const DeviceDispatch& before, const DeviceDispatch& after);
+
 // 0 for a struct that this build does not know.
 size_t structSize(VkStructureType type);
 

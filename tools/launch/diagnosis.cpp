@@ -23,12 +23,17 @@ constexpr char kNoLayer[] = "the layer does not load";
 FeatureReport reportFeature(size_t feature, const GpuView& bare, const GpuView* layered,
                             const layer::Settings& settings) {
   const std::string name(layer::kFeatureNames[feature]);
+  const bool cannot = feature >= layer::kGeometryShader && !bare.lacksForStages.empty();
   if (bare.features[feature]) {
-    if (!layered || !settings.forced[feature] || settings.disabled[feature]) return {name, kNative};
+    if (!layered || cannot || !settings.forced[feature] || settings.disabled[feature])
+      return {name, kNative};
     return {name, kEmulated, "the driver has it, but the setting emulate names it"};
   }
   if (!layered) return {name, kNotAvailable, kNoLayer};
   if (layered->features[feature]) return {name, kEmulated, "the driver lacks it"};
+  if (cannot)
+    return {name, kNotAvailable,
+            "the driver lacks it, and emulating it needs " + std::string(bare.lacksForStages)};
   return {name, kNotAvailable,
           settings.disabled[feature] ? "the driver lacks it, and the setting disable names it"
                                      : "the driver lacks it, and the setting emulate is none"};
@@ -50,12 +55,10 @@ GpuReport reportGpu(const GpuView& bare, const GpuView* layered, const layer::Se
     report.features.push_back(reportFeature(feature, bare, layered, settings));
   }
   report.features.push_back(reportPlanes(layered));
-  for (const auto& [name, isNative] : {std::pair("geometry_shaders", bare.geometryShaders),
-                                       {"tessellation_shaders", bare.tessellationShaders}}) {
-    report.features.push_back(
-        isNative ? FeatureReport{name, kNative}
-                 : FeatureReport{name, kNotAvailable, "Underpass does not emulate it"});
-  }
+  report.features.push_back(
+      bare.tessellationShaders
+          ? FeatureReport{"tessellation_shader", kNative}
+          : FeatureReport{"tessellation_shader", kNotAvailable, "Underpass does not emulate it"});
   if (!layered) return report;
   std::ranges::set_difference(bare.extensions, layered->extensions,
                               std::back_inserter(report.hidden));

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <vulkan/vulkan.h>
 
+#include "layer/stages/needs.h"
 #include "layer/vulkan/enumerate.h"
 
 namespace underpass::tools {
@@ -50,7 +51,17 @@ GpuView viewOf(VkPhysicalDevice gpu) {
   view.features[layer::kDrawParameters] =
       draw.shaderDrawParameters ||
       view.extensions.contains(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME);
-  view.geometryShaders = all.features.geometryShader;
+  view.features[layer::kGeometryShader] = all.features.geometryShader;
+  std::vector<VkQueueFamilyProperties> families;
+  fetchAll(families, [&](uint32_t* count, VkQueueFamilyProperties* out) {
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu, count, out);
+    return VK_SUCCESS;
+  });
+  view.lacksForStages = layer::stages::whatIsLacking(
+      all.features, basics.limits, families,
+      newer.bufferDeviceAddress ||
+          view.extensions.contains(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME),
+      view.extensions.contains(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME));
   view.tessellationShaders = all.features.tessellationShader;
   view.drawIndirectCount = newer.drawIndirectCount;
 

@@ -14,7 +14,7 @@ struct GpuView {
   std::string driver;
   std::string apiVersion;
   layer::PerFeature<bool> features{};
-  bool geometryShaders = false;
+  std::string_view lacksForStages;  // Empty if they can be emulated.
   bool tessellationShaders = false;
   bool drawIndirectCount = false;
   std::set<std::string> extensions;

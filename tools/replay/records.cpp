@@ -120,8 +120,8 @@ void exportRecord(const Dump& dump, const Record& record, const fs::path& folder
   json copy = *record.whole;
   std::map<std::string, fs::path> files;
   for (json& stage : copy.at("stages")) {
-    for (const char* key : {"original", "replacement", "handed_down"}) {
-      if (!stage[key].is_string()) continue;
+    for (const char* key : {"original", "replacement", "handed_down", "kernel"}) {
+      if (!stage.contains(key) || !stage[key].is_string()) continue;
       const std::string name = stage[key];
       requireCodeFile(name);
       files[name] = dump.resolve(name);

@@ -131,9 +131,14 @@ class Replayer {
 
   template <class Info>
   void create(const Record& record, Info& info, std::span<VkPipelineShaderStageCreateInfo> stages) {
-    if (stages.size() != record.stages.size()) {
+    // A stage that ran in compute has a record of its own.
+    const auto listed = std::ranges::count_if(record.stages, [](const StageRecord& stage) {
+      return !stage.handedDown.empty() || stage.stage == "vertex" || stage.stage == "fragment" ||
+             stage.stage == "compute";
+    });
+    if (std::ssize(stages) != listed) {
       damaged("pipeline", "has " + std::to_string(stages.size()) + " stages, and the dump lists " +
-                              std::to_string(record.stages.size()));
+                              std::to_string(listed));
     }
     std::vector<std::vector<uint32_t>> code;
     for (const VkPipelineShaderStageCreateInfo& stage : stages) {

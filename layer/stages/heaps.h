@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "layer/draw/scratch.h"
+#include "passes/streams/contract.h"
+
+namespace underpass::layer::stages {
+
+using namespace passes::streams;
+
+// What any buffer of ours that a kernel touches needs.
+inline constexpr VkBufferUsageFlags kKernelUsage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                                                   VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                                   VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+
+// The memory in which a render pass's kernels work. Every pass on a queue uses the same, in turn.
+struct Heap {
+  uint32_t words;
+  std::unique_ptr<GpuBuffer> memory;
+  std::unique_ptr<GpuBuffer> report;
+  bool wasFull = false;
+  bool metLargeDraw = false;
+};
+
+class Heaps {
+ public:
+  explicit Heaps(const Device& device);
+
+  // With room for that many words if that can be. One that is outgrown lives on in the command
+  // buffers that hold it.
+  std::shared_ptr<const Heap> take(uint32_t family, uint64_t words);
+  // Logs the draws that were dropped, and makes the next heap larger. It waits for nothing.
+  void report();
+  void clear() { current_.clear(); }
+
+ private:
+  void growTo(uint64_t words);
+
+  const Device& device_;
+  std::mutex mutex_;
+  const uint32_t firstWords_;
+  uint32_t words_;  // Of the next heap.
+  uint32_t mostWords_;
+  std::map<uint32_t, std::shared_ptr<Heap>> current_;
+  std::vector<std::weak_ptr<Heap>> all_;
+};
+
+}  // namespace underpass::layer::stages

@@ -1,0 +1,93 @@
+// For kernels that give each job a group, of which one invocation takes memory and sizes the next
+// dispatches. After a failure it sizes no more, so the rest of the job does nothing.
+
+#include "common.glsl"
+
+layout(buffer_reference, buffer_reference_align = 4) buffer ReportAt { Report it; };
+
+bool failed = false;
+
+void start() {
+  jobAddress = advance(launch.data, gl_WorkGroupID.x * kJobBytes);
+  stateAddress = advance(launch.heap, 4 * job.state);
+}
+
+void requireAtMost(uint count, uint limit) {
+  if (count <= limit || failed) return;
+  failed = true;
+  ReportAt(job.report).it.isTooLarge = 1;
+}
+
+// In words, aligned to a slot.
+uint allocate(uint size) {
+  if (failed) return 0;
+  size = plus(size, 3) & ~3U;
+  const uint room = job.heapWords - job.reservedWords;
+  uint taken = atomicAdd(words[0], 0);
+  while (size <= room - taken) {
+    const uint seen = atomicCompSwap(words[0], taken, taken + size);
+    if (seen == taken) return job.reservedWords + taken;
+    taken = seen;
+  }
+  failed = true;
+  const uint pages = size / 1024 + 1;
+  atomicMax(ReportAt(job.report).it.missingPages, atomicAdd(words[1], pages) + pages);
+  return 0;
+}
+
+void sizeGrid(uint grid, uint count, uint perGroup) {
+  if (!failed) work.grids[grid] = gridOf(count, perGroup);
+}
+
+Stream makeStream(uint which, uint vertices, uint primitives, bool hasIds) {
+  requireAtMost(vertices, kMaxVertices);
+  Stream stream = Stream(0, vertices, 0, 0, primitives);
+  stream.firstSlot = allocate(times(vertices, 4 * job.program.slots[which])) / 4;
+  stream.indices = allocate(times(primitives, job.program.corners[which]));
+  if (hasIds) stream.ids = allocate(primitives);
+  work.streams[which] = stream;
+  return stream;
+}
+
+void rasterize(Stream stream) {
+  if (failed || stream.primitiveCount == 0) return;
+  const Address first = advance(launch.heap, 16 * stream.firstSlot);
+  work.raster[0] = first.x;
+  work.raster[1] = first.y;
+  work.raster[2] = stream.vertexCount - 1;
+  work.draw[0] = stream.primitiveCount * job.program.corners[kClipped];
+  work.draw[1] = 1;
+  work.draw[2] = stream.indices;
+}
+
+void prepareDrawing(Stream stream) {
+  if (job.rasterStream >= job.program.vertexStreams) return;
+  if (!programHas(kClips)) {
+    rasterize(stream);
+    return;
+  }
+  requireAtMost(stream.primitiveCount, kMaxScanned);
+  work.drawn = stream;
+  work.clipCounts = allocate(stream.primitiveCount + 1);
+  sizeGrid(kClipGrid, stream.primitiveCount, kGroupSize);
+}
+
+// Goes on from the last stream before any geometry shader.
+void prepareGeometry(Stream stream) {
+  if (programHas(kEmits)) {
+    const uint count = times(stream.primitiveCount, job.program.invocations);
+    const uint room = times(times(count, job.program.maxPrimitives), job.program.vertexStreams);
+    stream = makeStream(kEmitted, times(count, job.program.maxVertices), room, false);
+    if (!programHas(kHasProvenCount)) {
+      requireAtMost(times(count, job.program.vertexStreams), kMaxScanned);
+      work.looseIndices = allocate(times(room, job.program.corners[kEmitted]));
+      work.emitCounts = allocate((count + 1) * job.program.vertexStreams);
+    }
+    requireAtMost(count, kMaxVertices);
+    sizeGrid(kGeometryGrid, count, kGroupSize);
+    if (!programHas(kHasProvenCount)) return;
+  }
+  if (failed) return;
+  work.generated[0] = stream.primitiveCount;
+  prepareDrawing(stream);
+}

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "layer/stages/record/command_buffer.h"
+
+namespace underpass::layer::stages {
+
+struct PassJob {
+  Job job;
+  Launch launch;
+  const StreamedPipeline* pipeline;
+  std::shared_ptr<const std::vector<BoundSet>> sets;
+};
+
+// All that runs in compute before one render pass.
+struct PassWork {
+  std::vector<PassJob> jobs;
+  std::vector<Tally> tallies;
+  uint64_t expectedWords = 0;  // What the direct draws are sure to ask of the heap.
+  Scope otherReaders{};        // The stages whose work the kernels do besides the shaders'.
+
+  uint32_t reservedWords() const {
+    return static_cast<uint32_t>(kHeapHeaderWords + jobs.size() * sizeof(State) / 4);
+  }
+};
+
+bool isDraw(const Command& command);
+
+// Describes draws to the kernels. Throws ir::Error for one that cannot run.
+class JobBuilder {
+ public:
+  JobBuilder(CommandBuffer& buffer, const Shadow& shadow, PassWork& work)
+      : buffer_(buffer),
+        stages_(buffer.stages()),
+        shadow_(shadow),
+        bound_(shadow.bound),
+        work_(work) {}
+
+  void addDraw(const Command& draw, const StreamedPipeline& pipeline, const DrawState& state);
+  // For the command that begins or ends transform feedback.
+  template <class Mark>
+  void markCapture(uint kind, const Mark& it) {
+    Tally& tally = work_.tallies.emplace_back(Tally{.kind = kind});
+    for (uint32_t i = 0; it.pCounterBuffers && i < it.counterBufferCount; ++i) {
+      if (it.firstCounterBuffer + i >= kCaptureBuffers) break;
+      tally.counters[it.firstCounterBuffer + i] = addressOf(
+          it.pCounterBuffers[i], it.pCounterBufferOffsets ? it.pCounterBufferOffsets[i] : 0);
+    }
+    noteCapture(kind == kBeginCapture);
+  }
+
+ private:
+  // The last table of its kind, so that equal draws share it.
+  struct Uploaded {
+    std::vector<std::byte> bytes;
+    Address address = 0;
+  };
+
+  void noteCapture(bool isActive);
+  Address addressOf(VkBuffer buffer, VkDeviceSize offset) const;
+  uint32_t bytesIn(const BoundBuffer& bound) const;
+  Address upload(std::span<const std::byte> bytes, Uploaded& last);
+  void describeIndices(Job& job, bool restarts) const;
+  Attribute describeAttribute(const StreamedPipeline& pipeline,
+                              const FetchedAttribute& wanted) const;
+  void describeCaptures(PassJob& job);
+  void addCommands(const Command& draw, PassJob job);
+  void addDirect(PassJob job, std::span<const VkDrawIndexedIndirectCommand> draws);
+  void addIndirect(PassJob job, Address commands, uint32_t count, uint32_t stride);
+  void add(PassJob job);
+
+  CommandBuffer& buffer_;
+  const Stages& stages_;
+  const Shadow& shadow_;
+  const Shadow::Bound& bound_;
+  PassWork& work_;
+  bool isCapturing_ = false;
+  Tally tally_{};  // For the draw that is being added.
+  Uploaded attributes_, constants_, captures_, blends_;
+};
+
+}  // namespace underpass::layer::stages

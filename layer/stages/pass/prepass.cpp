@@ -1,0 +1,190 @@
+#include "layer/stages/pass/prepass.h"
+
+namespace underpass::layer::stages {
+namespace {
+
+// The application's barriers chain to ours through these, on both sides.
+constexpr Scope kFirstStages{VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT |
+                                 VK_PIPELINE_STAGE_VERTEX_INPUT_BIT |
+                                 VK_PIPELINE_STAGE_VERTEX_SHADER_BIT,
+                             VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_INDEX_READ_BIT |
+                                 VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT | VK_ACCESS_SHADER_READ_BIT};
+constexpr Scope kNextPhase =
+    kComputeWork | Scope{VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, VK_ACCESS_INDIRECT_COMMAND_READ_BIT};
+
+constexpr size_t kJobsInChunk = ScratchPool::kChunkBytes / sizeof(Job);
+constexpr size_t kTalliesInDispatch = 2048;  // See kMaxScanned.
+
+using Filter = bool (*)(const Job&);
+
+bool any(const Job&) { return true; }
+bool restarts(const Job& job) { return job.flags & kRestarts; }
+bool runsOn(const Job& job) { return !restarts(job); }
+bool tessellates(const Job& job) { return job.program.flags & kTessellates; }
+bool emits(const Job& job) { return job.program.flags & kEmits; }
+bool countsEmits(const Job& job) { return emits(job) && !(job.program.flags & kHasProvenCount); }
+bool clips(const Job& job) { return job.program.flags & kClips; }
+bool captures(const Job& job) { return job.captureCount > 0; }
+
+class Prepass {
+ public:
+  Prepass(CommandBuffer& buffer, ComputeSection& section, const Heap& heap, PassWork& work)
+      : buffer_(buffer),
+        driver_(buffer.stages().driver),
+        section_(section),
+        heap_(heap),
+        work_(work) {}
+
+  void record(Scope awaited) {
+    uploadJobs();
+    const Scope outside = kFirstStages | work_.otherReaders;
+    buffer_.barrier(outside | awaited, kTransferWork | kComputeWork);
+    driver_.CmdFillBuffer(buffer_.handle(), heap_.memory->handle(), 0,
+                          VkDeviceSize{4} * work_.reservedWords(), 0);
+    buffer_.barrier(kTransferWork, kNextPhase | kFirstStages);
+
+    plan(Fixed::PlanRuns, runsOn);
+    mustWait_ = false;
+    plan(Fixed::PlanRestarts, restarts);
+    mustWait_ = true;
+    widen(Fixed::Assemble, kAssemblyGrid, any);
+    runShaders(spv::ExecutionModelVertex, kVertexGrid);
+    runShaders(spv::ExecutionModelTessellationControl, kControlGrid);
+    widen(Fixed::CountPatches, kPatchGrid, tessellates);
+    plan(Fixed::PlanPatches, tessellates);
+    widen(Fixed::Tessellate, kTessellatorGrid, tessellates);
+    runShaders(spv::ExecutionModelTessellationEvaluation, kEvaluationGrid);
+    runShaders(spv::ExecutionModelGeometry, kGeometryGrid);
+    plan(Fixed::PlanEmits, countsEmits);
+    widen(Fixed::CloseUp, kGeometryGrid, countsEmits);
+    widen(Fixed::CountClipped, kClipGrid, clips);
+    plan(Fixed::PlanClipped, clips);
+    widen(Fixed::Clip, kClipGrid, clips);
+    tally();
+    widen(Fixed::Capture, kCaptureGrid, captures);
+    buffer_.barrier(kComputeWork, outside | kHostReads);
+  }
+
+ private:
+  std::span<PassJob> chunkAt(size_t first) const {
+    return std::span(work_.jobs).subspan(first, std::min(kJobsInChunk, work_.jobs.size() - first));
+  }
+
+  void uploadJobs() {
+    for (size_t first = 0; first < work_.jobs.size(); first += kJobsInChunk) {
+      std::vector<Job> jobs;
+      for (PassJob& pass : chunkAt(first)) {
+        pass.job.report = heap_.report->address();
+        pass.job.heapWords = heap_.words;
+        pass.job.reservedWords = work_.reservedWords();
+        jobs.push_back(pass.job);
+      }
+      Address address = buffer_.upload(jobs.data(), jobs.size() * sizeof(Job)).address;
+      for (PassJob& pass : chunkAt(first)) {
+        pass.launch.heap = heap_.memory->address();
+        pass.launch.data = std::exchange(address, address + sizeof(Job));
+      }
+    }
+  }
+
+  // Before each dispatch. The first of a phase waits for the phases before it.
+  void enterPhase(bool& hasEntered) {
+    if (!std::exchange(hasEntered, true) && std::exchange(mustWait_, true)) {
+      buffer_.barrier(kComputeWork, kNextPhase);
+    }
+  }
+
+  void dispatch(const PassJob& pass, uint grid) const {
+    driver_.CmdDispatchIndirect(
+        buffer_.handle(), heap_.memory->handle(),
+        VkDeviceSize{4} * pass.job.state + offsetof(State, grids) + grid * sizeof(Grid));
+  }
+
+  // A group for each job. Those that do not need the phase return at once.
+  void plan(Fixed kernel, Filter needs) {
+    bool hasEntered = false;
+    for (size_t first = 0; first < work_.jobs.size(); first += kJobsInChunk) {
+      const std::span chunk = chunkAt(first);
+      if (std::ranges::none_of(chunk, needs, &PassJob::job)) continue;
+      enterPhase(hasEntered);
+      section_.bind(kernel, chunk[0].launch);
+      driver_.CmdDispatch(buffer_.handle(), static_cast<uint32_t>(chunk.size()), 1, 1);
+    }
+  }
+
+  void widen(Fixed kernel, uint grid, Filter needs) {
+    bool hasEntered = false;
+    for (const PassJob& pass : work_.jobs) {
+      if (!needs(pass.job)) continue;
+      enterPhase(hasEntered);
+      section_.bind(kernel, pass.launch);
+      dispatch(pass, grid);
+    }
+  }
+
+  void runShaders(spv::ExecutionModel stage, uint grid) {
+    bool hasEntered = false;
+    const PassJob* last = nullptr;
+    for (const PassJob& pass : work_.jobs) {
+      const StreamedPipeline::Kernel& kernel = pass.pipeline->kernels.at(stage);
+      if (kernel.pipeline == VK_NULL_HANDLE) continue;
+      enterPhase(hasEntered);
+      if (!last || last->pipeline != pass.pipeline || last->sets != pass.sets)
+        bindSets(pass, kernel.sets);
+      last = &pass;
+      section_.bind(kernel.pipeline, pass.pipeline->layout->forKernels, pass.launch);
+      dispatch(pass, grid);
+    }
+  }
+
+  // Only those that the shader uses are sure to fit its layout.
+  void bindSets(const PassJob& pass, uint32_t used) const {
+    constexpr auto kPoint = VK_PIPELINE_BIND_POINT_COMPUTE;
+    const PipelineLayout& layout = *pass.pipeline->layout;
+    for (uint32_t i = 0; i < std::min({pass.sets->size(), layout.sets.size(), size_t{32}}); ++i) {
+      const BoundSet& bound = (*pass.sets)[i];
+      if (!(used >> i & 1)) continue;
+      if (bound.set != VK_NULL_HANDLE) {
+        driver_.CmdBindDescriptorSets(buffer_.handle(), kPoint, layout.forKernels, i, 1, &bound.set,
+                                      static_cast<uint32_t>(bound.offsets.size()),
+                                      bound.offsets.data());
+      }
+      for (const cmd::PushDescriptorSetKHR* push : bound.pushes) {
+        driver_.CmdPushDescriptorSetKHR(buffer_.handle(), kPoint, layout.forKernels, i,
+                                        push->descriptorWriteCount, push->pDescriptorWrites);
+      }
+    }
+  }
+
+  void tally() {
+    const size_t total = work_.tallies.size();
+    for (size_t first = 0; first < total; first += kTalliesInDispatch) {
+      Address next = 0;
+      for (size_t i = std::min(first + kTalliesInDispatch, total); i-- > first;) {
+        work_.tallies[i].next = next;
+        next = buffer_.upload(&work_.tallies[i], sizeof(Tally)).address;
+      }
+      buffer_.barrier(kComputeWork, kComputeWork);
+      section_.bind(Fixed::Tally,
+                    {.heap = heap_.memory->address(), .data = next, .count = first > 0});
+      driver_.CmdDispatch(buffer_.handle(), 1, 1, 1);
+    }
+  }
+
+  CommandBuffer& buffer_;
+  const DeviceDispatch& driver_;
+  ComputeSection& section_;
+  const Heap& heap_;
+  PassWork& work_;
+  bool mustWait_ = false;
+};
+
+}  // namespace
+
+void recordPrepass(CommandBuffer& buffer, ComputeSection& section, const Heap& heap, PassWork& work,
+                   Scope awaited) {
+  Prepass(buffer, section, heap, work).record(awaited);
+  section.finish();
+}
+
+}  // namespace underpass::layer::stages

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+
+#include "layer/stages/objects.h"
+#include "layer/vulkan/chain.h"
+#include "passes/streams/lower_streams.h"
+
+namespace underpass::layer::stages {
+
+struct Stages;
+
+// What kernels need to know of the state that a pipeline may fix or leave dynamic.
+struct DrawState {
+  std::optional<VkPrimitiveTopology> topology;
+  std::optional<bool> restarts;
+  std::optional<uint32_t> patchVertices;
+  std::optional<bool> hasLowerLeftOrigin;
+  std::optional<bool> provokesLast;
+  std::optional<uint32_t> rasterStream;
+  std::optional<VkPolygonMode> polygonMode;
+
+  // Empty where the state is dynamic.
+  static DrawState fixedBy(const VkGraphicsPipelineCreateInfo& info, bool tessellates);
+  DrawState completedBy(const DrawState& dynamic) const;
+};
+
+bool hasAdjacency(VkPrimitiveTopology topology);
+// Whether the driver can be told of it.
+bool isNative(VkPrimitiveTopology topology, const passes::Target& target);
+
+struct VertexInput {
+  std::vector<VkVertexInputBindingDescription2EXT> bindings;
+  std::vector<VkVertexInputAttributeDescription2EXT> attributes;
+};
+
+// The kernels that run before a pipeline's raster shader.
+struct StreamedPipeline {
+  struct Kernel {
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    uint32_t sets = 0;
+    Cleanup cleanup;
+  };
+
+  passes::streams::StreamPlan plan;  // Without the kernels' code.
+  std::shared_ptr<const PipelineLayout> layout;
+  std::array<Kernel, 4> kernels;           // By execution model.
+  std::optional<VertexInput> vertexInput;  // Empty if it is dynamic.
+  bool hasDynamicStrides = false;
+};
+
+// A pipeline of the driver's, and what must run before it. Without that it draws natively.
+struct Variant {
+  VkPipeline handle = VK_NULL_HANDLE;
+  std::shared_ptr<const StreamedPipeline> streamed;
+};
+
+// What a draw's dynamic state can ask of a pipeline that was not made for it.
+struct Needs {
+  bool streams = false;   // For a topology with adjacency.
+  bool outlines = false;  // For a polygon mode that shows where clipping cuts.
+};
+
+// An application's pipeline, of which some or all draws run in compute.
+class HeldPipeline {
+ public:
+  using Compile = std::function<Variant(Needs)>;
+
+  // `possible` says what `compile` can be asked for.
+  HeldPipeline(const Stages& stages, Variant own, const DrawState& fixed, Needs possible,
+               Compile compile);
+
+  const Variant& own() const { return variants_[0]; }
+  const DrawState& fixed() const { return fixed_; }
+  Needs needsOf(const DrawState& dynamic) const;
+  // Compiles it the first time. Throws DriverFailure.
+  const Variant& variant(Needs needs) const;
+
+ private:
+  const Stages& stages_;
+  DrawState fixed_;
+  Needs possible_;
+  Compile compile_;
+  mutable std::mutex mutex_;
+  mutable std::array<Variant, 4> variants_;
+  mutable std::vector<Cleanup> cleanups_;
+};
+
+// Makes the kernels. `info` is the whole pipeline, before it is turned to the raster shader's
+// needs. `beforeEach` sees each kernel's create info, and returns what to call with the driver's
+// answer.
+using KernelWatcher = std::function<std::function<void(VkResult)>(
+    const passes::LoweredShader&, const VkComputePipelineCreateInfo&)>;
+std::shared_ptr<const StreamedPipeline> makeStreamedPipeline(
+    Stages& stages, const VkGraphicsPipelineCreateInfo& info,
+    const passes::streams::StreamPlan& plan, VkPipelineCache cache,
+    const KernelWatcher& beforeEach);
+
+// Points a create info at the state that its raster shader needs: its own attributes, and a list.
+class RasterPipelineState {
+ public:
+  RasterPipelineState(VkGraphicsPipelineCreateInfo& info, const passes::streams::StreamPlan& plan);
+  RasterPipelineState(const RasterPipelineState&) = delete;
+
+ private:
+  VkPipelineVertexInputStateCreateInfo input_;
+  VkPipelineInputAssemblyStateCreateInfo assembly_;
+  VkPipelineRasterizationStateCreateInfo rasterization_{};
+  ChainCopy rasterizationChain_{nullptr};
+  std::vector<VkDynamicState> states_;
+  VkPipelineDynamicStateCreateInfo dynamic_{};
+};
+
+}  // namespace underpass::layer::stages
