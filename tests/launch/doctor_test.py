@@ -34,7 +34,11 @@ class Doctor(LaunchTest):
         self.assertIn("SwiftShader", output)
         self.assertRegex(output, "clip_distance +native")
         self.assertRegex(output, "draw_parameters +emulated: the driver lacks it")
-        self.assertRegex(output, "geometry_shaders +not available: Underpass does not emulate it")
+        self.assertRegex(output, "geometry_shader +emulated: the driver lacks it")
+
+    def test_says_why_a_stage_cannot_be_emulated(self):
+        features, _ = self.gpu(**OVER_TEST_DRIVER, UNDERPASS_TEST_HIDE="geometry,device_addresses")
+        self.assertRegex(features["geometry_shader"], "^not available: .*bufferDeviceAddress")
 
     def test_a_poorer_driver_with_the_layer_already_enabled(self):
         stack = {**OVER_TEST_DRIVER, "UNDERPASS_TEST_HIDE": "clip_distance,draw_parameters"}

@@ -29,6 +29,26 @@ TEST(TestDriver, HidesFeaturesAndLimits) {
   EXPECT_EQ(instance.limits().maxFragmentInputComponents, 64u);
 }
 
+TEST(TestDriver, HidesStages) {
+  const Instance one(bare("geometry"));
+  EXPECT_FALSE(one.features().geometryShader);
+  EXPECT_TRUE(one.features().shaderTessellationAndGeometryPointSize);
+  EXPECT_EQ(one.limits().maxGeometryOutputVertices, 0u);
+
+  const Instance all(bare("geometry,tessellation,layer_output"));
+  EXPECT_FALSE(all.features().tessellationShader);
+  EXPECT_FALSE(all.features().shaderTessellationAndGeometryPointSize);
+  EXPECT_FALSE(all.features().multiViewport);
+  EXPECT_FALSE(all.offers(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME));
+  EXPECT_EQ(all.limits().maxTessellationPatchSize, 0u);
+}
+
+TEST(TestDriver, RefusesAHiddenStage) {
+  Device device(bare("geometry"));
+  EXPECT_THROW(Renderer(device, {.draws = {drawWith({.geometry = true}, {})}}), std::runtime_error);
+  expectViolation("capability Geometry");
+}
+
 TEST(TestDriver, RefusesAHiddenFeature) {
   const VkPhysicalDeviceFeatures features{.shaderCullDistance = VK_TRUE};
   VkDevice device{};

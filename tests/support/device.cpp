@@ -5,15 +5,88 @@
 #include <cstring>
 #include <list>
 #include <stdexcept>
+#include <utility>
 
 namespace underpass::test {
 namespace {
 
 std::list<std::pair<Stack, Device>> sharedDevices;
 
+// Leaves device addresses off, so that the layer has to enable them.
+VkDevice createForStages(const Instance& instance, bool robust) {
+  std::vector<const char*> extensions;
+  VkPhysicalDeviceVulkan11Features core11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+  VkPhysicalDeviceVulkan12Features core12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                          &core11};
+  VkPhysicalDeviceVulkan13Features core13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                          &core12};
+  VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &core13};
+  const auto enable = [&](const char* extension) {
+    const bool offered = instance.offers(extension);
+    if (offered) extensions.push_back(extension);
+    return offered;
+  };
+  const auto link = [&](const char* extension, auto& features) {
+    if (enable(extension)) features.pNext = std::exchange(all.pNext, &features);
+  };
+  enable(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
+  enable(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
+  VkPhysicalDeviceTransformFeedbackFeaturesEXT capture{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT};
+  link(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, capture);
+  VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT generated{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVES_GENERATED_QUERY_FEATURES_EXT};
+  link(VK_EXT_PRIMITIVES_GENERATED_QUERY_EXTENSION_NAME, generated);
+  VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT};
+  link(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME, conditions);
+  VkPhysicalDeviceMultiDrawFeaturesEXT multiDraw{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT};
+  link(VK_EXT_MULTI_DRAW_EXTENSION_NAME, multiDraw);
+  VkPhysicalDeviceIndexTypeUint8FeaturesEXT bytes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_INDEX_TYPE_UINT8_FEATURES_EXT};
+  link(VK_EXT_INDEX_TYPE_UINT8_EXTENSION_NAME, bytes);
+  VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT listRestart{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVE_TOPOLOGY_LIST_RESTART_FEATURES_EXT};
+  link(VK_EXT_PRIMITIVE_TOPOLOGY_LIST_RESTART_EXTENSION_NAME, listRestart);
+  VkPhysicalDeviceProvokingVertexFeaturesEXT provoking{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT};
+  link(VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME, provoking);
+  VkPhysicalDeviceVertexAttributeDivisorFeaturesEXT divisors{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT};
+  link(VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME, divisors);
+  VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT vertexInput{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT};
+  link(VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME, vertexInput);
+  VkPhysicalDeviceExtendedDynamicState3FeaturesEXT dynamic{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT};
+  link(VK_EXT_EXTENDED_DYNAMIC_STATE_3_EXTENSION_NAME, dynamic);
+  VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT};
+  link(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, libraries);
+  VkPhysicalDeviceRobustness2FeaturesEXT robustness{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
+  if (robust) link(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
+
+  vkGetPhysicalDeviceFeatures2(instance.gpu(), &all);
+  all.features.robustBufferAccess = robust;
+  all.features.shaderInt64 = VK_FALSE;
+  core12.bufferDeviceAddress = core12.bufferDeviceAddressCaptureReplay = VK_FALSE;
+  core12.bufferDeviceAddressMultiDevice = VK_FALSE;
+  core12.vulkanMemoryModel = core12.vulkanMemoryModelDeviceScope = VK_FALSE;
+  core12.vulkanMemoryModelAvailabilityVisibilityChains = VK_FALSE;
+  VkDevice device{};
+  UNDERPASS_CHECK(instance.createDevice(nullptr, &all, extensions, &device));
+  return device;
+}
+
 }  // namespace
 
 Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(stack, options) {
+  if (stack.stageFeatures) {
+    handle_ = createForStages(instance_, stack.robust);
+    return;
+  }
   VkPhysicalDeviceFeatures features = instance_.features();
   features.robustBufferAccess = VK_FALSE;
   features.sampleRateShading = stack.shadingFeatures;

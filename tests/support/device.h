@@ -72,6 +72,8 @@ class Objects {
   VkShaderModule module(std::span<const uint32_t> code);
   VkPipeline pipeline(const VkGraphicsPipelineCreateInfo& info, VkPipelineCache cache = {});
   VkPipeline computePipeline(std::span<const uint32_t> code, VkPipelineLayout layout);
+  VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags flags,
+                          const void* chain = nullptr);
   Buffer buffer(size_t size, VkFlags64 usage);
   // Square, and also usable for clearing and sampling. An attachment is viewed as an array.
   Image image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCountFlagBits samples,
@@ -90,9 +92,6 @@ class Objects {
   }
 
  private:
-  VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags flags,
-                          const void* chain = nullptr);
-
   Device& device_;
   std::vector<std::function<void()>> cleanups_;
 };

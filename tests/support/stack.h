@@ -24,6 +24,10 @@ struct Stack {
   bool planesExtension = false;                 // Whether the application enables ours.
   bool synchronizationValidation = false;
   bool routes = false;  // Whether it enables libraries, shader objects and all the other routes.
+  // Whether it enables all that bears on the stages before the rasterizer, in place of what scenes
+  // use.
+  bool stageFeatures = false;
+  bool robust = false;  // With those, the strictest robust buffer access on offer.
 
   bool operator==(const Stack&) const = default;
 };

@@ -2,7 +2,7 @@ add_library(underpass_test_spirv_scan STATIC spirv_scan.cpp)
 target_link_libraries(underpass_test_spirv_scan PUBLIC SPIRV-Headers::SPIRV-Headers)
 
 add_library(underpass_test_driver MODULE
-  entry.cpp failures.cpp features.cpp journal.cpp shaders.cpp)
+  commands.cpp entry.cpp failures.cpp features.cpp journal.cpp shaders.cpp)
 target_link_libraries(underpass_test_driver PRIVATE
   underpass_test_spirv_scan Vulkan::Headers ${CMAKE_DL_LIBS})
 # Its tables outlive exit handlers and are never freed, so it must be loaded only once.

@@ -47,7 +47,10 @@ std::optional<Hidden> readHidden() {
                                               {"demote", &hidden.demote},
                                               {"draw_parameters", &hidden.drawParameters},
                                               {"device_addresses", &hidden.deviceAddresses},
-                                              {"varyings_above_64", &hidden.varyingsAbove64}};
+                                              {"varyings_above_64", &hidden.varyingsAbove64},
+                                              {"geometry", &hidden.geometry},
+                                              {"tessellation", &hidden.tessellation},
+                                              {"layer_output", &hidden.layerOutput}};
   const char* value = std::getenv("UNDERPASS_TEST_HIDE");
   std::istringstream list(value ? value : "");
   for (std::string name; std::getline(list, name, ',');) {
@@ -57,6 +60,7 @@ std::optional<Hidden> readHidden() {
     }
     *items.at(name) = true;
   }
+  hidden.stagePointSize = hidden.geometry && hidden.tessellation;
   return hidden;
 }
 
@@ -168,9 +172,11 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, 
   return handle ? instances[handle].nextProcAddr(handle, name) : nullptr;
 }
 
-const std::vector<Hook>& joined(std::initializer_list<Hook> own, std::span<const Hook> others) {
+const std::vector<Hook>& joined(std::initializer_list<Hook> own,
+                                std::initializer_list<std::span<const Hook>> others) {
   auto& hooks = *new std::vector<Hook>(own);
-  hooks.insert(hooks.end(), others.begin(), others.end());
+  for (const std::span<const Hook> more : others)
+    hooks.insert(hooks.end(), more.begin(), more.end());
   return hooks;
 }
 
@@ -179,14 +185,14 @@ const std::vector<Hook>& instanceHooks() {
                                      UNDERPASS_HOOK(vkCreateInstance, createInstance),
                                      UNDERPASS_HOOK(vkDestroyInstance, destroyInstance),
                                      UNDERPASS_HOOK(vkCreateDevice, createDevice)},
-                                    queryHooks());
+                                    {queryHooks()});
   return hooks;
 }
 
 const std::vector<Hook>& deviceHooks() {
   static const auto& hooks = joined({UNDERPASS_HOOK(vkGetDeviceProcAddr, getDeviceProcAddr),
                                      UNDERPASS_HOOK(vkDestroyDevice, destroyDevice)},
-                                    shaderHooks());
+                                    {shaderHooks(), commandHooks()});
   return hooks;
 }
 

@@ -16,6 +16,11 @@ constexpr CoreFeature kCoreFeatures[] = {
     {"shaderClipDistance", &Hidden::clipDistance, &VkPhysicalDeviceFeatures::shaderClipDistance},
     {"shaderCullDistance", &Hidden::cullDistance, &VkPhysicalDeviceFeatures::shaderCullDistance},
     {"sampleRateShading", &Hidden::sampleRateShading, &VkPhysicalDeviceFeatures::sampleRateShading},
+    {"geometryShader", &Hidden::geometry, &VkPhysicalDeviceFeatures::geometryShader},
+    {"tessellationShader", &Hidden::tessellation, &VkPhysicalDeviceFeatures::tessellationShader},
+    {"shaderTessellationAndGeometryPointSize", &Hidden::stagePointSize,
+     &VkPhysicalDeviceFeatures::shaderTessellationAndGeometryPointSize},
+    {"multiViewport", &Hidden::layerOutput, &VkPhysicalDeviceFeatures::multiViewport},
 };
 
 template <VkStructureType kType, auto kBit>
@@ -28,9 +33,9 @@ struct InChain<kType, kBit> {
   }
 };
 
-// It has a bit in its version's struct, and one in a struct of its own.
+// It has two bits: mostly one in its version's struct, and one in a struct of its own.
 struct PromotedFeature {
-  std::string_view extension;
+  std::string_view name;  // Of the extension that goes with it, if one does.
   bool Hidden::*hidden;
   VkBool32* (*finders[2])(const void* chain);
 
@@ -60,6 +65,24 @@ constexpr PromotedFeature kPromotedFeatures[] = {
               &VkPhysicalDeviceVulkan12Features::bufferDeviceAddress>::find,
       InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
               &VkPhysicalDeviceBufferDeviceAddressFeatures::bufferDeviceAddress>::find}},
+    {"multiviewGeometryShader",
+     &Hidden::geometry,
+     {InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+              &VkPhysicalDeviceVulkan11Features::multiviewGeometryShader>::find,
+      InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES,
+              &VkPhysicalDeviceMultiviewFeatures::multiviewGeometryShader>::find}},
+    {"multiviewTessellationShader",
+     &Hidden::tessellation,
+     {InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+              &VkPhysicalDeviceVulkan11Features::multiviewTessellationShader>::find,
+      InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES,
+              &VkPhysicalDeviceMultiviewFeatures::multiviewTessellationShader>::find}},
+    {VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME,
+     &Hidden::layerOutput,
+     {InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+              &VkPhysicalDeviceVulkan12Features::shaderOutputLayer>::find,
+      InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+              &VkPhysicalDeviceVulkan12Features::shaderOutputViewportIndex>::find}},
 };
 
 void hide(const Hidden& hidden, VkPhysicalDeviceFeatures& features) {
@@ -71,6 +94,21 @@ void hide(const Hidden& hidden, VkPhysicalDeviceFeatures& features) {
 void hide(const Hidden& hidden, VkPhysicalDeviceLimits& limits) {
   if (hidden.clipDistance) limits.maxClipDistances = 0;
   if (hidden.cullDistance) limits.maxCullDistances = limits.maxCombinedClipAndCullDistances = 0;
+  if (hidden.layerOutput) limits.maxViewports = 1;
+  if (hidden.geometry) {
+    limits.maxGeometryShaderInvocations = limits.maxGeometryInputComponents = 0;
+    limits.maxGeometryOutputComponents = limits.maxGeometryOutputVertices = 0;
+    limits.maxGeometryTotalOutputComponents = 0;
+  }
+  if (hidden.tessellation) {
+    limits.maxTessellationGenerationLevel = limits.maxTessellationPatchSize = 0;
+    limits.maxTessellationControlPerVertexInputComponents = 0;
+    limits.maxTessellationControlPerVertexOutputComponents = 0;
+    limits.maxTessellationControlPerPatchOutputComponents = 0;
+    limits.maxTessellationControlTotalOutputComponents = 0;
+    limits.maxTessellationEvaluationInputComponents = 0;
+    limits.maxTessellationEvaluationOutputComponents = 0;
+  }
   if (!hidden.varyingsAbove64) return;
   for (uint32_t* limit :
        {&limits.maxVertexOutputComponents, &limits.maxTessellationControlPerVertexInputComponents,
@@ -134,7 +172,7 @@ VKAPI_ATTR VkResult VKAPI_CALL enumerateExtensions(VkPhysicalDevice gpu, const c
   all.resize(total);
   for (const PromotedFeature& feature : kPromotedFeatures) {
     if (!(instance.hidden.*feature.hidden)) continue;
-    std::erase_if(all, [&](const auto& one) { return one.extensionName == feature.extension; });
+    std::erase_if(all, [&](const auto& one) { return one.extensionName == feature.name; });
   }
   *count = out ? std::min<size_t>(*count, all.size()) : all.size();
   if (out) std::copy_n(all.begin(), *count, out);
@@ -171,8 +209,8 @@ bool acceptDevice(const Hidden& hidden, const VkDeviceCreateInfo& info) {
   }
   for (const PromotedFeature& feature : kPromotedFeatures) {
     if (hidden.*feature.hidden &&
-        (feature.isSetIn(info.pNext) || std::ranges::count(device.extensions, feature.extension))) {
-      asked.append(" ").append(feature.extension);
+        (feature.isSetIn(info.pNext) || std::ranges::count(device.extensions, feature.name))) {
+      asked.append(" ").append(feature.name);
     }
   }
   if (!asked.empty()) reportViolation("vkCreateDevice enables" + asked);

@@ -41,6 +41,8 @@ struct Journal {
   std::vector<std::vector<uint32_t>> modules;
   std::vector<ReceivedPipeline> pipelines;
   std::map<std::string, int> liveObjects;  // By kind, if there are any.
+  int barriers = 0;                        // Pipeline barrier commands recorded.
+  int dispatches = 0;                      // Direct and indirect.
 
   // A test sets this. It counts down with each call that can fail, and the call at 0 does.
   int callsBeforeFailure = -1;

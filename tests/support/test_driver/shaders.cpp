@@ -25,6 +25,21 @@ constexpr Rule<spv::Capability> kCapabilities[] = {
     {"InterpolationFunction", &Hidden::sampleRateShading, spv::CapabilityInterpolationFunction},
     {"DemoteToHelperInvocation", &Hidden::demote, spv::CapabilityDemoteToHelperInvocation},
     {"DrawParameters", &Hidden::drawParameters, spv::CapabilityDrawParameters},
+    {"Geometry", &Hidden::geometry, spv::CapabilityGeometry},
+    {"GeometryPointSize", &Hidden::geometry, spv::CapabilityGeometryPointSize},
+    {"GeometryStreams", &Hidden::geometry, spv::CapabilityGeometryStreams},
+    {"Tessellation", &Hidden::tessellation, spv::CapabilityTessellation},
+    {"TessellationPointSize", &Hidden::tessellation, spv::CapabilityTessellationPointSize},
+    {"MultiViewport", &Hidden::layerOutput, spv::CapabilityMultiViewport},
+    {"ShaderLayer", &Hidden::layerOutput, spv::CapabilityShaderLayer},
+    {"ShaderViewportIndex", &Hidden::layerOutput, spv::CapabilityShaderViewportIndex},
+    {"ShaderViewportIndexLayerEXT", &Hidden::layerOutput,
+     spv::CapabilityShaderViewportIndexLayerEXT},
+};
+constexpr Rule<VkShaderStageFlagBits> kStages[] = {
+    {"geometry", &Hidden::geometry, VK_SHADER_STAGE_GEOMETRY_BIT},
+    {"tessellation control", &Hidden::tessellation, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT},
+    {"tessellation evaluation", &Hidden::tessellation, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT},
 };
 constexpr Rule<spv::BuiltIn> kBuiltIns[] = {
     {"ClipDistance", &Hidden::clipDistance, spv::BuiltInClipDistance},
@@ -57,6 +72,16 @@ bool acceptCapabilities(const Hidden& hidden, std::span<const uint32_t> code) {
   for (const auto& rule : kCapabilities) {
     if (hidden.*rule.hidden && hasCapability(code, rule.value)) {
       reportViolation(std::string("a module has the capability ") + rule.name);
+      return false;
+    }
+  }
+  return true;
+}
+
+bool acceptStage(const Hidden& hidden, VkShaderStageFlagBits stage) {
+  for (const auto& rule : kStages) {
+    if (hidden.*rule.hidden && stage == rule.value) {
+      reportViolation(std::string("a pipeline has a ") + rule.name + " stage");
       return false;
     }
   }
@@ -115,7 +140,8 @@ bool acceptPipelines(Device& device, std::span<const Info> infos, VkPipeline* pi
         received.back().vertexInputs = robustness->vertexInputs;
       }
       crashOnMarker(received.back().code);
-      accepted &= acceptCapabilities(device.hidden, received.back().code) &&
+      accepted &= acceptStage(device.hidden, stage.stage) &&
+                  acceptCapabilities(device.hidden, received.back().code) &&
                   acceptBuiltIns(device.hidden, received.back(), stage.pName);
     }
     record([&](Journal& to) { to.pipelines.push_back(received); });

@@ -24,6 +24,10 @@ struct Hidden {
   bool drawParameters = false;
   bool deviceAddresses = false;
   bool varyingsAbove64 = false;
+  bool geometry = false;
+  bool tessellation = false;
+  bool layerOutput = false;
+  bool stagePointSize = false;  // Goes with the last of the two stages.
 };
 
 // The next link's commands. They are fetched at creation, because afterwards the loader answers
@@ -61,6 +65,7 @@ struct Hook {
 
 std::span<const Hook> queryHooks();
 std::span<const Hook> shaderHooks();
+std::span<const Hook> commandHooks();
 std::span<const Hook> failureHooks();
 
 // Whether this is the call that the journal wants to fail.

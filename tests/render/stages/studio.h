@@ -1,0 +1,173 @@
+// Tests of emulated stages record their own commands, once natively and once under the layer.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "tests/support/device.h"
+#include "tests/support/scene.h"
+
+namespace underpass::test {
+
+constexpr uint32_t kWidth = 64;
+constexpr uint32_t kHeight = 256;
+constexpr uint32_t kBandHeight = 8;
+
+// Every source follows a prelude with `push.row`, `push.a`, `push.b`, `push.c`, `push.rest[28]`,
+// `uint stores[]` at set 0, and `vec4 at(vec2)`, the position of a point of the current band.
+
+// Draws `value.xy`, in the colour (VertexIndex, InstanceIndex, value.z, 1).
+extern const char* const kPlainVertex;
+extern const char* const kFlatFragment;
+
+// A geometry shader with `colors[]` coming in, `color` going out, and `put(vec2, vec4)` to emit.
+std::string geometryShader(const std::string& input, const std::string& output,
+                           const std::string& source);
+// One that lists its input as pixels: a column for each PrimitiveId, a row for each vertex.
+std::string ledger(const std::string& input);
+
+// Colours are added to half of what was there, so that the picture shows order and repeats.
+struct Recipe {
+  std::string vertex = kPlainVertex;
+  std::string control;
+  std::string evaluation;
+  std::string geometry;
+  std::string fragment = kFlatFragment;  // Empty to discard everything before the rasterizer.
+  VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;  // Patches have three points.
+  bool restart = false;
+  bool lastVertexProvokes = false;
+  std::vector<VkDynamicState> dynamic;
+  std::vector<VkVertexInputBindingDescription> bindings = {{0, sizeof(Vec4)}};
+  std::vector<VkVertexInputAttributeDescription> attributes = {
+      {0, 0, VK_FORMAT_R32G32B32A32_SFLOAT}};
+  std::vector<VkVertexInputBindingDivisorDescriptionEXT> divisors;
+  uint32_t viewports = 1;
+  uint32_t subpass = 0;
+  uint32_t constant = 0;  // Specialization constant 0 of every stage.
+  int spirvMinor = 0;
+  VkPipelineLayout layout{};  // In place of the studio's.
+  bool libraries = false;     // Whether it is linked from four.
+};
+
+struct Canvas {
+  uint32_t layers = 1;
+  bool volume = false;  // The layers are slices of a 3D image.
+  uint32_t subpasses =
+      0;  // Of a render pass object that clears; 0 for dynamic rendering, which loads.
+  VkPipelineStageFlags awaiting =
+      0;  // The stages that wait for the last subpass's shaders' stores.
+};
+
+struct Band {
+  std::string name;
+  bool empty;
+};
+
+struct Outcome {
+  std::vector<Vec4> pixels;  // By layer, then row.
+  std::vector<Band> bands;
+  std::vector<std::vector<uint32_t>> buffers;
+};
+
+// A cleared picture, and a command buffer that has zigzag() bound as its vertices.
+class Studio {
+ public:
+  Studio(Device& device, const Canvas& canvas);
+
+  VkPipeline pipeline(const Recipe& recipe);
+  void bind(VkPipeline pipeline) const;
+  void use(const Recipe& recipe) { bind(pipeline(recipe)); }
+  VkPipeline computePipeline(const std::string& source);
+
+  VkDescriptorSetLayout setLayout(const std::vector<VkDescriptorSetLayoutBinding>& bindings,
+                                  VkDescriptorSetLayoutCreateFlags flags = 0);
+  VkPipelineLayout pipelineLayout(const std::vector<VkDescriptorSetLayout>& sets);
+  // A set whose only descriptor is at binding 0.
+  VkDescriptorSet set(VkDescriptorSetLayout layout, VkDescriptorType type,
+                      const VkDescriptorBufferInfo& buffer);
+
+  // A zeroed buffer that is part of the outcome. The reference must write to it.
+  Buffer output(size_t words, VkBufferUsageFlags usage);
+  void bindStores(const Buffer& buffer,
+                  VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_GRAPHICS);
+  Buffer freshStores(size_t words = 256);
+  // Adds numbers that the host has read to the outcome.
+  void note(std::vector<uint32_t> values) { notes_.push_back(std::move(values)); }
+  VkQueryPool queries(VkQueryType type, uint32_t count);
+
+  void bindVertices(VkBuffer buffer, VkDeviceSize offset = 0, uint32_t binding = 0) const;
+  // Narrows them to the type, and binds them at an offset.
+  void bindIndices(const std::vector<uint32_t>& indices, VkIndexType type = VK_INDEX_TYPE_UINT32);
+  // Moves on to the next rows of the picture, in which the reference must draw unless `empty`.
+  void band(const std::string& name, bool empty = false);
+  // From `push.a` on.
+  void push(const std::vector<int32_t>& values) const;
+  void draw(uint32_t vertices, uint32_t instances = 1, uint32_t first = 0,
+            uint32_t firstInstance = 0) const;
+  void barrier(VkPipelineStageFlags from, VkAccessFlags written, VkPipelineStageFlags to,
+               VkAccessFlags accessed) const;
+
+  void beginPass(VkRenderingFlags flags = 0, bool clear = false);
+  void endPass();
+  // Records a secondary command buffer that continues the pass.
+  VkCommandBuffer secondary(const std::function<void()>& record, uint32_t subpass = 0);
+  // Ends the command buffer and begins another. They are submitted together.
+  void nextCommands();
+  // Submits what is recorded so far, and waits.
+  void flush(int times = 1);
+  Outcome finish();
+
+  Objects objects;
+  VkCommandBuffer commands{};
+  VkDescriptorSetLayout storesLayout{};
+  VkPipelineLayout layout{};
+  Buffer zigzag;  // Vertex i is (2 + i / 2 % 15 * 4, 1 + i % 2 * 4, 100 + i, 1).
+
+ private:
+  void createImage();
+  void createRenderPass();
+  void beginCommands(const VkCommandBufferInheritanceInfo* inherited = nullptr);
+  VkPipeline link(VkGraphicsPipelineCreateInfo info);
+
+  Canvas canvas_;
+  VkImage image_{};
+  VkImageView view_{};
+  VkRenderPass renderPass_{};
+  VkFramebuffer framebuffer_{};
+  VkCommandPool pool_{};
+  VkRenderingFlags passFlags_ = 0;
+  std::vector<VkCommandBuffer> ended_;
+  std::vector<Band> bands_;
+  std::vector<Buffer> outputs_;
+  std::vector<std::vector<uint32_t>> notes_;
+};
+
+// An extension's command, for a studio's device.
+#define UNDERPASS_EXT(studio, name) UNDERPASS_DEVICE_COMMAND((studio).objects.device(), name)
+
+using Script = std::function<void(Studio&)>;
+
+// Fails the test if the layer warns.
+Outcome perform(const Stack& stack, const Script& script, const Canvas& canvas = {});
+void expectSameOutcome(const Outcome& expected, const Outcome& actual);
+// Runs natively. Fails the test if a band or a buffer is left untouched.
+Outcome performNatively(const Script& script, const Canvas& canvas = {}, bool robust = false);
+
+enum class Platform : uint8_t { Lavapipe, PoorLavapipe, SwiftShader };
+void PrintTo(Platform platform, std::ostream* out);
+Stack stackOf(Platform platform);
+
+class StageTest : public testing::TestWithParam<Platform> {
+ protected:
+  static bool onLavapipe() { return GetParam() != Platform::SwiftShader; }
+  static Stack stack() { return stackOf(GetParam()); }
+  // Returns the reference.
+  static Outcome compare(const Script& script, const Canvas& canvas = {});
+};
+
+#define UNDERPASS_ON(suite, ...) \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(__VA_ARGS__), testing::PrintToStringParamName())
+#define UNDERPASS_ON_LAVAPIPE(suite) UNDERPASS_ON(suite, Platform::Lavapipe, Platform::PoorLavapipe)
+#define UNDERPASS_ON_ALL(suite) \
+  UNDERPASS_ON(suite, Platform::Lavapipe, Platform::PoorLavapipe, Platform::SwiftShader)
+
+}  // namespace underpass::test
