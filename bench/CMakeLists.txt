@@ -11,6 +11,7 @@ target_link_libraries(underpass_bench_spirv PRIVATE
 
 add_executable(underpass_bench_vulkan
   draw_rows.cpp
+  geometry_rows.cpp
   pipeline_rows.cpp
   shaders.cpp
   side.cpp
@@ -18,4 +19,5 @@ add_executable(underpass_bench_vulkan
 target_link_libraries(underpass_bench_vulkan PRIVATE
   underpass_bench_measure underpass_example_common)
 underpass_embed_shaders(underpass_bench_vulkan
-  shaders/clipped.vert shaders/flat.frag shaders/lit.frag shaders/skinned.vert shaders/tiny.vert)
+  shaders/clipped.vert shaders/flat.frag shaders/lit.frag shaders/skinned.vert shaders/tiny.vert
+  shaders/copy.geom shaders/plain.vert shaders/sprite.geom shaders/tinted.frag)

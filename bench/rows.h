@@ -7,5 +7,6 @@ void pipelineRows();
 void cycleRows();
 void pointerRows();
 void clippingRows();
+void geometryRows();
 
 }  // namespace underpass::bench

@@ -24,6 +24,18 @@ constexpr uint32_t kTinyVertexWords[] = {
 constexpr uint32_t kFlatFragmentWords[] = {
 #include "bench/shaders/flat.frag.inc"
 };
+constexpr uint32_t kPlainVertexWords[] = {
+#include "bench/shaders/plain.vert.inc"
+};
+constexpr uint32_t kTintedFragmentWords[] = {
+#include "bench/shaders/tinted.frag.inc"
+};
+constexpr uint32_t kCopyGeometryWords[] = {
+#include "bench/shaders/copy.geom.inc"
+};
+constexpr uint32_t kSpriteGeometryWords[] = {
+#include "bench/shaders/sprite.geom.inc"
+};
 
 }  // namespace
 
@@ -32,6 +44,10 @@ const Code kClippedVertex = kClippedVertexWords;
 const Code kLitFragment = kLitFragmentWords;
 const Code kTinyVertex = kTinyVertexWords;
 const Code kFlatFragment = kFlatFragmentWords;
+const Code kPlainVertex = kPlainVertexWords;
+const Code kTintedFragment = kTintedFragmentWords;
+const Code kCopyGeometry = kCopyGeometryWords;
+const Code kSpriteGeometry = kSpriteGeometryWords;
 
 Scene::Scene() {
   for (auto& matrix : matrices) {

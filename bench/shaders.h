@@ -14,6 +14,10 @@ using Code = std::span<const uint32_t>;
 extern const Code kSkinnedVertex, kClippedVertex, kLitFragment;
 // The least that clips and draws.
 extern const Code kTinyVertex, kFlatFragment;
+// One colour a vertex, under a matrix in push constants. Either geometry shader fits between them.
+extern const Code kPlainVertex, kTintedFragment, kCopyGeometry, kSpriteGeometry;
+
+inline constexpr float kIdentity[4][4]{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
 
 // Mirrors shaders/scene.glsl. The defaults move nothing, and cut away the screen's left tenth.
 struct Scene {

@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "bench/shaders.h"
+
 namespace underpass::bench {
 namespace {
 
@@ -32,21 +34,27 @@ struct Painter {
       : side(emulate),
         target(side.device, {1280, 720}, frame.samples),
         pipeline(side.device, target, frame.program, frame.mesh, frame.uniforms),
-        range{0, uint32_t(frame.mesh.indices.size())} {
-    draw();  // The driver compiles at the first draw.
+        draws(frame.draws),
+        indicesPerDraw(uint32_t(frame.mesh.indices.size()) / draws) {
+    // The driver compiles at the first draw, and the layer learns how much scratch memory it needs.
+    draw();
+    draw();
   }
 
   void draw() {
     target.draw({}, [&](VkCommandBuffer commands) {
       pipeline.bind(commands);
-      vkCmdDrawIndexed(commands, range.count, 1, range.first, 0, 0);
+      for (uint32_t i = 0; i < draws; ++i) {
+        pipeline.draw(commands, {i * indicesPerDraw, indicesPerDraw}, bytesOf(kIdentity));
+      }
     });
   }
 
   Side side;
   Target target;
   MeshPipeline pipeline;
-  IndexRange range;
+  uint32_t draws;
+  uint32_t indicesPerDraw;
 };
 
 }  // namespace

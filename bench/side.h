@@ -27,6 +27,7 @@ struct Frame {
   examples::Mesh mesh;  // Drawn whole.
   std::span<const std::byte> uniforms;
   VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
+  uint32_t draws = 1;  // Each pushes a matrix that moves nothing, and takes its share of the mesh.
 };
 
 // The same for a frame, drawn natively and with these features emulated. Fails if the two pictures

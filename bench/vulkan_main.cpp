@@ -20,6 +20,7 @@ struct Group {
 constexpr Group kGroups[] = {{"pipelines", pipelineRows},
                              {"pointers", pointerRows},
                              {"clipping", clippingRows},
+                             {"geometry", geometryRows},
                              {"cycles", cycleRows}};
 
 const Group& groupNamed(const std::string& name) {

@@ -3,7 +3,6 @@ add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 find_package(Vulkan REQUIRED)
 find_package(PNG REQUIRED)
-find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 
 add_library(underpass_example_common STATIC
   common/device.cpp
@@ -14,30 +13,21 @@ add_library(underpass_example_common STATIC
   common/target.cpp)
 target_link_libraries(underpass_example_common PUBLIC Vulkan::Vulkan fmt::fmt PRIVATE PNG::PNG)
 
-# Compiles each shader to a list of words that "<its path from the root>.inc" includes.
-function(underpass_embed_shaders target)
-  foreach(shader IN LISTS ARGN)
-    cmake_path(ABSOLUTE_PATH shader)
-    cmake_path(RELATIVE_PATH shader BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
-    set(output ${PROJECT_BINARY_DIR}/generated/${name}.inc)
-    cmake_path(GET output PARENT_PATH folder)
-    file(MAKE_DIRECTORY ${folder})
-    cmake_path(GET shader PARENT_PATH source_folder)
-    # glslang's own dependency files break on paths with spaces.
-    file(GLOB includes ${source_folder}/*.glsl)
-    add_custom_command(OUTPUT ${output}
-      COMMAND ${GLSLANG_VALIDATOR} --quiet -V -x -o ${output} ${shader}
-      DEPENDS ${shader} ${includes}
-      VERBATIM)
-    target_sources(${target} PRIVATE ${output})
-  endforeach()
-endfunction()
+add_library(underpass_example_comparison STATIC common/comparison.cpp)
+target_link_libraries(underpass_example_comparison
+  PUBLIC underpass_example_common PRIVATE CLI11::CLI11)
 
 add_executable(underpass_cutaway cutaway/main.cpp cutaway/planet.cpp)
 set_target_properties(underpass_cutaway PROPERTIES
   OUTPUT_NAME cutaway RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(underpass_cutaway PRIVATE underpass_example_common CLI11::CLI11)
+target_link_libraries(underpass_cutaway PRIVATE underpass_example_comparison)
 underpass_embed_shaders(underpass_cutaway cutaway/planet.vert cutaway/planet.frag)
+
+add_executable(underpass_fur fur/creature.cpp fur/main.cpp)
+set_target_properties(underpass_fur PROPERTIES
+  OUTPUT_NAME fur RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(underpass_fur PRIVATE underpass_example_comparison)
+underpass_embed_shaders(underpass_fur fur/creature.vert fur/fur.frag fur/fur.geom fur/skin.frag)
 
 add_executable(underpass_sweep sweep/main.cpp)
 set_target_properties(underpass_sweep PROPERTIES

@@ -113,11 +113,15 @@ Attachment Device::createAttachment(VkFormat format, VkExtent2D extent,
   return {image, create(vkCreateImageView, vkDestroyImageView, view)};
 }
 
-void Device::run(const Recorder& record) {
+void Device::record(const Recorder& recorder) {
   const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   check(vkBeginCommandBuffer(commands_, &begin), "begin a command buffer");
-  record(commands_);
+  recorder(commands_);
   check(vkEndCommandBuffer(commands_), "end a command buffer");
+}
+
+void Device::run(const Recorder& recorder) {
+  record(recorder);
   const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                             .commandBufferCount = 1,
                             .pCommandBuffers = &commands_};

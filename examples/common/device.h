@@ -58,8 +58,10 @@ class Device {
   Attachment createAttachment(VkFormat format, VkExtent2D extent, VkSampleCountFlagBits samples,
                               VkImageUsageFlags usage);
 
-  // Records a command buffer, submits it and waits.
-  void run(const Recorder& record);
+  // Records the device's one command buffer anew.
+  void record(const Recorder& recorder);
+  // Records it, submits it and waits.
+  void run(const Recorder& recorder);
 
  private:
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);

@@ -36,6 +36,10 @@ int rank(VkPhysicalDeviceType type) {
 
 }  // namespace
 
+bool hasDistances(const VkPhysicalDeviceFeatures& features) {
+  return features.shaderClipDistance && features.shaderCullDistance;
+}
+
 Instance::Instance(Route route) {
   const VkDebugUtilsMessengerCreateInfoEXT messenger{
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -78,7 +82,7 @@ Instance::~Instance() {
   vkDestroyInstance(instance_, nullptr);
 }
 
-std::optional<Gpu> Instance::bestGpu() const {
+std::optional<Gpu> Instance::bestGpu(Needs needs) const {
   uint32_t count = 0;
   check(vkEnumeratePhysicalDevices(instance_, &count, nullptr), "list the devices");
   std::vector<VkPhysicalDevice> handles(count);
@@ -91,8 +95,7 @@ std::optional<Gpu> Instance::bestGpu() const {
     vkGetPhysicalDeviceFeatures(handle, &features);
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(handle, &properties);
-    if (features.shaderClipDistance && features.shaderCullDistance &&
-        rank(properties.deviceType) > bestRank) {
+    if (needs(features) && rank(properties.deviceType) > bestRank) {
       best = Gpu{handle, properties.deviceName};
       bestRank = rank(properties.deviceType);
     }

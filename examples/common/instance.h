@@ -15,6 +15,10 @@ struct Gpu {
 
 enum class Route { kNative, kThroughLayer };
 
+// Says whether a device's features will do.
+using Needs = bool (*)(const VkPhysicalDeviceFeatures&);
+bool hasDistances(const VkPhysicalDeviceFeatures& features);
+
 class Instance {
  public:
   explicit Instance(Route route);
@@ -22,8 +26,8 @@ class Instance {
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
 
-  // The fastest kind of device that offers clip and cull distances; software comes last.
-  std::optional<Gpu> bestGpu() const;
+  // The fastest kind of device that meets the needs; software comes last.
+  std::optional<Gpu> bestGpu(Needs needs = hasDistances) const;
 
   // What the layer has logged at the info level. Warnings and errors go to standard error.
   const std::vector<std::string>& layerNotes() const { return layerNotes_; }

@@ -25,6 +25,13 @@ class MeshPipeline {
     return {{{VK_SHADER_STAGE_VERTEX_BIT, vertex}, {VK_SHADER_STAGE_FRAGMENT_BIT, fragment}}};
   }
 
+  static Program program(std::span<const uint32_t> vertex, std::span<const uint32_t> geometry,
+                         std::span<const uint32_t> fragment) {
+    return {{{VK_SHADER_STAGE_VERTEX_BIT, vertex},
+             {VK_SHADER_STAGE_GEOMETRY_BIT, geometry},
+             {VK_SHADER_STAGE_FRAGMENT_BIT, fragment}}};
+  }
+
   // `next` is the pNext of VkGraphicsPipelineCreateInfo.
   MeshPipeline(Device& device, const Target& target, const Program& program, const Mesh& mesh,
                std::span<const std::byte> uniforms, const void* next = nullptr);

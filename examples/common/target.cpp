@@ -87,7 +87,8 @@ Target::Target(Device& device, VkExtent2D extent, VkSampleCountFlagBits samples)
   framebuffer_ = device.create(vkCreateFramebuffer, vkDestroyFramebuffer, info);
 }
 
-void Target::draw(VkClearColorValue background, const Recorder& record) {
+void Target::recordPass(VkCommandBuffer commands, VkClearColorValue background,
+                        const Recorder& record) const {
   const VkClearValue clears[] = {
       {.color = background}, {.depthStencil = {1, 0}}, {.color = background}};
   const VkRenderPassBeginInfo begin{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
@@ -96,11 +97,13 @@ void Target::draw(VkClearColorValue background, const Recorder& record) {
                                     .renderArea = {{0, 0}, extent_},
                                     .clearValueCount = std::size(clears),
                                     .pClearValues = clears};
-  device_.run([&](VkCommandBuffer commands) {
-    vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
-    record(commands);
-    vkCmdEndRenderPass(commands);
-  });
+  vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+  record(commands);
+  vkCmdEndRenderPass(commands);
+}
+
+void Target::draw(VkClearColorValue background, const Recorder& record) {
+  device_.run([&](VkCommandBuffer commands) { recordPass(commands, background, record); });
 }
 
 Image Target::read() {

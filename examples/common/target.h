@@ -14,7 +14,10 @@ class Target {
   VkSampleCountFlagBits samples() const { return samples_; }
   VkRenderPass renderPass() const { return renderPass_; }
 
-  // Clears, runs `record` inside the render pass and waits.
+  // Clears, and runs `record` inside the render pass.
+  void recordPass(VkCommandBuffer commands, VkClearColorValue background,
+                  const Recorder& record) const;
+  // Submits such a pass and waits.
   void draw(VkClearColorValue background, const Recorder& record);
 
   // What the last draw left.

@@ -1,0 +1,12 @@
+#version 450
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 0) out vec3 tint;
+
+layout(push_constant) uniform Object { mat4 transform; };
+
+void main() {
+  gl_Position = transform * vec4(position, 1);
+  tint = abs(normal);
+}
