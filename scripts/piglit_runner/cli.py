@@ -2,13 +2,16 @@
 
 import argparse
 import os
+import shlex
+import signal
 import sys
 from pathlib import Path
 
 from . import corpus
-from .compare import compare
+from .compare import compare, under_layer
+from .sample import sample
 from .suites import SUITES, Test, read_lists, select
-from .zink import Layer, SetupError, Zink, find
+from .zink import Layer, SetupError, Zink, find, layer_environment
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -29,34 +32,55 @@ def _parse_arguments() -> argparse.Namespace:
     option = common.add_argument
     option("--suite", choices=SUITES, default="clip",
            help="the rule that chooses tests and hidden features (default: %(default)s)")
-    option("--list", type=Path, action="append", metavar="FILE",
-           help="take the tests from FILE, one a line, in place of the rule; may be repeated")
     option("--build", type=_absolute, default=CHECKOUT / "build", metavar="DIR",
            help="Underpass's build folder (default: build in the checkout)")
     option("--mesa-prefix", type=_absolute, default=Path("/usr"), metavar="DIR",
            help="where Mesa, the validation layer and spirv-val are (default: %(default)s)")
     option("--piglit", type=_absolute, metavar="DIR",
            help="piglit's folder (default: the installed package's)")
+
+    choice = argparse.ArgumentParser(add_help=False)
+    option = choice.add_argument
+    option("--list", type=Path, action="append", metavar="FILE",
+           help="take the tests from FILE, one a line, in place of the rule; may be repeated")
+    option("--generated", action=argparse.BooleanOptionalAction,
+           help="keep only the tests under generated_tests/, or only the others")
+    option("--sample", type=_positive, metavar="N",
+           help="keep a random N of the tests that pass natively")
+    option("--seed", type=int, default=0, metavar="S",
+           help="which sample to take (default: %(default)s)")
     option("-j", "--jobs", type=_positive, default=len(os.sched_getaffinity(0)), metavar="N",
            help="tests to run at once (default: %(default)s)")
+
+    stack = argparse.ArgumentParser(add_help=False)
+    option = stack.add_argument
+    option("--validate", action="store_true",
+           help="put the validation layer under ours; a comparison fails on errors that ours adds")
+    option("--force", action="store_true",
+           help="hide nothing, and force the layer to emulate the suite's features")
 
     parser = argparse.ArgumentParser(prog="scripts/piglit", description=__doc__)
     modes = parser.add_subparsers(required=True)
 
-    mode = modes.add_parser("list", parents=[common], help="print the chosen tests")
+    mode = modes.add_parser("list", parents=[common, choice], help="print the chosen tests")
     mode.set_defaults(run=_list)
 
     mode = modes.add_parser(
-        "compare", parents=[common],
+        "compare", parents=[common, choice, stack],
         help="check that what passes natively passes with the layer over hidden features")
-    mode.add_argument("--validate", action="store_true",
-                      help="put the validation layer under ours, and fail on errors that ours adds")
-    mode.add_argument("--force", action="store_true",
-                      help="hide nothing, and force the layer to emulate the suite's features")
     mode.set_defaults(run=_compare)
 
     mode = modes.add_parser(
-        "corpus", parents=[common],
+        "run", parents=[common, stack], help="run one test under the layer, and show its output")
+    mode.add_argument("--native", action="store_true", help="leave out the layer, and hide nothing")
+    mode.add_argument("--wrap", type=shlex.split, default=[], metavar="COMMAND",
+                      help="start the test with COMMAND, such as 'gdb --args'")
+    mode.add_argument("test", help="a .shader_test path under piglit's folder, or a program's name")
+    mode.add_argument("arguments", nargs=argparse.REMAINDER, help="the test's own")
+    mode.set_defaults(run=_run, jobs=1)
+
+    mode = modes.add_parser(
+        "corpus", parents=[common, choice],
         help="collect Zink's SPIR-V and check that `underpass opt` gives each module back")
     mode.add_argument("folder", type=_absolute, help="where to put the modules")
     mode.add_argument("--collect-only", action="store_true", help="leave out the check")
@@ -65,25 +89,44 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _min_passed(options: argparse.Namespace, tests: list[Test]) -> int:
-    """A rule also finds tests that Zink skips; a list must pass whole."""
-    return len(tests) if options.list else SUITES[options.suite].min_passed
+    """A rule also finds tests that Zink skips; a list or a sample must pass whole."""
+    if options.list or options.sample:
+        return len(tests)
+    return SUITES[options.suite].min_passed if options.generated is None else len(tests) // 2
 
 
 def _zink(options: argparse.Namespace) -> Zink:
     return Zink(options.piglit, options.mesa_prefix, options.jobs)
 
 
-def _list(options: argparse.Namespace, tests: list[Test]) -> list[str]:
-    print(*tests, sep="\n")
+def _tests(options: argparse.Namespace) -> list[Test]:
+    if options.list:
+        tests = read_lists(options.list)
+    else:
+        tests = select(SUITES[options.suite], options.piglit)
+    if options.generated is not None:
+        tests = [test for test in tests if test.is_generated == options.generated]
+    if not tests:
+        raise SetupError("no tests were chosen")
+    return sample(_zink(options), tests, options.sample, options.seed) if options.sample else tests
+
+
+def _validation(options: argparse.Namespace) -> list[Layer]:
+    if not options.validate:
+        return []
+    folder = options.mesa_prefix / "share/vulkan/explicit_layer.d"
+    manifest = find(folder, "VkLayer_khronos_validation.json", "install the validation layer")
+    return [Layer("VK_LAYER_KHRONOS_validation", manifest)]
+
+
+def _list(options: argparse.Namespace) -> list[str]:
+    print(*_tests(options), sep="\n")
     return []
 
 
-def _compare(options: argparse.Namespace, tests: list[Test]) -> list[str]:
-    validation = []
-    if options.validate:
-        folder = options.mesa_prefix / "share/vulkan/explicit_layer.d"
-        manifest = find(folder, "VkLayer_khronos_validation.json", "install the validation layer")
-        validation.append(Layer("VK_LAYER_KHRONOS_validation", manifest))
+def _compare(options: argparse.Namespace) -> list[str]:
+    validation = _validation(options)
+    tests = _tests(options)
     suite = SUITES[options.suite]
     min_passed = _min_passed(options, tests)
     return compare(
@@ -91,7 +134,21 @@ def _compare(options: argparse.Namespace, tests: list[Test]) -> list[str]:
     )
 
 
-def _corpus(options: argparse.Namespace, tests: list[Test]) -> list[str]:
+def _run(options: argparse.Namespace) -> list[str]:
+    validation = _validation(options)
+    if options.native:
+        environment = layer_environment(validation)
+    else:
+        environment = under_layer(options.build, SUITES[options.suite], options.force, validation)
+    test = Test((options.test, *options.arguments))
+    status = _zink(options).run_aloud(test, environment, options.wrap)
+    if status < 0:
+        return [f"{test}: {signal.strsignal(-status)}"]
+    return [f"{test}: exit status {status}"] if status else []
+
+
+def _corpus(options: argparse.Namespace) -> list[str]:
+    tests = _tests(options)
     modules = corpus.collect(_zink(options), tests, options.folder)
     # Tests share some shaders, but nowhere near this many.
     if len(modules) <= _min_passed(options, tests) // 4:
@@ -107,13 +164,7 @@ def main() -> int:
     options = _parse_arguments()
     try:
         options.piglit = options.piglit or find(Path("/usr/lib"), "*/piglit", "install piglit")
-        if options.list:
-            tests = read_lists(options.list)
-        else:
-            tests = select(SUITES[options.suite], options.piglit)
-        if not tests:
-            raise SetupError("no tests were chosen")
-        problems = options.run(options, tests)
+        problems = options.run(options)
     except (SetupError, OSError) as error:
         problems = [str(error)]
     sys.stdout.flush()

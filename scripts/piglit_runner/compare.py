@@ -1,6 +1,7 @@
 """Compares piglit's results on the native driver with those under the layer on a poorer one."""
 
 import re
+import tempfile
 import textwrap
 from collections import Counter
 from pathlib import Path
@@ -10,8 +11,8 @@ from .suites import Suite, Test
 from .zink import Layer, Outcome, SetupError, Zink, find, layer_environment
 
 VIOLATION = "UNDERPASS_TEST_DRIVER: violation:"
-REWRITE = "underpass: info: rewrote"
-OUTPUT_LINES_SHOWN = 12
+NOTE = "underpass: info: "
+OUTPUT_LINES_SHOWN = 20
 
 
 def _validation_errors(outcome: Outcome) -> set[str]:
@@ -29,9 +30,42 @@ def _fault(native: Outcome, layered: Outcome) -> str | None:
     return None
 
 
+def _excerpt(outcome: Outcome) -> str:
+    """The last lines, after the first complaint: it is often the cause, and far above them."""
+    lines = outcome.output.splitlines()
+    head, tail = lines[:-OUTPUT_LINES_SHOWN], lines[-OUTPUT_LINES_SHOWN:]
+    complaint = re.compile(f"{VIOLATION}|Validation Error|underpass: (error|warning)")
+    first = [line for line in head if complaint.search(line)][:1]
+    return textwrap.indent("\n".join([*first, "...", *tail] if head else tail), "    ")
+
+
 def _tally(outcomes: dict[Test, Outcome]) -> str:
     counts = Counter(outcome.result for outcome in outcomes.values())
     return ", ".join(f"{result} {count}" for result, count in counts.most_common())
+
+
+def _built_layer(name: str, folder: Path, hint: str) -> Layer:
+    return Layer(f"VK_LAYER_UNDERPASS_{name}", find(folder, "*.json", hint))
+
+
+def _test_driver(build: Path) -> Layer:
+    return _built_layer("test_driver", build / "test_driver", "build the tests")
+
+
+def _hide(suite: Suite) -> dict[str, str]:
+    return {"UNDERPASS_TEST_HIDE": ",".join(suite.hidden)}
+
+
+def under_layer(
+    build: Path, suite: Suite, force: bool, validation: Sequence[Layer]
+) -> dict[str, str]:
+    """The environment in which the layer emulates the suite's features."""
+    underpass = _built_layer("lowering", build / "share/vulkan/explicit_layer.d", "build the layer")
+    return {
+        **layer_environment([underpass, *validation, _test_driver(build)]),
+        **({"VK_UNDERPASS_EMULATE": ",".join(suite.emulated)} if force else _hide(suite)),
+        "VK_UNDERPASS_LOG": "info",
+    }
 
 
 def compare(
@@ -44,49 +78,40 @@ def compare(
     min_passed: int,
 ) -> list[str]:
     """Prints a summary and returns what is wrong."""
-    underpass = Layer(
-        "VK_LAYER_UNDERPASS_lowering",
-        find(build / "share/vulkan/explicit_layer.d", "*.json", "build the layer"),
-    )
-    test_driver = Layer(
-        "VK_LAYER_UNDERPASS_test_driver", find(build / "test_driver", "*.json", "build the tests")
-    )
-    features = ",".join(suite.hidden)
-    hide = {"UNDERPASS_TEST_HIDE": features}
     natively = layer_environment(validation)
-    with_layer = {
-        **layer_environment([underpass, *validation, test_driver]),
-        **({"VK_UNDERPASS_EMULATE": features} if force else hide),
-        "VK_UNDERPASS_LOG": "info",
-    }
+    with_layer = under_layer(build, suite, force, validation)
 
     native_version = zink.opengl_version(natively)
     if not native_version:
         raise SetupError("Zink does not start on lavapipe")
-    poor_version = zink.opengl_version({**layer_environment([test_driver]), **hide})
+    poorly = {**layer_environment([_test_driver(build)]), **_hide(suite)}
+    poor_version = zink.opengl_version(poorly)
     layer_version = zink.opengl_version(with_layer)
     print(
         f"OpenGL: {native_version} natively, {poor_version} without {' and '.join(suite.hidden)},"
         f" {layer_version} with the layer"
     )
     problems = []
-    if poor_version == native_version:
+    probe_fails = suite.probe and zink.run(suite.probe, poorly).result != "pass"
+    if poor_version == native_version and not probe_fails:
         problems.append("the test driver hid nothing from Zink")
-    if layer_version != suite.layer_opengl:
-        problems.append(f"with the layer Zink must offer OpenGL {suite.layer_opengl}")
+    if layer_version not in suite.layer_opengl:
+        problems.append(f"with the layer Zink must offer OpenGL {' or '.join(suite.layer_opengl)}")
 
     native = zink.run_all(tests, natively)
-    layered = zink.run_all(tests, with_layer)
+    # Lavapipe takes seconds to compile the layer's own kernels. A new cache holds no stale shader.
+    with tempfile.TemporaryDirectory() as cache:
+        caching = {"MESA_SHADER_CACHE_DISABLE": "false", "MESA_SHADER_CACHE_DIR": cache}
+        layered = zink.run_all(tests, {**with_layer, **caching})
     for test in tests:
         if fault := _fault(native[test], layered[test]):
             problems.append(f"{test}: {fault}")
-            tail = layered[test].output.splitlines()[-OUTPUT_LINES_SHOWN:]
-            print(f"{test}:\n" + textwrap.indent("\n".join(tail), "    "))
+            print(f"{test}: {fault}\n{_excerpt(layered[test])}")
 
     passed = sum(outcome.result == "pass" for outcome in native.values())
     if passed < min_passed:
         problems.append(f"only {passed} tests pass natively; expected at least {min_passed}")
-    rewriting = sum(REWRITE in outcome.output for outcome in layered.values())
+    rewriting = sum(NOTE + suite.rewrite in outcome.output for outcome in layered.values())
     if rewriting == 0:
         problems.append("the layer rewrote nothing, so these tests say nothing about it")
     print(f"{len(tests)} tests; the layer rewrote shaders in {rewriting}")

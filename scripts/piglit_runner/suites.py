@@ -18,7 +18,11 @@ class Test:
     words: tuple[str, ...]
 
     def __str__(self) -> str:
-        return " ".join(self.words)
+        return shlex.join(self.words)
+
+    @property
+    def is_generated(self) -> bool:
+        return self.words[0].startswith("generated_tests/")
 
     def command(self, piglit: Path) -> list[str]:
         first, *rest = self.words
@@ -34,41 +38,77 @@ class Suite:
     """The tests of one emulation."""
 
     hidden: tuple[str, ...]  # What the test driver takes away.
+    emulated: tuple[str, ...]  # The layer's names for it.
     shader_text: str  # For `grep -E` on each .shader_test file.
     program_line: str  # For `re.search` on each other test's command line.
     min_passed: int  # Fewer native passes than this means a broken set-up or rule.
-    layer_opengl: str  # The version that Zink must offer under the layer.
+    layer_opengl: tuple[str, ...]  # Zink must offer one of these versions under the layer.
+    rewrite: str = "rewrote"  # How the layer's note about its work starts.
+    probe: Test | None = None  # Shows that something is hidden, where Zink's version does not.
+    also_text: str | None = None  # A chosen .shader_test must match this too,
+    except_text: str | None = None  # and must not match this.
     except_paths: tuple[str, ...] = ()  # Leaves out each .shader_test whose path holds one.
 
 
 SUITES = {
     "clip": Suite(
         hidden=("clip_distance", "cull_distance"),
+        emulated=("clip_distance", "cull_distance"),
         shader_text=r"gl_ClipDistance|gl_CullDistance|gl_ClipVertex|clip plane|GL_CLIP_PLANE",
         # The exceptions are about blits, copies and the depth range.
         program_line=r"(?i)^(?!.*(?:blit|copyteximage|clip_control)).*(?:clip|cull_?distance)",
         min_passed=180,
-        layer_opengl="4.6",
+        layer_opengl=("4.6",),
     ),
     "vertex-id": Suite(
         hidden=("draw_parameters",),
+        emulated=("draw_parameters",),
         shader_text=r"gl_VertexID|gl_BaseVertex",
         program_line=r"(?i)vertex_?id|shader_draw_parameters",
         min_passed=65,
         # The emulation hides drawIndirectCount, which 4.6 needs for ARB_indirect_parameters.
-        layer_opengl="4.5",
+        layer_opengl=("4.5",),
         # These use gl_VertexID only in passing, and would nearly double the time.
         except_paths=("generated_tests/", "/xfb/", "/linker/"),
+    ),
+    "geometry": Suite(
+        hidden=("geometry",),
+        emulated=("geometry_shader",),
+        # Newer versions of Zink draw quads with a geometry shader of their own.
+        shader_text=r"^\[geometry shader|GL_QUAD|gl_PrimitiveID|_ADJACENCY",
+        # The others only compile and link, and Zink makes no pipeline for them.
+        also_text=r"^\s*draw ",
+        # The driver's own tessellation cannot feed an emulated geometry shader.
+        except_text=r"^\[tessellation",
+        program_line=(
+            r"(?i)^(?!.*(?:pipeline_statistics|tessellation_shader))"
+            r".*(?:geometry|(?<![a-z])gs(?![a-z])|layered|adj-prims|adjacency|primitive.?id"
+            r"|quad|invocation-id|xfb-streams|emitstreamvertex|viewport_array-render)"
+        ),
+        min_passed=2500,
+        # The emulation hides pipeline statistics. Zink 22.3 needs them for 4.6, and 26.2 does not.
+        layer_opengl=("4.5", "4.6"),
+        rewrite="rewrote geometry shader",
+        probe=Test(("tests/spec/glsl-1.50/execution/geometry-basic.shader_test",)),
     ),
 }
 
 
-def _shader_tests(piglit: Path, pattern: str, except_paths: tuple[str, ...]) -> Iterator[Test]:
+def _grep(piglit: Path, pattern: str) -> set[str]:
     # grep is ten times as fast as `re` on piglit's 35,000 files.
     command = ["grep", "-rlE", "--include=*.shader_test", "-e", pattern, "tests", "generated_tests"]
     found = subprocess.run(command, cwd=piglit, stdout=subprocess.PIPE, text=True)
-    for path in found.stdout.splitlines():
-        if not any(part in path for part in except_paths):
+    return set(found.stdout.splitlines())
+
+
+def _shader_tests(piglit: Path, suite: Suite) -> Iterator[Test]:
+    paths = _grep(piglit, suite.shader_text)
+    if suite.also_text:
+        paths &= _grep(piglit, suite.also_text)
+    if suite.except_text:
+        paths -= _grep(piglit, suite.except_text)
+    for path in paths:
+        if not any(part in path for part in suite.except_paths):
             yield Test((path,))
 
 
@@ -82,10 +122,7 @@ def _program_tests(piglit: Path, pattern: str) -> Iterator[Test]:
 
 
 def select(suite: Suite, piglit: Path) -> list[Test]:
-    tests = {
-        *_shader_tests(piglit, suite.shader_text, suite.except_paths),
-        *_program_tests(piglit, suite.program_line),
-    }
+    tests = {*_shader_tests(piglit, suite), *_program_tests(piglit, suite.program_line)}
     return sorted(tests, key=str)
 
 

@@ -61,7 +61,7 @@ class Zink:
             "LIBGL_ALWAYS_SOFTWARE": "1",
             "GALLIUM_DRIVER": "zink",
             "MESA_LOADER_DRIVER_OVERRIDE": "zink",
-            # A cached shader would reach neither the layer nor the dump.
+            # So that no run depends on an earlier one.
             "MESA_SHADER_CACHE_DISABLE": "true",
             "__EGL_VENDOR_LIBRARY_FILENAMES": str(
                 find(mesa_prefix / "share/glvnd/egl_vendor.d", "*mesa.json", "install Mesa's EGL")
@@ -90,6 +90,11 @@ class Zink:
         reports = re.findall(r'PIGLIT: (\{"result".*\})', output)
         crashed = process.returncode < 0 or not reports
         return Outcome("crash" if crashed else json.loads(reports[-1])["result"], output, modules)
+
+    def run_aloud(self, test: Test, environment: Mapping[str, str], wrapper: Sequence[str]) -> int:
+        """Runs it on our terminal and in our folder, with no time limit. Returns its status."""
+        command = [*wrapper, *test.command(self._piglit)]
+        return subprocess.run(command, env={**self._environment, **environment}).returncode
 
     def run_all(self, tests: Sequence[Test], environment: Mapping[str, str]) -> dict[Test, Outcome]:
         with ThreadPoolExecutor(self._jobs) as pool:

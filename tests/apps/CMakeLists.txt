@@ -10,14 +10,21 @@ set(piglit ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/piglit)
 set(piglit_options --build ${PROJECT_BINARY_DIR} --mesa-prefix ${mesa_prefix})
 add_test(NAME apps.piglit_clip COMMAND ${piglit} compare --suite clip ${piglit_options})
 add_test(NAME apps.piglit_vertex_id COMMAND ${piglit} compare --suite vertex-id ${piglit_options})
+add_test(NAME apps.piglit_geometry
+  COMMAND ${piglit} compare --suite geometry --list ${CMAKE_CURRENT_SOURCE_DIR}/piglit_geometry.txt
+    --validate ${piglit_options})
 add_test(NAME apps.zink_round_trip
   COMMAND ${piglit} corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus --suite clip ${piglit_options})
 # These keep every core busy.
-set_tests_properties(apps.piglit_clip apps.piglit_vertex_id apps.zink_round_trip
+set_tests_properties(apps.piglit_clip apps.piglit_vertex_id apps.piglit_geometry apps.zink_round_trip
   PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 
-# The demo fails by itself if the layer rewrote nothing.
+# The demos fail by themselves if the layer rewrote nothing.
 add_test(NAME apps.demo COMMAND underpass_cutaway --output demo.png --max-percent 0.02)
+add_test(NAME apps.fur COMMAND underpass_fur --output fur.png --max-percent 0.1)
+add_test(NAME apps.fur_swiftshader
+  COMMAND underpass_fur --output fur_swiftshader.png --driver ${SWIFTSHADER_MANIFEST}
+    --max-percent 1)
 
 add_test(NAME apps.vkcube
   COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/vkcube_test.py
@@ -27,5 +34,6 @@ add_test(NAME apps.sweep
   COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/sweep_test.py
     $<TARGET_FILE:underpass_sweep> ${UNDERPASS_MANIFEST_DIR} ${PROJECT_BINARY_DIR}/test_driver)
 
-set_tests_properties(apps.demo apps.vkcube apps.sweep PROPERTIES TIMEOUT 300 ENVIRONMENT
+set_tests_properties(apps.demo apps.fur apps.fur_swiftshader apps.vkcube apps.sweep
+  PROPERTIES TIMEOUT 300 ENVIRONMENT
   "VK_DRIVER_FILES=${LAVAPIPE_MANIFEST};VK_LAYER_PATH=${UNDERPASS_MANIFEST_DIR}")
