@@ -15,9 +15,11 @@ add_executable(underpass_bench_vulkan
   pipeline_rows.cpp
   shaders.cpp
   side.cpp
+  tessellation_rows.cpp
   vulkan_main.cpp)
 target_link_libraries(underpass_bench_vulkan PRIVATE
   underpass_bench_measure underpass_example_common)
 underpass_embed_shaders(underpass_bench_vulkan
   shaders/clipped.vert shaders/flat.frag shaders/lit.frag shaders/skinned.vert shaders/tiny.vert
-  shaders/copy.geom shaders/plain.vert shaders/sprite.geom shaders/tinted.frag)
+  shaders/copy.geom shaders/plain.vert shaders/sprite.geom shaders/tinted.frag
+  shaders/ground.tesc shaders/ground.tese)

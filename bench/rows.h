@@ -8,5 +8,6 @@ void cycleRows();
 void pointerRows();
 void clippingRows();
 void geometryRows();
+void tessellationRows();
 
 }  // namespace underpass::bench

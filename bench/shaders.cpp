@@ -36,6 +36,12 @@ constexpr uint32_t kCopyGeometryWords[] = {
 constexpr uint32_t kSpriteGeometryWords[] = {
 #include "bench/shaders/sprite.geom.inc"
 };
+constexpr uint32_t kGroundControlWords[] = {
+#include "bench/shaders/ground.tesc.inc"
+};
+constexpr uint32_t kGroundEvaluationWords[] = {
+#include "bench/shaders/ground.tese.inc"
+};
 
 }  // namespace
 
@@ -48,6 +54,8 @@ const Code kPlainVertex = kPlainVertexWords;
 const Code kTintedFragment = kTintedFragmentWords;
 const Code kCopyGeometry = kCopyGeometryWords;
 const Code kSpriteGeometry = kSpriteGeometryWords;
+const Code kGroundControl = kGroundControlWords;
+const Code kGroundEvaluation = kGroundEvaluationWords;
 
 Scene::Scene() {
   for (auto& matrix : matrices) {

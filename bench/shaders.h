@@ -16,6 +16,8 @@ extern const Code kSkinnedVertex, kClippedVertex, kLitFragment;
 extern const Code kTinyVertex, kFlatFragment;
 // One colour a vertex, under a matrix in push constants. Either geometry shader fits between them.
 extern const Code kPlainVertex, kTintedFragment, kCopyGeometry, kSpriteGeometry;
+// Hills on patches of four, between the same two. The uniform buffer holds the level.
+extern const Code kGroundControl, kGroundEvaluation;
 
 inline constexpr float kIdentity[4][4]{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
 

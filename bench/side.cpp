@@ -1,8 +1,11 @@
 #include "bench/side.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "bench/shaders.h"
 
@@ -35,11 +38,7 @@ struct Painter {
         target(side.device, {1280, 720}, frame.samples),
         pipeline(side.device, target, frame.program, frame.mesh, frame.uniforms),
         draws(frame.draws),
-        indicesPerDraw(uint32_t(frame.mesh.indices.size()) / draws) {
-    // The driver compiles at the first draw, and the layer learns how much scratch memory it needs.
-    draw();
-    draw();
-  }
+        indicesPerDraw(uint32_t(frame.mesh.indices.size()) / draws) {}
 
   void draw() {
     target.draw({}, [&](VkCommandBuffer commands) {
@@ -70,6 +69,9 @@ void compare(const std::string& name, const Work& native, const Work& layered) {
 void compareFrame(const std::string& name, const char* emulate, const Frame& frame) {
   Painter native(nullptr, frame);
   Painter layered(emulate, frame);
+  // The driver compiles at the first draw.
+  native.draw();
+  layered.draw();
   const Image expected = native.target.read();
   const size_t total = expected.pixels.size();
   const size_t empty = std::ranges::count(expected.pixels, Image::Pixel{});
@@ -81,6 +83,19 @@ void compareFrame(const std::string& name, const char* emulate, const Frame& fra
   compare(
       name + " (" + std::to_string((100 * empty + total / 2) / total) + "% empty)",
       [&] { native.draw(); }, [&] { layered.draw(); });
+}
+
+Cost costOfFrame(const char* emulate, const Frame& frame) {
+  Painter painter(emulate, frame);
+  const uint32_t all = std::exchange(painter.indicesPerDraw, frame.program.patchSize);
+  painter.draw();
+  malloc_trim(0);
+  const double before = residentBytes();
+  painter.indicesPerDraw = all;
+  painter.draw();
+  malloc_trim(0);
+  const double bytes = residentBytes() - before;
+  return {bestSeconds({[&] { painter.draw(); }})[0], bytes};
 }
 
 }  // namespace underpass::bench

@@ -34,4 +34,11 @@ struct Frame {
 // differ, or are empty.
 void compareFrame(const std::string& name, const char* emulate, const Frame& frame);
 
+struct Cost {
+  double seconds;
+  double scratchBytes;  // How much more stays resident than after a frame of one patch.
+};
+
+Cost costOfFrame(const char* emulate, const Frame& frame);
+
 }  // namespace underpass::bench

@@ -17,11 +17,9 @@ struct Group {
   void (*print)();
 };
 
-constexpr Group kGroups[] = {{"pipelines", pipelineRows},
-                             {"pointers", pointerRows},
-                             {"clipping", clippingRows},
-                             {"geometry", geometryRows},
-                             {"cycles", cycleRows}};
+constexpr Group kGroups[] = {{"pipelines", pipelineRows},        {"pointers", pointerRows},
+                             {"clipping", clippingRows},         {"geometry", geometryRows},
+                             {"tessellation", tessellationRows}, {"cycles", cycleRows}};
 
 const Group& groupNamed(const std::string& name) {
   std::string known;

@@ -13,25 +13,21 @@ add_library(underpass_example_common STATIC
   common/target.cpp)
 target_link_libraries(underpass_example_common PUBLIC Vulkan::Vulkan fmt::fmt PRIVATE PNG::PNG)
 
-add_library(underpass_example_comparison STATIC common/comparison.cpp)
-target_link_libraries(underpass_example_comparison
-  PUBLIC underpass_example_common PRIVATE CLI11::CLI11)
+add_library(underpass_example_scenes STATIC
+  common/comparison.cpp cutaway/planet.cpp fur/creature.cpp gallery/knots.cpp terrain/island.cpp)
+target_link_libraries(underpass_example_scenes
+  PUBLIC underpass_example_common underpass_headers CLI11::CLI11)
+underpass_embed_shaders(underpass_example_scenes
+  cutaway/planet.vert cutaway/planet.frag
+  fur/creature.vert fur/fur.frag fur/fur.geom fur/skin.frag
+  gallery/knots.vert gallery/knots_cut.vert
+  sweep/knot.vert sweep/knot.frag
+  terrain/island.vert terrain/island.tesc terrain/island.tese terrain/island.frag
+  INCLUDES ${CMAKE_CURRENT_SOURCE_DIR}/sweep/project.glsl)
 
-add_executable(underpass_cutaway cutaway/main.cpp cutaway/planet.cpp)
-set_target_properties(underpass_cutaway PROPERTIES
-  OUTPUT_NAME cutaway RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(underpass_cutaway PRIVATE underpass_example_comparison)
-underpass_embed_shaders(underpass_cutaway cutaway/planet.vert cutaway/planet.frag)
-
-add_executable(underpass_fur fur/creature.cpp fur/main.cpp)
-set_target_properties(underpass_fur PROPERTIES
-  OUTPUT_NAME fur RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(underpass_fur PRIVATE underpass_example_comparison)
-underpass_embed_shaders(underpass_fur fur/creature.vert fur/fur.frag fur/fur.geom fur/skin.frag)
-
-add_executable(underpass_sweep sweep/main.cpp)
-set_target_properties(underpass_sweep PROPERTIES
-  OUTPUT_NAME sweep RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(underpass_sweep PRIVATE
-  underpass_example_common underpass_headers CLI11::CLI11)
-underpass_embed_shaders(underpass_sweep sweep/knot.vert sweep/knot.frag)
+foreach(name cutaway fur gallery sweep terrain)
+  add_executable(underpass_${name} ${name}/main.cpp)
+  set_target_properties(underpass_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(underpass_${name} PRIVATE underpass_example_scenes)
+endforeach()

@@ -56,13 +56,12 @@ Capabilities::Capabilities(DriverFacts driver, const Settings& settings)
   for (size_t i = 0; i < support_.size(); ++i) {
     support_[i] = decide(driver_.native[i], static_cast<Feature>(i), settings);
   }
-  if (!canFeedDraws()) {
-    support_[kDrawParameters] = driver_.native[kDrawParameters] ? Support::Native : Support::Absent;
-  }
+  if (!canFeedDraws()) leaveToDriver(kDrawParameters);
   if (!stages::whatIsLacking(driver_.features, driver_.properties.limits, driver_.queueFamilies,
                              driver_.deviceAddresses, writesLayers())
            .empty()) {
-    support_[kGeometryShader] = driver_.native[kGeometryShader] ? Support::Native : Support::Absent;
+    leaveToDriver(kGeometryShader);
+    leaveToDriver(kTessellationShader);
     exactClipping_ = false;
   }
   usedByLowerings_[kClipDistance] = !settings.clipPlanes.planes.empty();
@@ -70,12 +69,14 @@ Capabilities::Capabilities(DriverFacts driver, const Settings& settings)
       lowerings_[passes::kVertexIdAddBase] || lowerings_[passes::kVertexIdZeroBase];
 }
 
+void Capabilities::leaveToDriver(Feature feature) {
+  support_[feature] = driver_.native[feature] ? Support::Native : Support::Absent;
+}
+
 Capabilities Capabilities::forDevice(const VkPhysicalDeviceFeatures& enabled) const {
   Capabilities used = *this;
-  if (emulates(kGeometryShader) && !enabled.geometryShader) {
-    used.support_[kGeometryShader] =
-        driver_.native[kGeometryShader] ? Support::Native : Support::Absent;
-  }
+  if (!enabled.geometryShader) used.leaveToDriver(kGeometryShader);
+  if (!enabled.tessellationShader) used.leaveToDriver(kTessellationShader);
   return used;
 }
 
@@ -110,7 +111,8 @@ bool Capabilities::feedsDraws() const {
 bool Capabilities::canFeedDraws() const { return !driver_.hasExtension(kPortabilitySubset); }
 
 bool Capabilities::holdsPasses() const {
-  return emulates(kGeometryShader) || (exactClipping_ && lowersDistances());
+  return emulates(kGeometryShader) || emulates(kTessellationShader) ||
+         (exactClipping_ && lowersDistances());
 }
 
 bool Capabilities::writesLayers() const {
@@ -147,6 +149,7 @@ passes::Target Capabilities::target() const {
       .emulate = {alwaysLowers(kClipDistance), alwaysLowers(kCullDistance)},
       .emulateDrawParameters = alwaysLowers(kDrawParameters),
       .emulateGeometry = emulates(kGeometryShader),
+      .emulateTessellation = emulates(kTessellationShader),
       .holdsPasses = holdsPasses(),
       .writesLayers = writesLayers(),
       .demote = driver_.demote,

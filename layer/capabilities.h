@@ -61,6 +61,7 @@ class Capabilities {
   void advertise(VkPhysicalDeviceProperties2& properties) const;
 
  private:
+  void leaveToDriver(Feature feature);
   bool isUnfollowed(std::string_view extension) const;
 
   DriverFacts driver_;

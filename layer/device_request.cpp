@@ -2,6 +2,8 @@
 
 #include <underpass/clip_planes.h>
 
+#include "layer/stages/patch_features.h"
+
 namespace underpass::layer {
 
 DeviceRequest::DeviceRequest(const VkDeviceCreateInfo& original, const Capabilities& capabilities)
@@ -39,7 +41,7 @@ void DeviceRequest::dropStagePointSize() {
   if (!asked || !asked->shaderTessellationAndGeometryPointSize ||
       capabilities_.driver().features.shaderTessellationAndGeometryPointSize ||
       (asked->geometryShader && !capabilities_.emulates(kGeometryShader)) ||
-      asked->tessellationShader) {
+      (asked->tessellationShader && !capabilities_.emulates(kTessellationShader))) {
     return;
   }
   coreFeatures().shaderTessellationAndGeometryPointSize = VK_FALSE;
@@ -93,6 +95,13 @@ void DeviceRequest::requestDrawParameters() {
 
 void DeviceRequest::requestStages() {
   if (capabilities_.emulates(kGeometryShader)) coreFeatures().geometryShader = VK_FALSE;
+  if (capabilities_.emulates(kTessellationShader)) {
+    coreFeatures().tessellationShader = VK_FALSE;
+    stages::forEachPatchFeature(
+        [&]<typename T>(const char*, VkStructureType type, VkBool32 T::*bit) {
+          if (T* found = chain_.edit<T>(type)) found->*bit = VK_FALSE;
+        });
+  }
   // Kernels read push constants from a buffer.
   auto for16Bits = [](auto* it) {
     if (it) it->storageBuffer16BitAccess |= it->storagePushConstant16;

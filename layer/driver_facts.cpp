@@ -66,6 +66,7 @@ DriverFacts askDriver(const InstanceDispatch& next, VkPhysicalDevice physicalDev
   driver.native[kClipDistance] = driver.features.shaderClipDistance;
   driver.native[kCullDistance] = driver.features.shaderCullDistance;
   driver.native[kGeometryShader] = driver.features.geometryShader;
+  driver.native[kTessellationShader] = driver.features.tessellationShader;
   askForNewerFeatures(next, physicalDevice, driver);
   return driver;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include "examples/common/image.h"
@@ -10,17 +9,17 @@ namespace underpass::examples {
 
 // A picture that needs features which the layer can emulate.
 struct Comparison {
-  std::string subject;  // For the help text.
-  std::string output;   // The default file.
-  std::string feature;  // In words.
+  const char* feature;  // In words.
   Needs needs;
   const char* emulate;  // The layer's setting that forces the emulation.
-  std::string rewrite;  // The layer must log a note that starts so.
-  std::function<Image(VkPhysicalDevice, uint32_t size)> draw;
+  const char* rewrite;  // The layer must log a note that starts so.
+  Image (*draw)(VkPhysicalDevice, uint32_t size, Route);  // A square, with four samples a pixel.
 };
 
-// A program's whole main function: draws natively and through the layer, writes the two pictures
-// side by side and counts the pixels that differ.
-int runComparison(const Comparison& comparison, int argc, char** argv);
+// A program's whole main function: draws each natively and through the layer, counts the pixels
+// that differ, and writes all as one picture. A single pair lies side by side; of several, the
+// native ones are the upper row.
+int runComparisons(const std::vector<Comparison>& comparisons, const std::string& subject,
+                   const std::string& defaultOutput, int argc, char** argv);
 
 }  // namespace underpass::examples

@@ -13,11 +13,17 @@ Image sideBySide(const Image& left, const Image& right) {
   Image both{left.width + right.width, left.height};
   for (size_t row = 0; row < both.height; ++row) {
     for (const Image* half : {&left, &right}) {
-      const Image::Pixel* start = &half->pixels[row * half->width];
+      const Image::Pixel* start = half->pixels.data() + row * half->width;
       both.pixels.insert(both.pixels.end(), start, start + half->width);
     }
   }
   return both;
+}
+
+Image stacked(Image upper, const Image& lower) {
+  upper.height += lower.height;
+  upper.pixels.insert(upper.pixels.end(), lower.pixels.begin(), lower.pixels.end());
+  return upper;
 }
 
 size_t countDifferences(const Image& a, const Image& b, int tolerance) {

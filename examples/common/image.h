@@ -15,8 +15,9 @@ struct Image {
   std::vector<Pixel> pixels;  // Rows from the top.
 };
 
-// Both take images of one size.
+// Each takes images whose sizes fit.
 Image sideBySide(const Image& left, const Image& right);
+Image stacked(Image upper, const Image& lower);
 // Counts the pixels in which some channel differs by more than `tolerance`.
 size_t countDifferences(const Image& a, const Image& b, int tolerance);
 

@@ -32,6 +32,18 @@ IndexRange Mesh::addSurface(uint32_t columns, uint32_t rows,
   return range;
 }
 
+IndexRange Mesh::addPatches(uint32_t perSide,
+                            const std::function<Vertex(float u, float v)>& surface) {
+  const auto base = uint32_t(vertices.size());
+  const uint32_t first = addSurface(perSide, perSide, surface).first;
+  indices.resize(first);
+  for (uint32_t patch = 0; patch < perSide * perSide; ++patch) {
+    const uint32_t here = base + patch + patch / perSide;
+    indices.insert(indices.end(), {here, here + 1, here + perSide + 1, here + perSide + 2});
+  }
+  return {first, 4 * perSide * perSide};
+}
+
 IndexRange Mesh::addSphere(float radius) {
   return addSurface(kSegments, kSegments / 2, [&](float u, float v) {
     const float width = std::sin(kPi * v);

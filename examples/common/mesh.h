@@ -28,6 +28,9 @@ struct Mesh {
   IndexRange addSurface(uint32_t columns, uint32_t rows,
                         const std::function<Vertex(float u, float v)>& surface);
 
+  // The same with a square grid of patches, each of which lists two corners and then the two above.
+  IndexRange addPatches(uint32_t perSide, const std::function<Vertex(float u, float v)>& surface);
+
   // Centred on the origin.
   IndexRange addSphere(float radius);
 

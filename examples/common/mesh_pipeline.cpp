@@ -158,10 +158,10 @@ void MeshPipeline::bind(VkCommandBuffer commands) const {
 }
 
 void MeshPipeline::draw(VkCommandBuffer commands, IndexRange range,
-                        std::span<const std::byte> pushConstants) const {
+                        std::span<const std::byte> pushConstants, uint32_t instance) const {
   vkCmdPushConstants(commands, layout_, kStages, 0, uint32_t(pushConstants.size()),
                      pushConstants.data());
-  vkCmdDrawIndexed(commands, range.count, 1, range.first, 0, 0);
+  vkCmdDrawIndexed(commands, range.count, 1, range.first, 0, instance);
 }
 
 }  // namespace underpass::examples

@@ -32,14 +32,24 @@ class MeshPipeline {
              {VK_SHADER_STAGE_FRAGMENT_BIT, fragment}}};
   }
 
+  static Program quadProgram(std::span<const uint32_t> vertex, std::span<const uint32_t> control,
+                             std::span<const uint32_t> evaluation,
+                             std::span<const uint32_t> fragment) {
+    return {.stages = {{VK_SHADER_STAGE_VERTEX_BIT, vertex},
+                       {VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, control},
+                       {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, evaluation},
+                       {VK_SHADER_STAGE_FRAGMENT_BIT, fragment}},
+            .patchSize = 4};
+  }
+
   // `next` is the pNext of VkGraphicsPipelineCreateInfo.
   MeshPipeline(Device& device, const Target& target, const Program& program, const Mesh& mesh,
                std::span<const std::byte> uniforms, const void* next = nullptr);
 
   VkPipelineLayout layout() const { return layout_; }
   void bind(VkCommandBuffer commands) const;
-  void draw(VkCommandBuffer commands, IndexRange range,
-            std::span<const std::byte> pushConstants) const;
+  void draw(VkCommandBuffer commands, IndexRange range, std::span<const std::byte> pushConstants,
+            uint32_t instance = 0) const;
 
  private:
   VkBuffer vertices_;

@@ -131,9 +131,7 @@ Scene buildScene() {
   return scene;
 }
 
-}  // namespace
-
-Image drawPlanet(VkPhysicalDevice gpu, uint32_t size) {
+Image drawPlanet(VkPhysicalDevice gpu, uint32_t size, Route) {
   const Scene scene = buildScene();
   Device device(gpu, {.shaderClipDistance = VK_TRUE, .shaderCullDistance = VK_TRUE});
   Target target(device, {size, size}, VK_SAMPLE_COUNT_4_BIT);
@@ -145,5 +143,13 @@ Image drawPlanet(VkPhysicalDevice gpu, uint32_t size) {
   });
   return target.read();
 }
+
+}  // namespace
+
+const Comparison kPlanet{.feature = "clip and cull distances",
+                         .needs = hasDistances,
+                         .emulate = "clip_distance,cull_distance",
+                         .rewrite = "rewrote",
+                         .draw = drawPlanet};
 
 }  // namespace underpass::examples

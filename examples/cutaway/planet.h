@@ -1,13 +1,10 @@
 #pragma once
 
-#include <vulkan/vulkan.h>
-
-#include "examples/common/image.h"
+#include "examples/common/comparison.h"
 
 namespace underpass::examples {
 
-// Draws a planet of nested shells, cut open by clip distances, in a ring that a cull distance
-// opens. The picture is `size` pixels square, with four samples a pixel.
-Image drawPlanet(VkPhysicalDevice gpu, uint32_t size);
+// A planet of nested shells, cut open by clip distances, in a ring that a cull distance opens.
+extern const Comparison kPlanet;
 
 }  // namespace underpass::examples

@@ -63,9 +63,7 @@ IndexRange addEllipsoid(Mesh& mesh, const Part& part) {
   });
 }
 
-}  // namespace
-
-Image drawCreature(VkPhysicalDevice gpu, uint32_t size) {
+Image drawCreature(VkPhysicalDevice gpu, uint32_t size, Route) {
   Mesh mesh;
   std::vector<std::pair<IndexRange, Coat>> draws;
   const auto add = [&](const Part& part) {
@@ -98,5 +96,14 @@ Image drawCreature(VkPhysicalDevice gpu, uint32_t size) {
   });
   return target.read();
 }
+
+}  // namespace
+
+const Comparison kCreature{
+    .feature = "geometry shaders",
+    .needs = [](const VkPhysicalDeviceFeatures& has) { return has.geometryShader != 0; },
+    .emulate = "geometry_shader",
+    .rewrite = "rewrote geometry shader",
+    .draw = drawCreature};
 
 }  // namespace underpass::examples

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <vulkan/vulkan.h>
-
-#include "examples/common/image.h"
+#include "examples/common/comparison.h"
 
 namespace underpass::examples {
 
-// Draws a creature made of ellipsoids, on which a geometry shader grows fur. The picture is `size`
-// pixels square, with four samples a pixel.
-Image drawCreature(VkPhysicalDevice gpu, uint32_t size);
+// A creature made of ellipsoids, on which a geometry shader grows fur.
+extern const Comparison kCreature;
 
 }  // namespace underpass::examples

@@ -67,18 +67,23 @@ std::string whyEmulated(const Device& device, Feature feature) {
   return std::string(kFeatureNames[feature]) + reason;
 }
 
+std::string joined(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : "; ") + second;
+}
+
 std::string reasonFor(const std::string& pass, const Device& device,
                       const PipelineDescription& description) {
   if (pass == passes::kDistancesPass) {
     const auto& emulate = description.target.emulate;
-    const std::string clip = emulate[passes::kClip] ? whyEmulated(device, kClipDistance) : "";
-    const std::string cull = emulate[passes::kCull] ? whyEmulated(device, kCullDistance) : "";
-    return clip + (clip.empty() || cull.empty() ? "" : "; ") + cull;
+    return joined(emulate[passes::kClip] ? whyEmulated(device, kClipDistance) : "",
+                  emulate[passes::kCull] ? whyEmulated(device, kCullDistance) : "");
   }
   if (pass == passes::kDrawParametersPass) return whyEmulated(device, kDrawParameters);
   if (pass == passes::kStreamsPass) {
-    return description.target.emulateGeometry ? whyEmulated(device, kGeometryShader)
-                                              : "clipping must be exact";
+    const passes::Target& target = description.target;
+    if (!target.emulateGeometry && !target.emulateTessellation) return "clipping must be exact";
+    return joined(target.emulateGeometry ? whyEmulated(device, kGeometryShader) : "",
+                  target.emulateTessellation ? whyEmulated(device, kTessellationShader) : "");
   }
   if (pass == passes::kDrawValuesPass)
     return "another pass needs values that change with each draw";

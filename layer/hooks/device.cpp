@@ -3,6 +3,7 @@
 #include "layer/device_request.h"
 #include "layer/hooks/hook.h"
 #include "layer/hooks/link_info.h"
+#include "layer/stages/patch_features.h"
 #include "layer/stages/stages.h"
 #include "layer/vulkan/registry.h"
 
@@ -12,8 +13,15 @@ namespace {
 VkPhysicalDeviceFeatures enabledFeatures(const VkDeviceCreateInfo& info) {
   const auto* chained = findInChain<VkPhysicalDeviceFeatures2>(
       info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-  if (chained) return chained->features;
-  return info.pEnabledFeatures ? *info.pEnabledFeatures : VkPhysicalDeviceFeatures{};
+  VkPhysicalDeviceFeatures features{};
+  if (chained) features = chained->features;
+  if (!chained && info.pEnabledFeatures) features = *info.pEnabledFeatures;
+  // Only the emulation can answer for these.
+  stages::forEachPatchFeature([&]<typename T>(const char*, VkStructureType type, VkBool32 T::*bit) {
+    if (const T* found = findInChain<T>(info.pNext, type))
+      features.tessellationShader |= found->*bit;
+  });
+  return features;
 }
 
 // Why the device cannot have these extensions; empty if it can.

@@ -80,7 +80,7 @@ VkResult RewrittenGraphics::prepareLibrary(Library library) {
   }
   library_ = std::make_shared<Library>(std::move(library));
   if (stagesOf(info_).empty()) {
-    sealChain();
+    seal();
     return VK_SUCCESS;
   }
   stages_.assign(info_.pStages, info_.pStages + info_.stageCount);
@@ -94,7 +94,7 @@ VkResult RewrittenGraphics::prepareLibrary(Library library) {
     }
   }
   settleStages();
-  sealChain();
+  seal();
   return carryOut(plan, info_, stages_);
 }
 
@@ -106,7 +106,7 @@ VkResult RewrittenGraphics::prepareLink(Library library) {
   if (!library_->hasPlaceholders && plan.lowered.shaders.empty()) {
     // The driver links it, as fast as it can. The dump shows it whole.
     if (device_.stages && !plan.refusal) notePossibleNeeds(whole.info(), plan);
-    sealChain();
+    seal();
     return carryOut(plan, whole.info(), {});
   }
   plan.refuseIfLost(whole.lost());
@@ -121,14 +121,30 @@ VkResult RewrittenGraphics::complete(PipelinePlan plan) {
     if (const VkResult result = prepareStreams(plan); result != VK_SUCCESS) return result;
   }
   if (!stages_.empty()) settleStages();
-  sealChain();
+  seal();
   return carryOut(plan, info_, stages_);
 }
 
-void RewrittenGraphics::sealChain() {
+void RewrittenGraphics::seal() {
   chain_.remove(VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
   warnOfLeftOut(chain_, device_.log);
   info_.pNext = chain_.head();
+  if (device_.target.emulateTessellation && info_.pDynamicState) dropPatchStates();
+}
+
+// Any pipeline may list them, and the driver is never told their values.
+void RewrittenGraphics::dropPatchStates() {
+  dynamic_ = *info_.pDynamicState;
+  for (const VkDynamicState state :
+       std::span(dynamic_.pDynamicStates, dynamic_.dynamicStateCount)) {
+    if (state != VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT &&
+        state != VK_DYNAMIC_STATE_TESSELLATION_DOMAIN_ORIGIN_EXT) {
+      dynamicStates_.push_back(state);
+    }
+  }
+  dynamic_.dynamicStateCount = static_cast<uint32_t>(dynamicStates_.size());
+  dynamic_.pDynamicStates = dynamicStates_.data();
+  info_.pDynamicState = &dynamic_;
 }
 
 void RewrittenGraphics::adaptState(PipelinePlan& plan) {

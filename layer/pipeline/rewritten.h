@@ -59,7 +59,8 @@ class RewrittenGraphics : public RewrittenPipeline {
   VkResult prepareLibrary(Library library);
   VkResult prepareLink(Library library);
   VkResult complete(PipelinePlan plan);
-  void sealChain();
+  void seal();
+  void dropPatchStates();
   void adaptState(PipelinePlan& plan);
   void addAttributes(PipelinePlan& plan);
   void addFragmentStage();
@@ -76,6 +77,8 @@ class RewrittenGraphics : public RewrittenPipeline {
   Info info_;
   ChainCopy chain_;
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
+  VkPipelineDynamicStateCreateInfo dynamic_{};
+  std::vector<VkDynamicState> dynamicStates_;
   std::vector<VkPipelineCreationFeedback> feedback_;
   std::span<VkPipelineCreationFeedback> applicationFeedback_;
   std::optional<FedVertexInput> vertexInput_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "layer/stages/patch_features.h"
 #include "layer/stages/record/command.h"
 #include "layer/vulkan/chain.h"
 
@@ -33,10 +34,15 @@ bool hidesExtension(std::string_view name) {
 void advertise(const Capabilities& capabilities, VkPhysicalDeviceFeatures& features) {
   if (!capabilities.holdsPasses()) return;
   features.pipelineStatisticsQuery = VK_FALSE;
-  if (!capabilities.emulates(kGeometryShader)) return;
-  features.geometryShader = VK_TRUE;
-  // Otherwise it is for the driver's own tessellation to say.
-  if (!features.tessellationShader) features.shaderTessellationAndGeometryPointSize = VK_TRUE;
+  const bool geometry = capabilities.emulates(kGeometryShader);
+  const bool tessellation = capabilities.emulates(kTessellationShader);
+  if (!geometry && !tessellation) return;
+  features.geometryShader |= geometry;
+  features.tessellationShader |= tessellation;
+  // Where the driver keeps a stage, it is for the driver to say.
+  if (features.geometryShader == geometry && features.tessellationShader == tessellation) {
+    features.shaderTessellationAndGeometryPointSize = VK_TRUE;
+  }
 }
 
 void advertiseChained(const Capabilities& capabilities, VkPhysicalDeviceFeatures2& features) {
@@ -55,16 +61,33 @@ void advertiseChained(const Capabilities& capabilities, VkPhysicalDeviceFeatures
   withoutProtection(version);
   withoutProtection(findInOutputChain<VkPhysicalDeviceProtectedMemoryFeatures>(
       features.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROTECTED_MEMORY_FEATURES));
+  if (!capabilities.emulates(kTessellationShader)) return;
+  forEachPatchFeature(
+      [&]<typename T>(const char* extension, VkStructureType type, VkBool32 T::*bit) {
+        T* found = findInOutputChain<T>(features.pNext, type);
+        if (found && capabilities.driver().hasExtension(extension)) found->*bit = VK_TRUE;
+      });
 }
 
 // Vulkan's least, but for as many varyings as the raster shader can hand on.
 void advertise(const Capabilities& capabilities, VkPhysicalDeviceLimits& limits) {
-  if (!capabilities.emulates(kGeometryShader)) return;
-  limits.maxGeometryShaderInvocations = 32;
-  limits.maxGeometryInputComponents = limits.maxVertexOutputComponents;
-  limits.maxGeometryOutputComponents = limits.maxVertexOutputComponents;
-  limits.maxGeometryOutputVertices = 256;
-  limits.maxGeometryTotalOutputComponents = 1024;
+  const uint32_t varyings = limits.maxVertexOutputComponents;
+  if (capabilities.emulates(kGeometryShader)) {
+    limits.maxGeometryShaderInvocations = 32;
+    limits.maxGeometryInputComponents = limits.maxGeometryOutputComponents = varyings;
+    limits.maxGeometryOutputVertices = 256;
+    limits.maxGeometryTotalOutputComponents = 1024;
+  }
+  if (capabilities.emulates(kTessellationShader)) {
+    limits.maxTessellationGenerationLevel = 64;
+    limits.maxTessellationPatchSize = 32;
+    limits.maxTessellationControlPerVertexInputComponents = varyings;
+    limits.maxTessellationControlPerVertexOutputComponents = varyings;
+    limits.maxTessellationControlPerPatchOutputComponents = 120;
+    limits.maxTessellationControlTotalOutputComponents = 4096;
+    limits.maxTessellationEvaluationInputComponents = varyings;
+    limits.maxTessellationEvaluationOutputComponents = varyings;
+  }
 }
 
 }  // namespace underpass::layer::stages

@@ -18,6 +18,7 @@ const uint kGroupSize = 64;
 const uint kGroupsPerRow = 1024;
 // An invocation of the busiest fixed kernels does this many elements, and reads their job once.
 const uint kBatch = 8;
+const uint kTessellatorBatch = 32;
 const uint kScanGroupSize = 256;
 // Lavapipe ends a shader's loops after 65,535 turns in all, and one group makes each scan.
 const uint kMaxScanned = 1 << 22;
@@ -248,8 +249,12 @@ struct State {
   Grid grids[kGridCount];
 };
 
-// The heap starts with a slot for what is taken and missing, and one for the capture offsets. The
-// jobs' states follow.
+// The heap starts with a slot of these counters, and one for the capture offsets. The jobs' states
+// follow.
+const uint kTakenAtBottom = 0;
+const uint kTakenAtTop = 1;
+const uint kTakenInAll = 2;
+const uint kMissingPages = 3;
 const uint kHeapHeaderWords = 8;
 
 // In memory that the host sees.

@@ -78,7 +78,7 @@ SUITES = {
         shader_text=r"^\[geometry shader|GL_QUAD|gl_PrimitiveID|_ADJACENCY",
         # The others only compile and link, and Zink makes no pipeline for them.
         also_text=r"^\s*draw ",
-        # The driver's own tessellation cannot feed an emulated geometry shader.
+        # The tessellation suite has these.
         except_text=r"^\[tessellation",
         program_line=(
             r"(?i)^(?!.*(?:pipeline_statistics|tessellation_shader))"
@@ -90,6 +90,16 @@ SUITES = {
         layer_opengl=("4.5", "4.6"),
         rewrite="rewrote geometry shader",
         probe=Test(("tests/spec/glsl-1.50/execution/geometry-basic.shader_test",)),
+    ),
+    "tessellation": Suite(
+        hidden=("geometry", "tessellation"),
+        emulated=("geometry_shader", "tessellation_shader"),
+        shader_text=r"^\[tessellation",
+        also_text=r"^\s*draw ",
+        program_line=r"(?i)^(?!.*pipeline_statistics).*tessellation",
+        min_passed=2000,
+        layer_opengl=("4.5", "4.6"),
+        rewrite="rewrote tessellation",
     ),
 }
 

@@ -10,21 +10,23 @@ set(piglit ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/piglit)
 set(piglit_options --build ${PROJECT_BINARY_DIR} --mesa-prefix ${mesa_prefix})
 add_test(NAME apps.piglit_clip COMMAND ${piglit} compare --suite clip ${piglit_options})
 add_test(NAME apps.piglit_vertex_id COMMAND ${piglit} compare --suite vertex-id ${piglit_options})
-add_test(NAME apps.piglit_geometry
-  COMMAND ${piglit} compare --suite geometry --list ${CMAKE_CURRENT_SOURCE_DIR}/piglit_geometry.txt
-    --validate ${piglit_options})
+foreach(suite geometry tessellation)
+  add_test(NAME apps.piglit_${suite} COMMAND ${piglit} compare --suite ${suite}
+    --list ${CMAKE_CURRENT_SOURCE_DIR}/piglit_${suite}.txt --validate ${piglit_options})
+endforeach()
 add_test(NAME apps.zink_round_trip
   COMMAND ${piglit} corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus --suite clip ${piglit_options})
 # These keep every core busy.
-set_tests_properties(apps.piglit_clip apps.piglit_vertex_id apps.piglit_geometry apps.zink_round_trip
-  PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
+set_tests_properties(apps.piglit_clip apps.piglit_vertex_id apps.piglit_geometry
+  apps.piglit_tessellation apps.zink_round_trip PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 
 # The demos fail by themselves if the layer rewrote nothing.
-add_test(NAME apps.demo COMMAND underpass_cutaway --output demo.png --max-percent 0.02)
-add_test(NAME apps.fur COMMAND underpass_fur --output fur.png --max-percent 0.1)
-add_test(NAME apps.fur_swiftshader
-  COMMAND underpass_fur --output fur_swiftshader.png --driver ${SWIFTSHADER_MANIFEST}
-    --max-percent 1)
+add_test(NAME apps.cutaway COMMAND underpass_cutaway --max-percent 0.02)
+add_test(NAME apps.fur COMMAND underpass_fur --max-percent 0.1)
+# Vulkan leaves the inner triangles open, so a displaced surface differs a little.
+add_test(NAME apps.terrain COMMAND underpass_terrain --max-percent 0.5)
+add_test(NAME apps.gallery_swiftshader
+  COMMAND underpass_gallery --driver ${SWIFTSHADER_MANIFEST} --max-percent 1)
 
 add_test(NAME apps.vkcube
   COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/vkcube_test.py
@@ -34,6 +36,7 @@ add_test(NAME apps.sweep
   COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/sweep_test.py
     $<TARGET_FILE:underpass_sweep> ${UNDERPASS_MANIFEST_DIR} ${PROJECT_BINARY_DIR}/test_driver)
 
-set_tests_properties(apps.demo apps.fur apps.fur_swiftshader apps.vkcube apps.sweep
+set_tests_properties(
+  apps.cutaway apps.fur apps.terrain apps.gallery_swiftshader apps.vkcube apps.sweep
   PROPERTIES TIMEOUT 300 ENVIRONMENT
   "VK_DRIVER_FILES=${LAVAPIPE_MANIFEST};VK_LAYER_PATH=${UNDERPASS_MANIFEST_DIR}")

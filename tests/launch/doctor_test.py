@@ -35,6 +35,7 @@ class Doctor(LaunchTest):
         self.assertRegex(output, "clip_distance +native")
         self.assertRegex(output, "draw_parameters +emulated: the driver lacks it")
         self.assertRegex(output, "geometry_shader +emulated: the driver lacks it")
+        self.assertRegex(output, "tessellation_shader +emulated: the driver lacks it")
 
     def test_says_why_a_stage_cannot_be_emulated(self):
         features, _ = self.gpu(**OVER_TEST_DRIVER, UNDERPASS_TEST_HIDE="geometry,device_addresses")

@@ -58,6 +58,9 @@ VkDevice createForStages(const Instance& instance, bool robust) {
   VkPhysicalDeviceVertexInputDynamicStateFeaturesEXT vertexInput{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT};
   link(VK_EXT_VERTEX_INPUT_DYNAMIC_STATE_EXTENSION_NAME, vertexInput);
+  VkPhysicalDeviceExtendedDynamicState2FeaturesEXT controlPoints{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT};
+  link(VK_EXT_EXTENDED_DYNAMIC_STATE_2_EXTENSION_NAME, controlPoints);
   VkPhysicalDeviceExtendedDynamicState3FeaturesEXT dynamic{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT};
   link(VK_EXT_EXTENDED_DYNAMIC_STATE_3_EXTENSION_NAME, dynamic);

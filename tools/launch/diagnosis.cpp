@@ -55,10 +55,6 @@ GpuReport reportGpu(const GpuView& bare, const GpuView* layered, const layer::Se
     report.features.push_back(reportFeature(feature, bare, layered, settings));
   }
   report.features.push_back(reportPlanes(layered));
-  report.features.push_back(
-      bare.tessellationShaders
-          ? FeatureReport{"tessellation_shader", kNative}
-          : FeatureReport{"tessellation_shader", kNotAvailable, "Underpass does not emulate it"});
   if (!layered) return report;
   std::ranges::set_difference(bare.extensions, layered->extensions,
                               std::back_inserter(report.hidden));

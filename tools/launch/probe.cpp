@@ -52,6 +52,7 @@ GpuView viewOf(VkPhysicalDevice gpu) {
       draw.shaderDrawParameters ||
       view.extensions.contains(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME);
   view.features[layer::kGeometryShader] = all.features.geometryShader;
+  view.features[layer::kTessellationShader] = all.features.tessellationShader;
   std::vector<VkQueueFamilyProperties> families;
   fetchAll(families, [&](uint32_t* count, VkQueueFamilyProperties* out) {
     vkGetPhysicalDeviceQueueFamilyProperties(gpu, count, out);
@@ -62,7 +63,6 @@ GpuView viewOf(VkPhysicalDevice gpu) {
       newer.bufferDeviceAddress ||
           view.extensions.contains(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME),
       view.extensions.contains(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME));
-  view.tessellationShaders = all.features.tessellationShader;
   view.drawIndirectCount = newer.drawIndirectCount;
 
   if (version >= VK_API_VERSION_1_2) {

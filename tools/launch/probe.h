@@ -15,7 +15,6 @@ struct GpuView {
   std::string apiVersion;
   layer::PerFeature<bool> features{};
   std::string_view lacksForStages;  // Empty if they can be emulated.
-  bool tessellationShaders = false;
   bool drawIndirectCount = false;
   std::set<std::string> extensions;
 };

@@ -34,6 +34,7 @@ void prepareControl(uint patches) {
 }
 
 void planDraws() {
+  topIsLive = true;
   const bool leads = gl_LocalInvocationIndex == 0;
   const uint draws = countDraws();
   const uint table = leads ? allocate(draws * kDrawWords) : 0;

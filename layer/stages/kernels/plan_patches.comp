@@ -14,7 +14,7 @@ void main() {
   const uint primitives = scanCounts(work.patchCounts + count + 1, count);
   if (gl_LocalInvocationIndex == 0 && primitives > 0) {
     const Stream stream = makeStream(kTessellated, vertices, primitives, programHas(kEmits));
-    sizeGrid(kTessellatorGrid, max(vertices, primitives), kGroupSize);
+    sizeGrid(kTessellatorGrid, max(vertices, primitives), kGroupSize * kTessellatorBatch);
     sizeGrid(kEvaluationGrid, vertices, kGroupSize);
     prepareGeometry(stream);
   }

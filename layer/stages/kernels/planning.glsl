@@ -18,22 +18,32 @@ void requireAtMost(uint count, uint limit) {
   ReportAt(job.report).it.isTooLarge = 1;
 }
 
+// What only control shaders read lies at the top of the heap. Once they have run, it is free for
+// the bottom to grow into.
+bool topIsLive = false;
+
 // In words, aligned to a slot.
-uint allocate(uint size) {
+uint allocateAt(uint end, uint size) {
   if (failed) return 0;
   size = plus(size, 3) & ~3U;
   const uint room = job.heapWords - job.reservedWords;
-  uint taken = atomicAdd(words[0], 0);
+  const uint counter = topIsLive ? kTakenInAll : kTakenAtBottom;
+  uint taken = atomicAdd(words[counter], 0);
   while (size <= room - taken) {
-    const uint seen = atomicCompSwap(words[0], taken, taken + size);
-    if (seen == taken) return job.reservedWords + taken;
+    const uint seen = atomicCompSwap(words[counter], taken, taken + size);
+    if (seen == taken) {
+      if (topIsLive) taken = atomicAdd(words[end], size);
+      return end == kTakenAtTop ? job.heapWords - taken - size : job.reservedWords + taken;
+    }
     taken = seen;
   }
   failed = true;
   const uint pages = size / 1024 + 1;
-  atomicMax(ReportAt(job.report).it.missingPages, atomicAdd(words[1], pages) + pages);
+  atomicMax(ReportAt(job.report).it.missingPages, atomicAdd(words[kMissingPages], pages) + pages);
   return 0;
 }
+
+uint allocate(uint size) { return allocateAt(kTakenAtBottom, size); }
 
 void sizeGrid(uint grid, uint count, uint perGroup) {
   if (!failed) work.grids[grid] = gridOf(count, perGroup);
@@ -42,8 +52,9 @@ void sizeGrid(uint grid, uint count, uint perGroup) {
 Stream makeStream(uint which, uint vertices, uint primitives, bool hasIds) {
   requireAtMost(vertices, kMaxVertices);
   Stream stream = Stream(0, vertices, 0, 0, primitives);
-  stream.firstSlot = allocate(times(vertices, 4 * job.program.slots[which])) / 4;
-  stream.indices = allocate(times(primitives, job.program.corners[which]));
+  const uint end = which == kAssembled && programHas(kTessellates) ? kTakenAtTop : kTakenAtBottom;
+  stream.firstSlot = allocateAt(end, times(vertices, 4 * job.program.slots[which])) / 4;
+  stream.indices = allocateAt(end, times(primitives, job.program.corners[which]));
   if (hasIds) stream.ids = allocate(primitives);
   work.streams[which] = stream;
   return stream;

@@ -180,7 +180,8 @@ bool CommandBuffer::isForDriver(const Command& command) const {
   switch (command.id) {
     case cmd::SetPrimitiveTopology::kId:
       return isNative(command.as<cmd::SetPrimitiveTopology>().primitiveTopology, target);
-    case cmd::SetPatchControlPointsEXT::kId: return !target.emulateTessellation;
+    case cmd::SetPatchControlPointsEXT::kId:
+    case cmd::SetTessellationDomainOriginEXT::kId: return !target.emulateTessellation;
     default: return true;
   }
 }

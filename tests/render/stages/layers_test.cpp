@@ -8,7 +8,7 @@ namespace {
 using Layers = StageTest;
 UNDERPASS_ON_ALL(Layers);
 using Viewports = StageTest;
-UNDERPASS_ON(Viewports, Platform::Lavapipe);
+UNDERPASS_ON(Viewports, Platform::OwnTessellation);
 
 constexpr uint32_t kLayers = 3;
 

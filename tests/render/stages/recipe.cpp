@@ -59,21 +59,25 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
   Objects modules(objects.owner());
   const VkSpecializationMapEntry entry{0, 0, sizeof(recipe.constant)};
   const VkSpecializationInfo specialization{1, &entry, entry.size, &recipe.constant};
-  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  std::map<Stage, Spirv> code;
   const auto add = [&](Stage stage, const std::string& source) {
-    if (source.empty()) return;
-    stages.push_back(
-        {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-         .stage = stageBit(stage),
-         .module = modules.module(compileGlsl(stage, kPrelude + source, {recipe.spirvMinor})),
-         .pName = "main",
-         .pSpecializationInfo = &specialization});
+    if (!source.empty()) code[stage] = compileGlsl(stage, kPrelude + source, {recipe.spirvMinor});
   };
   add(Stage::Vertex, recipe.vertex);
   add(Stage::TessControl, recipe.control);
   add(Stage::TessEval, recipe.evaluation);
   add(Stage::Geometry, recipe.geometry);
   add(Stage::Fragment, recipe.fragment);
+  if (recipe.edit) recipe.edit(code);
+  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  stages.reserve(code.size());
+  for (const auto& [stage, words] : code) {
+    stages.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                      .stage = stageBit(stage),
+                      .module = modules.module(words),
+                      .pName = "main",
+                      .pSpecializationInfo = &specialization});
+  }
 
   const VkPipelineVertexInputDivisorStateCreateInfoEXT divisors{
       VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO_EXT, nullptr,
@@ -87,10 +91,15 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
       .pVertexAttributeDescriptions = recipe.attributes.data()};
   const VkPipelineInputAssemblyStateCreateInfo assembly{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology = recipe.topology,
+      .topology = recipe.control.empty() ? recipe.topology : VK_PRIMITIVE_TOPOLOGY_PATCH_LIST,
       .primitiveRestartEnable = recipe.restart};
+  const VkPipelineTessellationDomainOriginStateCreateInfo origin{
+      VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_DOMAIN_ORIGIN_STATE_CREATE_INFO, nullptr,
+      VK_TESSELLATION_DOMAIN_ORIGIN_LOWER_LEFT};
   const VkPipelineTessellationStateCreateInfo tessellation{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+      .pNext = recipe.lowerLeftOrigin ? &origin : nullptr,
+      .patchControlPoints = recipe.patchSize};
   const std::vector<VkViewport> viewports(recipe.viewports, {0, 0, kWidth, kHeight, 0, 1});
   const std::vector<VkRect2D> scissors(recipe.viewports, {{}, {kWidth, kHeight}});
   const VkPipelineViewportStateCreateInfo viewport{
@@ -106,6 +115,7 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
       .pNext = recipe.lastVertexProvokes ? &provoking : nullptr,
       .rasterizerDiscardEnable = recipe.fragment.empty(),
+      .cullMode = recipe.cull,
       .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo multisample{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,

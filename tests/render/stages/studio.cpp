@@ -404,13 +404,15 @@ void expectSameOutcome(const Outcome& expected, const Outcome& actual) {
 }
 
 void PrintTo(Platform platform, std::ostream* out) {
-  constexpr const char* kNames[] = {"Lavapipe", "PoorLavapipe", "SwiftShader"};
+  constexpr const char* kNames[] = {"OwnTessellation", "OwnGeometry", "PoorLavapipe",
+                                    "SwiftShader"};
   *out << kNames[static_cast<int>(platform)];
 }
 
 Stack stackOf(Platform platform) {
-  constexpr const char* kHidden[] = {"geometry",
-                                     "geometry,layer_output,clip_distance,cull_distance", ""};
+  constexpr const char* kHidden[] = {
+      "geometry", "tessellation", "geometry,tessellation,layer_output,clip_distance,cull_distance",
+      ""};
   return {.driver = platform == Platform::SwiftShader ? Driver::SwiftShader : Driver::Lavapipe,
           .hide = kHidden[static_cast<int>(platform)],
           .synchronizationValidation = true,

@@ -5,6 +5,7 @@
 
 #include "tests/support/device.h"
 #include "tests/support/scene.h"
+#include "tests/support/shader_tools.h"
 
 namespace underpass::test {
 
@@ -32,7 +33,10 @@ struct Recipe {
   std::string evaluation;
   std::string geometry;
   std::string fragment = kFlatFragment;  // Empty to discard everything before the rasterizer.
-  VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;  // Patches have three points.
+  VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;  // Unless it tessellates.
+  uint32_t patchSize = 3;
+  bool lowerLeftOrigin = false;
+  VkCullModeFlags cull = VK_CULL_MODE_NONE;
   bool restart = false;
   bool lastVertexProvokes = false;
   std::vector<VkDynamicState> dynamic;
@@ -44,8 +48,9 @@ struct Recipe {
   uint32_t subpass = 0;
   uint32_t constant = 0;  // Specialization constant 0 of every stage.
   int spirvMinor = 0;
-  VkPipelineLayout layout{};  // In place of the studio's.
-  bool libraries = false;     // Whether it is linked from four.
+  VkPipelineLayout layout{};                          // In place of the studio's.
+  bool libraries = false;                             // Whether it is linked from four.
+  std::function<void(std::map<Stage, Spirv>&)> edit;  // For what GLSL cannot say.
 };
 
 struct Canvas {
@@ -152,7 +157,8 @@ void expectSameOutcome(const Outcome& expected, const Outcome& actual);
 // Runs natively. Fails the test if a band or a buffer is left untouched.
 Outcome performNatively(const Script& script, const Canvas& canvas = {}, bool robust = false);
 
-enum class Platform : uint8_t { Lavapipe, PoorLavapipe, SwiftShader };
+// Lavapipe without geometry shaders, without tessellation, and without both and more.
+enum class Platform : uint8_t { OwnTessellation, OwnGeometry, PoorLavapipe, SwiftShader };
 void PrintTo(Platform platform, std::ostream* out);
 Stack stackOf(Platform platform);
 
@@ -166,8 +172,9 @@ class StageTest : public testing::TestWithParam<Platform> {
 
 #define UNDERPASS_ON(suite, ...) \
   INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(__VA_ARGS__), testing::PrintToStringParamName())
-#define UNDERPASS_ON_LAVAPIPE(suite) UNDERPASS_ON(suite, Platform::Lavapipe, Platform::PoorLavapipe)
+#define UNDERPASS_ON_LAVAPIPE(suite) \
+  UNDERPASS_ON(suite, Platform::OwnTessellation, Platform::PoorLavapipe)
 #define UNDERPASS_ON_ALL(suite) \
-  UNDERPASS_ON(suite, Platform::Lavapipe, Platform::PoorLavapipe, Platform::SwiftShader)
+  UNDERPASS_ON(suite, Platform::OwnTessellation, Platform::PoorLavapipe, Platform::SwiftShader)
 
 }  // namespace underpass::test

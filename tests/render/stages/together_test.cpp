@@ -204,7 +204,7 @@ TEST(ForcedGeometry, TakesThePlaceOfTheDriversOwn) {
     s.draw(20);
     s.endPass();
   };
-  Stack forced = stackOf(Platform::Lavapipe);
+  Stack forced = stackOf(Platform::OwnTessellation);
   forced.hide = "";
   forced.emulate = "geometry_shader";
   expectSameOutcome(performNatively(script), perform(forced, script));

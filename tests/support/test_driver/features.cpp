@@ -77,6 +77,14 @@ constexpr PromotedFeature kPromotedFeatures[] = {
               &VkPhysicalDeviceVulkan11Features::multiviewTessellationShader>::find,
       InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES,
               &VkPhysicalDeviceMultiviewFeatures::multiviewTessellationShader>::find}},
+    {"the dynamic state of patches",
+     &Hidden::tessellation,
+     {InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_2_FEATURES_EXT,
+              &VkPhysicalDeviceExtendedDynamicState2FeaturesEXT::
+                  extendedDynamicState2PatchControlPoints>::find,
+      InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT,
+              &VkPhysicalDeviceExtendedDynamicState3FeaturesEXT::
+                  extendedDynamicState3TessellationDomainOrigin>::find}},
     {VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME,
      &Hidden::layerOutput,
      {InChain<VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,

@@ -1,0 +1,226 @@
+// What tessellation shaders declare, read and write.
+
+#include <regex>
+
+#include "tests/render/stages/patches.h"
+
+namespace underpass::test {
+namespace {
+
+using PatchData = StageTest;
+UNDERPASS_WITHOUT_TESSELLATION(PatchData);
+using WidePatchData = StageTest;
+UNDERPASS_ON_LAVAPIPE_WITHOUT_TESSELLATION(WidePatchData);
+
+TEST_P(PatchData, WindingsAndOrigins) {
+  compare([](Studio& s) {
+    s.beginPass();
+    for (const std::string domain : {"triangles", "quads"}) {
+      for (const bool clockwise : {false, true}) {
+        for (const bool lowerLeft : {false, true}) {
+          Recipe recipe = tiles(domain + (clockwise ? ", cw" : ", ccw"), "1 + gl_PrimitiveID");
+          recipe.lowerLeftOrigin = lowerLeft;
+          recipe.cull = VK_CULL_MODE_BACK_BIT;
+          s.use(recipe);
+          s.band(domain + (clockwise ? ", cw" : ", ccw") + (lowerLeft ? ", lower left" : ""),
+                 clockwise != lowerLeft);
+          s.draw(18);
+        }
+      }
+    }
+    s.endPass();
+  });
+}
+
+TEST_P(PatchData, LevelsFromDiscardedToTheHighest) {
+  compare([](Studio& s) {
+    s.beginPass();
+    for (const std::string modes : {"triangles, fractional_odd_spacing", "quads, equal_spacing",
+                                    "quads, fractional_even_spacing"}) {
+      s.use(tiles(modes, "gl_PrimitiveID % 5 == 3 ? 0 : exp2(gl_PrimitiveID / 2.4)"));
+      s.band(modes);
+      s.draw(48);
+    }
+    s.use(tiles("quads", "-1"));
+    s.band("all are discarded", true);
+    s.draw(48);
+    s.endPass();
+  });
+}
+
+TEST_P(PatchData, LinesAndPoints) {
+  compare([](Studio& s) {
+    s.beginPass();
+    for (const std::string modes : {"isolines", "isolines, point_mode", "quads, point_mode"}) {
+      Recipe recipe = tiles(modes, "2");
+      recipe.evaluation = evaluationShader(modes, R"(
+        void main() {
+          tile(vec4(gl_TessCoord.xy, gl_PrimitiveID, 1));
+          gl_Position = at(vec2(16 * gl_PrimitiveID + 2, 2) + gl_TessCoord.xy * vec2(8, 4) +
+                           vec2(0, )" + std::string(modes == "isolines" ? "0.5" : "0") +
+                                                      R"());
+          gl_PointSize = 2;
+        })");
+      s.use(recipe);
+      s.band(modes);
+      s.draw(12);
+    }
+    s.endPass();
+  });
+}
+
+// As HLSL has them, and with the patch's size in the evaluation shader.
+TEST_P(PatchData, ModesInTheOtherShader) {
+  Recipe usual = tiles("triangles, cw, fractional_odd_spacing");
+  usual.cull = VK_CULL_MODE_FRONT_BIT;
+  Recipe swapped = usual;
+  swapped.edit = [](std::map<Stage, Spirv>& code) {
+    const std::regex modes("(OpExecutionMode.*\n)+");
+    const std::string control = disassemble(code[Stage::TessControl]);
+    const std::string evaluation = disassemble(code[Stage::TessEval]);
+    const auto withModesOf = [&](const std::string& text, const std::string& other) {
+      std::smatch found;
+      EXPECT_TRUE(std::regex_search(other, found, modes));
+      return assemble(std::regex_replace(text, modes, found.str()));
+    };
+    code[Stage::TessControl] = withModesOf(control, evaluation);
+    code[Stage::TessEval] = withModesOf(evaluation, control);
+  };
+  expectSameOutcome(performNatively(drawingPatches(usual)),
+                    perform(stack(), drawingPatches(swapped)));
+}
+
+TEST_P(PatchData, PatchesOfOneToThirtyTwoVertices) {
+  compare([](Studio& s) {
+    s.beginPass();
+    for (const auto& [given, made] : {std::pair{1u, 32u}, {32u, 1u}, {7u, 5u}, {32u, 32u}}) {
+      s.use({.control = controlShader(made, R"(
+               layout(location = 0) out vec4 points[];
+               void main() {
+                 setLevels(2);
+                 points[gl_InvocationID] =
+                     colors[gl_PatchVerticesIn - 1 - gl_InvocationID % gl_PatchVerticesIn];
+               })"),
+             .evaluation = evaluationShader("quads", R"(
+               layout(location = 0) in vec4 points[];
+               void main() {
+                 vec4 sum = vec4(0, gl_PatchVerticesIn, 0, 1);
+                 for (int i = 0; i < gl_PatchVerticesIn; ++i) sum.rb += points[i].rb * (i + 1);
+                 tile(sum);
+               })"),
+             .patchSize = given});
+      s.band(std::to_string(given) + " to " + std::to_string(made));
+      s.draw(6 * given + given / 2);
+    }
+    s.endPass();
+  });
+}
+
+TEST_P(PatchData, EveryShapeIndexedDynamically) {
+  const std::string data = R"(
+    struct Pair { ivec2 whole; float parts[2]; };
+    layout(location = 0) patch WAY Pair pair;
+    layout(location = 3) patch WAY mat2x3 matrix;
+    layout(location = 5) WAY Point { vec3 near; uint list[3]; } points[];
+    layout(location = 9, component = 0) WAY float low[];
+    layout(location = 9, component = 2) WAY vec2 high[];)";
+  const auto declared = [&](const char* way) {
+    return std::regex_replace(data, std::regex("WAY"), way);
+  };
+  compare(drawingPatches({.control = controlShader(3, declared("out") + R"(
+         void main() {
+           int own = gl_InvocationID;
+           setLevels(2.5 + gl_PrimitiveID);
+           gl_out[gl_InvocationID].gl_Position = gl_in[2 - own].gl_Position;
+           gl_out[gl_InvocationID].gl_PointSize = gl_in[own].gl_PointSize + own;
+           points[gl_InvocationID].near = colors[own].rgb;
+           for (int i = 0; i < 3; ++i) points[gl_InvocationID].list[(i + own) % 3] = 7 * i + own;
+           low[gl_InvocationID] = own;
+           high[gl_InvocationID] = vec2(3, 5) * own;
+           if (own < 2) pair.parts[own] = colors[own].b;
+           if (own == 2) pair.whole = ivec2(-gl_PrimitiveID, 9);
+           if (own < 2) matrix[own] = colors[own].brg;
+         })"),
+                          .evaluation = evaluationShader("quads", declared("in") + R"(
+         void main() {
+           int i = gl_PrimitiveID % 3, j = gl_PrimitiveID / 3 % 2;
+           tile(vec4(pair.parts[j] + pair.whole[j] + matrix[j][i] + gl_TessLevelOuter[i],
+                     points[i].near[j] + 32 * points[j].list[i] + gl_TessLevelInner[j],
+                     low[i] + 4 * high[i][j] + 64 * gl_in[i].gl_Position.x + gl_in[i].gl_PointSize,
+                     1));
+         })")},
+                         12));
+}
+
+TEST_P(WidePatchData, Doubles) {
+  compare(drawingPatches({.control = controlShader(3, R"(
+                            layout(location = 0) out dvec3 wide[];
+                            layout(location = 2) patch out double tiny;
+                            void main() {
+                              setLevels(2);
+                              wide[gl_InvocationID] = dvec3(colors[gl_InvocationID].rgb) + 1e12lf;
+                              tiny = 1e12lf - 0.25lf;
+                            })"),
+                          .evaluation = evaluationShader("quads", R"(
+                            layout(location = 0) in dvec3 wide[];
+                            layout(location = 2) patch in double tiny;
+                            void main() { tile(vec4(wide[gl_PrimitiveID % 3] - tiny, 1)); })")}));
+}
+
+// The sum of 32 vertices, by halves: each step reads what other invocations have just written.
+TEST_P(PatchData, BarriersOrderOutputs) {
+  std::string steps;
+  for (int half = 16; half > 0; half /= 2) {
+    steps += "barrier(); add(" + std::to_string(half) + ");";
+  }
+  Recipe recipe = tiles();
+  recipe.patchSize = 32;
+  const Outcome reference = performNatively(drawingPatches(recipe, 8));
+  recipe.control = controlShader(32, R"(
+    layout(location = 0) patch out vec4 sum;
+    layout(location = 1) out vec3 partial[];
+    void add(int away) {
+      if (gl_InvocationID < away) partial[gl_InvocationID] += partial[gl_InvocationID + away];
+    }
+    void main() {
+      partial[gl_InvocationID] = colors[gl_InvocationID].rgb * (gl_InvocationID + 1);)" +
+                                         steps + R"(
+      barrier();
+      if (gl_InvocationID == 31) sum = vec4(partial[0] + vec3(0, 32, 0), 1);
+      if (gl_InvocationID == 20) setLevels(3);
+    })");
+  expectSameOutcome(reference, perform(stack(), drawingPatches(recipe, 8)));
+}
+
+// Vulkan allows more runs, so the counts are spelled out.
+TEST_P(PatchData, SideEffectsHappenOnce) {
+  const Outcome outcome = perform(stack(), [](Studio& s) {
+    s.freshStores(6);
+    drawingPatches({.control = controlShader(5, R"(
+                      void main() {
+                        setLevels(gl_PrimitiveID);
+                        atomicAdd(stores[0], 1);
+                      })"),
+                    .evaluation = evaluationShader("quads", R"(
+                      void main() {
+                        tile(vec4(1));
+                        atomicAdd(stores[1 + gl_PrimitiveID], 1);
+                      })")})(s);
+  });
+  EXPECT_EQ(outcome.buffers.at(0), (std::vector<uint32_t>{25, 0, 4, 9, 16, 25}));
+}
+
+TEST_P(PatchData, PrimitiveIdReachesTheFragmentShader) {
+  Recipe direct = tiles();
+  direct.fragment = R"(
+    layout(location = 0) out vec4 result;
+    void main() { result = vec4(gl_PrimitiveID, 0, 0, 1); })";
+  Recipe spelledOut = tiles();
+  spelledOut.evaluation =
+      evaluationShader("quads", "void main() { tile(vec4(gl_PrimitiveID, 0, 0, 1)); }");
+  expectSameOutcome(performNatively(drawingPatches(spelledOut)),
+                    perform(stack(), drawingPatches(direct)));
+}
+
+}  // namespace
+}  // namespace underpass::test
