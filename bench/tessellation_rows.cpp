@@ -26,7 +26,9 @@ struct Terrain {
   Frame frame() const {
     Frame frame{.program = MeshPipeline::quadProgram(kPlainVertex, kGroundControl,
                                                      kGroundEvaluation, kTintedFragment),
-                .uniforms = bytesOf(level)};
+                .uniforms = bytesOf(level),
+                // Lavapipe 22.3's own stage stops at 65,535 vertices in a draw.
+                .draws = 2};
     frame.mesh.addPatches(patchesPerSide, [](float u, float v) {
       return Vertex{{2 * u - 1, 2 * v - 1, 0}};
     });

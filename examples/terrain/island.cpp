@@ -34,7 +34,11 @@ Image drawIsland(VkPhysicalDevice gpu, uint32_t size, Route) {
       mesh, bytesOf(float(size)));
   target.draw(kBackground, [&](VkCommandBuffer commands) {
     pipeline.bind(commands);
-    pipeline.draw(commands, ground, bytesOf(float{kPatchesPerUnit}));
+    // Row by row, since lavapipe 22.3's own stage stops at 65,535 vertices in a draw.
+    const uint32_t row = ground.count / (2 * kPatchesPerUnit);
+    for (uint32_t first = 0; first < ground.count; first += row) {
+      pipeline.draw(commands, {ground.first + first, row}, bytesOf(float{kPatchesPerUnit}));
+    }
   });
   return target.read();
 }

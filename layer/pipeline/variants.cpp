@@ -25,12 +25,15 @@ void RewrittenGraphics::notePossibleNeeds(const Info& whole, const PipelinePlan&
   possibleNeeds_ = {.streams = device_.target.emulateGeometry && !fixed_.topology &&
                                !plan.lowered.streams && !tessellates &&
                                plan.description.state.raster.primitive != passes::Primitive::Points,
-                    .outlines = plan.lowered.variesWithPolygonMode};
+                    .outlines = plan.lowered.variesWithPolygonMode,
+                    .layers = !device_.target.writesLayers && !plan.lowered.streams &&
+                              std::ranges::count(shaders, spv::ExecutionModelGeometry,
+                                                 &passes::Shader::stage) > 0};
 }
 
 VkResult RewrittenGraphics::prepareStreams(const PipelinePlan& plan) {
   notePossibleNeeds(info_, plan);
-  if ((possibleNeeds_.streams || possibleNeeds_.outlines) && !library_ && !isVariant_) {
+  if (possibleNeeds_.any() && !library_ && !isVariant_) {
     // Its modules have been found once already, so this cannot fail.
     const std::shared_ptr<const LibraryState> state = keepState(device_, original_);
     library_ = std::make_shared<Library>(Library{{state, state, state, state}, state});
@@ -61,7 +64,7 @@ VkResult RewrittenGraphics::prepareStreams(const PipelinePlan& plan) {
 }
 
 void RewrittenGraphics::hold(VkPipeline created) const {
-  const bool varies = possibleNeeds_.streams || possibleNeeds_.outlines;
+  const bool varies = possibleNeeds_.any();
   if (!streamed_ && !varies) return;
   auto compile = [&device = device_, source = varies ? library_ : nullptr](stages::Needs needs) {
     return compileVariant(device, *source, needs);

@@ -80,8 +80,9 @@ void Heaps::report() {
     }
     if (std::atomic_ref(seen.isTooLarge).load() && !std::exchange(heap->metLargeDraw, true)) {
       errors.push_back("a draw was dropped: one that runs in compute can have " +
-                       std::to_string(kMaxVertices) + " vertices in a stage, and " +
-                       std::to_string(kMaxScanned) + " patches, indices with restart, or " +
+                       std::to_string(kMaxVertices) + " vertices in a stage, " +
+                       std::to_string(kMaxPatches) + " patches, and " +
+                       std::to_string(kMaxScanned) + " indices with restart or " +
                        "primitives whose output must be counted");
     }
   }

@@ -116,9 +116,14 @@ HeldPipeline::HeldPipeline(const Stages& stages, Variant own, const DrawState& f
   variants_[0] = std::move(own);
 }
 
-Needs HeldPipeline::needsOf(const DrawState& dynamic) const {
+bool HeldPipeline::maySortLayers() const {
+  return own().streamed ? own().streamed->plan.sortsLayers : possible_.layers && possible_.outlines;
+}
+
+Needs HeldPipeline::needsOf(const DrawState& dynamic, bool passSortsLayers) const {
   const VkPolygonMode mode = dynamic.polygonMode.value_or(VK_POLYGON_MODE_FILL);
-  return {possible_.streams && dynamic.topology && hasAdjacency(*dynamic.topology),
+  return {(possible_.streams && dynamic.topology && hasAdjacency(*dynamic.topology)) ||
+              (possible_.layers && passSortsLayers),
           possible_.outlines && (mode == VK_POLYGON_MODE_LINE || mode == VK_POLYGON_MODE_POINT)};
 }
 

@@ -59,6 +59,10 @@ struct Variant {
 struct Needs {
   bool streams = false;   // For a topology with adjacency.
   bool outlines = false;  // For a polygon mode that shows where clipping cuts.
+  // For the driver's own geometry shader, in a pass that is replayed for each layer.
+  bool layers = false;
+
+  bool any() const { return streams || outlines || layers; }
 };
 
 // An application's pipeline, of which some or all draws run in compute.
@@ -72,7 +76,8 @@ class HeldPipeline {
 
   const Variant& own() const { return variants_[0]; }
   const DrawState& fixed() const { return fixed_; }
-  Needs needsOf(const DrawState& dynamic) const;
+  bool maySortLayers() const;
+  Needs needsOf(const DrawState& dynamic, bool passSortsLayers) const;
   // Compiles it the first time. Throws DriverFailure.
   const Variant& variant(Needs needs) const;
 

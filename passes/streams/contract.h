@@ -22,7 +22,8 @@ const uint kTessellatorBatch = 32;
 const uint kScanGroupSize = 256;
 // Lavapipe ends a shader's loops after 65,535 turns in all, and one group makes each scan.
 const uint kMaxScanned = 1 << 22;
-const uint kMaxVertices = 1 << 24;  // The least maxDrawIndexedIndexValue.
+const uint kMaxPatches = kMaxScanned / 2;  // They take two scans.
+const uint kMaxVertices = 1 << 24;         // The least maxDrawIndexedIndexValue.
 const uint kNone = 0xFFFFFFFFU;
 
 const uint kVertexStreams = 4;

@@ -135,9 +135,6 @@ Instruction* Kernel::builtIn(Builder& b, spv::BuiltIn which) const {
 void Kernel::redirect(bool outputs, const Locate& locate) {
   for (const auto& [item, place, shadow, isProvided] : variables_) {
     if (item.isOutput != outputs || !place) continue;
-    if (shadow->size() > 1 && !shadow->value(1)->is(spv::OpConstantNull)) {
-      unsupported("an output that invocations share has an initializer");
-    }
     for (const Access& access : splitAccesses(module(), shadow, item.perVertex ? 1 : 0)) {
       Instruction* user = access.user();
       Builder b = Builder::before(module(), user);
@@ -153,6 +150,12 @@ void Kernel::redirect(bool outputs, const Locate& locate) {
       } else if (access.isStore() && outputs) {
         heap_.store(cursor, user->value(1));
         user->erase();
+      } else if (user->is(spv::OpExtInst) && access.mayWrite() && outputs) {
+        // The second result of Modf or Frexp.
+        Instruction* temporary = b.localVariable(pointeeType(access.use->value()));
+        access.use->set(temporary);
+        b = Builder::before(module(), user->next());
+        heap_.store(cursor, b.load(temporary));
       } else {
         unsupported(user->describe() + " does more than load or store an input or output");
       }

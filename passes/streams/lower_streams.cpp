@@ -70,6 +70,7 @@ class Streamer {
         unsupported("ViewIndex cannot be read in compute, in " + stage->shader.name);
       }
     }
+    if (control_) blame(control_->shader, [&] { storeInitializers(control_->entry); });
     Stage raster = last_.scratchCopy();
     raster.shader = stages_[0].shader;
     raster.shader.name = "raster shader for " + last_.shader.name;

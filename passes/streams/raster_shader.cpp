@@ -258,7 +258,9 @@ bool makeRasterShader(Stage& raster, Stage* fragment, const RasterRequest& reque
 void dropStageCapabilities(Stage& stage, const Target& target) {
   if (!dropEmulatedStages(*stage.module, target)) return;
   stage.note(kStreamsPass, "drops the capability of an emulated stage");
-  if (!stage.is(spv::ExecutionModelFragment)) return;
+  // The driver's own geometry stage supplies these values.
+  const bool hasGeometry = stage.module->hasCapability(spv::CapabilityGeometry);
+  if (!stage.is(spv::ExecutionModelFragment) || hasGeometry) return;
   forgetUnread(stage.entry, spv::BuiltInPrimitiveId);
   forgetUnread(stage.entry, spv::BuiltInLayer);
   if (!Interface(stage.entry).input(spv::BuiltInLayer)) return;

@@ -16,6 +16,9 @@ struct PatchLayouts {
   Layout outputs;   // Of the evaluation shader.
 };
 
+// A patch's outputs live in memory that nothing clears. Call this before linking.
+void storeInitializers(const ir::EntryPoint& control);
+
 // `storesId`: the outputs include the patch's number, for the fragment shader.
 void convertTessellationStages(Stage& control, Stage& evaluation, const PatchLayouts& layouts,
                                bool storesId, Program& program);

@@ -1,6 +1,7 @@
 // A patch's record holds its levels and other values, and then its vertices. The tessellator gives
 // each new vertex a record that starts with its coordinates and its patch.
 
+#include "passes/interface/insert_code.h"
 #include "passes/streams/stage_kernels.h"
 
 namespace underpass::passes::streams {
@@ -132,6 +133,30 @@ void convertEvaluation(Stage& stage, const PatchLayouts& layouts, Word vertices,
 }
 
 }  // namespace
+
+void storeInitializers(const EntryPoint& control) {
+  Module& module = control.module();
+  const Interface interface(control);
+  std::vector<Instruction*> outputs;
+  for (const InterfaceItem& item : interface.items()) {
+    if (item.isOutput && item.variable->size() > 1 && item.member.value_or(0) == 0) {
+      outputs.push_back(item.variable);
+    }
+  }
+  if (outputs.empty()) return;
+  runAtEntry(control, "underpass_initialize", [&](Builder& b) {
+    Instruction* id = builtInInput(b, interface, spv::BuiltInInvocationId, uintType(module));
+    b.ifThen(asUint(b, b.load(id)).isBelow(Uint(b, 1U)), [&] {
+      for (Instruction* output : outputs) b.store(output, output->value(1));
+    });
+    b.emit(spv::OpControlBarrier, nullptr,
+           {uintConstant(module, spv::ScopeWorkgroup), uintConstant(module, spv::ScopeInvocation),
+            uintConstant(module, spv::MemorySemanticsMaskNone)});
+  });
+  for (Instruction* output : outputs) {
+    module.rewrite(output, spv::OpVariable, {spv::StorageClassOutput});
+  }
+}
 
 void convertTessellationStages(Stage& control, Stage& evaluation, const PatchLayouts& layouts,
                                bool storesId, Program& program) {

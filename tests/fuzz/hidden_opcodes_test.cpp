@@ -49,7 +49,11 @@ std::set<uint32_t> operationsOf(SamplePipeline pipeline) {
 
 // Every stage, after lowering and optimizing.
 ir::Result<Modules> afterPasses(const SamplePipeline& pipeline, uint32_t seed) {
-  const Request request = pipeline.request(seed);
+  Request request = pipeline.request(seed);
+  // The interpreter has no heap. Streams have a test of their own below.
+  request.target.holdsPasses = request.target.emulateGeometry = request.target.emulateTessellation =
+      false;
+  request.state.needsStreams = false;
   ir::Result<passes::LoweredPipeline> lowered = request.lower();
   if (!lowered) return lowered.error();
   std::map<spv::ExecutionModel, Spirv> stages;
@@ -103,6 +107,32 @@ TEST(HiddenOpcodes, GiveAnEquivalentModuleOrUnsupported) {
     }
   }
   EXPECT_GT(compared, seed / 3);
+}
+
+TEST(HiddenOpcodes, GiveValidKernelsOrUnsupported) {
+  uint32_t seed = 0;
+  uint32_t checked = 0;
+  for (const SamplePipeline& pipeline : samplePipelines({.spirvMinor = 4})) {
+    for (const uint32_t op : operationsOf(pipeline)) {
+      SCOPED_TRACE(pipeline.name + " without " + ir::spirv::opName(op));
+      SamplePipeline newer = pipeline;
+      for (Spirv& code : newer.modules) code = hide(code, op);
+      Request request = newer.request(++seed);
+      request.target.holdsPasses = request.state.needsStreams = true;
+      ir::Result<passes::LoweredPipeline> lowered = request.lower();
+      if (!lowered) {
+        EXPECT_EQ(lowered.error().kind, ir::ErrorKind::Unsupported) << lowered.error().describe();
+      } else if (lowered->streams) {
+        for (const auto& kernel : lowered->streams->kernels) {
+          Spirv restored = kernel.shader.code;
+          forEachFirstWord(restored, [](uint32_t& word) { word &= ~kHiddenBit; });
+          EXPECT_EQ(validate(restored), "");
+          ++checked;
+        }
+      }
+    }
+  }
+  EXPECT_GT(checked, seed / 3);
 }
 
 }  // namespace

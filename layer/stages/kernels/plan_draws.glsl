@@ -25,7 +25,7 @@ Command readCommand(uint index) {
 }
 
 void prepareControl(uint patches) {
-  requireAtMost(patches, kMaxScanned);
+  requireAtMost(patches, kMaxPatches);
   work.patches = allocate(times(patches, 4 * job.program.patchSlots)) / 4;
   work.patchCounts = allocate(2 * (patches + 1));
   const uint invocations = job.program.patchInvocations;

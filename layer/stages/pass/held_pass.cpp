@@ -29,6 +29,21 @@ Reliance relianceOfOlder(const Barrier& it) {
 }
 
 // Goes through the commands once. Draws that run in compute become jobs, and all becomes steps.
+bool maySortLayers(const HeldPipeline* held) { return held && held->maySortLayers(); }
+
+bool bindsLayerSorter(const Command* command) {
+  for (; command; command = command->next) {
+    const auto* bind = command->tryAs<cmd::BindPipeline>();
+    if (bind && maySortLayers(static_cast<const HeldPipeline*>(bind->object))) return true;
+    const auto* execute = command->tryAs<cmd::ExecuteCommands>();
+    for (uint32_t i = 0; execute && i < execute->commandBufferCount; ++i) {
+      if (bindsLayerSorter(CommandBuffer::of(execute->pCommandBuffers[i]).firstCommand()))
+        return true;
+    }
+  }
+  return false;
+}
+
 class Sweep {
  public:
   Sweep(CommandBuffer& buffer, const Command& begin, bool isBorrowed)
@@ -37,8 +52,10 @@ class Sweep {
       pass_ = buffer.stages().renderPasses.find(info->renderPass);
       awaited_ = {pass_->srcStages, pass_->srcAccess};
     }
-    if (!buffer.stages().device.target.writesLayers)
+    if (!buffer.stages().device.target.writesLayers) {
       script_.initialState = shadow_.bound.log.select(nullptr);
+      maySortLayers_ = maySortLayers(shadow_.bound.held()) || bindsLayerSorter(&begin);
+    }
     isBorrowed_ = isBorrowed || isStreamedBound();
     visitFrom(&begin);
     giveBack();
@@ -172,14 +189,15 @@ class Sweep {
     for (const Command* command = &begin;
          command && command->id != cmd::EndTransformFeedbackEXT::kId; command = command->next) {
       followDrawState(state, *command);
-      if (isDraw(*command) && held->variant(held->needsOf(state)).streamed) return true;
+      if (isDraw(*command) && held->variant(held->needsOf(state, maySortLayers_)).streamed)
+        return true;
     }
     return false;
   }
 
   void draw(const Command& command) {
     const HeldPipeline* held = shadow_.bound.held();
-    Needs needs = held ? held->needsOf(shadow_.bound.dynamic) : Needs{};
+    Needs needs = held ? held->needsOf(shadow_.bound.dynamic, maySortLayers_) : Needs{};
     needs.streams |= held && capturesInCompute_ && !held->own().streamed;
     const Variant* variant = held ? &held->variant(needs) : nullptr;
     if (!variant || !variant->streamed) {
@@ -222,6 +240,7 @@ class Sweep {
   size_t subpass_ = 0;
   Scope awaited_{};
   Reliance reliance_ = Reliance::None;
+  bool maySortLayers_ = false;
   bool hasDrawn_ = false;
   bool isBorrowed_ = false;  // The driver's vertex state and pipeline are a raster shader's.
   VkPipeline raster_ = VK_NULL_HANDLE;

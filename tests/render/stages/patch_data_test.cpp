@@ -152,6 +152,70 @@ TEST_P(PatchData, EveryShapeIndexedDynamically) {
                          12));
 }
 
+// `data` is declared in both shaders, with WAY for its direction.
+Recipe passing(const std::string& data, const std::string& control, const std::string& color) {
+  auto declared = [&](const char* way) { return std::regex_replace(data, std::regex("WAY"), way); };
+  return {.control = controlShader(3, declared("out") +
+                                          "void main() { int own = gl_InvocationID; setLevels(2);" +
+                                          control + "}"),
+          .evaluation = evaluationShader(
+              "quads",
+              declared("in") + "void main() { int i = gl_PrimitiveID % 3; tile(" + color + "); }")};
+}
+
+TEST_P(PatchData, ArraysOfPatchBlocks) {
+  compare(drawingPatches(passing(
+      R"(
+      struct Pair { vec2 a; int b[2]; };
+      layout(location = 1) patch WAY Block { Pair pair; float f; } blocks[3];)",
+      "blocks[own].pair = Pair(colors[own].rg, int[](own, 7)); blocks[own].f = colors[own].b;",
+      "vec4(blocks[i].pair.a, blocks[i].pair.b[i % 2], 1 + blocks[i].f)")));
+}
+
+TEST_P(PatchData, ModfAndFrexpWriteOutputs) {
+  const std::string data =
+      "layout(location = 1) WAY float whole[]; layout(location = 2) WAY int power[];";
+  const std::string color = "vec4(whole[i], power[i], 0, 1)";
+  compare(drawingPatches(passing(data, R"(
+      modf(own + 2.5, whole[gl_InvocationID]);
+      frexp(own + 3.0, power[gl_InvocationID]);)",
+                                 color)));
+}
+
+TEST_P(PatchData, OutputsStartWithTheirInitializers) {
+  const std::string data = "layout(location = 1) patch WAY vec4 kept;";
+  const auto writing = [&](const std::string& statement) {
+    return passing(data, "if (own == 2) " + statement, "kept + vec4(1, 1, 1, 0)");
+  };
+  Recipe initialized = writing("kept.a = 1;");
+  initialized.edit = [](std::map<Stage, Spirv>& code) {
+    code[Stage::TessControl] = assemble(std::regex_replace(
+        disassemble(code[Stage::TessControl]), std::regex("%kept = OpVariable .* Output"),
+        "%zero = OpConstantNull %v4float\n$& %zero"));
+  };
+  // The first pass leaves other values in the heap.
+  const auto after = [&](const Recipe& recipe) {
+    return [=](Studio& s) {
+      drawingPatches(writing("kept = vec4(7);"))(s);
+      s.flush();
+      drawingPatches(recipe)(s);
+    };
+  };
+  expectSameOutcome(performNatively(after(writing("kept = vec4(0, 0, 0, 1);"))),
+                    perform(stack(), after(initialized)));
+}
+
+TEST_P(PatchData, AnIndexOutOfRangeStaysInItsPatch) {
+  const std::string data =
+      "layout(location = 1) patch WAY float a[2]; layout(location = 3) WAY float b[];";
+  const auto straying = [&](const std::string& statement) {
+    return drawingPatches(
+        passing(data, "b[gl_InvocationID] = own + 1;" + statement, "vec4(b[i], 0, 0, 1)"));
+  };
+  expectSameOutcome(performNatively(straying("")),
+                    perform(stack(), straying("a[own * own * 999 + 2 + gl_PrimitiveID] = 9;")));
+}
+
 TEST_P(WidePatchData, Doubles) {
   compare(drawingPatches({.control = controlShader(3, R"(
                             layout(location = 0) out dvec3 wide[];

@@ -13,6 +13,8 @@ using PatchDraws = StageTest;
 UNDERPASS_WITHOUT_TESSELLATION(PatchDraws);
 using ExtendedPatchDraws = StageTest;
 UNDERPASS_ON_LAVAPIPE_WITHOUT_TESSELLATION(ExtendedPatchDraws);
+using BesideOwnGeometry = StageTest;
+UNDERPASS_ON(BesideOwnGeometry, Platform::OwnGeometry);
 
 constexpr VkBufferUsageFlags kIndirect = VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
 
@@ -161,6 +163,107 @@ TEST_P(PatchDraws, AGeometryShaderSendsPatchesToLayers) {
   };
   expectSameOutcome(performNatively(choosingBy("int(colors[0].r - 1)"), {.layers = 3}),
                     perform(stack(), choosingBy("gl_PrimitiveIDIn"), {.layers = 3}));
+}
+
+// Like a Raspberry Pi: only the driver's geometry stage can choose a layer.
+Stack withoutLayerOutput(Stack stack) {
+  stack.hide += ",layer_output";
+  return stack;
+}
+
+Recipe pointsInLayers() {
+  return {.geometry = geometryShader("points", "points, max_vertices = 1", R"(
+            void main() {
+              gl_Layer = gl_PrimitiveIDIn % 3;
+              put(vec2(gl_PrimitiveIDIn, 0) + 0.5, vec4(1));
+            })"),
+          .fragment = R"(
+            layout(location = 0) out vec4 result;
+            void main() { result = vec4(gl_Layer, 0, 0, 1); })"};
+}
+
+TEST_P(BesideOwnGeometry, BothKindsOfDrawChooseLayersInOnePass) {
+  const Script script = [](Studio& s) {
+    Recipe patches = tiles();
+    patches.geometry = geometryShader("triangles", "triangle_strip, max_vertices = 3", R"(
+      void main() {
+        for (int i = 0; i < 3; ++i) {
+          gl_Position = gl_in[i].gl_Position;
+          gl_Layer = 2;
+          color = colors[i];
+          EmitVertex();
+        }
+      })");
+    patches.evaluation =
+        evaluationShader("quads", "void main() { tile(vec4(1 + gl_PrimitiveID)); }");
+    s.beginPass();
+    for (const Recipe& recipe : {pointsInLayers(), patches, pointsInLayers()}) {
+      s.use(recipe);
+      s.band(recipe.control.empty() ? "points" : "patches");
+      s.draw(9);
+    }
+    s.endPass();
+  };
+  expectSameOutcome(performNatively(script, {.layers = 3}),
+                    perform(withoutLayerOutput(stack()), script, {.layers = 3}));
+}
+
+TEST_P(BesideOwnGeometry, AFragmentShaderThatDeclaresTessellationKeepsItsLayer) {
+  const Script script = [](Studio& s) {
+    Recipe recipe = pointsInLayers();
+    recipe.edit = [](std::map<Stage, Spirv>& code) {
+      code[Stage::Fragment] =
+          assemble("OpCapability Tessellation\n" + disassemble(code[Stage::Fragment]));
+    };
+    s.use(recipe);
+    s.beginPass();
+    s.band("points");
+    s.draw(9);
+    s.endPass();
+  };
+  expectSameOutcome(performNatively(script, {.layers = 3}),
+                    perform(withoutLayerOutput(stack()), script, {.layers = 3}));
+}
+
+TEST_P(BesideOwnGeometry, TheMostPatchesAreDrawnAndOneMoreIsReported) {
+  const auto lastTenOf = [](uint32_t patches) {
+    return [=](Studio& s) {
+      s.use({.vertex = "void main() {}",
+             .control = R"(
+               layout(vertices = 1) out;
+               void main() {
+                 float level = gl_PrimitiveID >= push.a ? 1 : 0;
+                 gl_TessLevelOuter = float[](level, level, level, level);
+                 gl_TessLevelInner = float[](level, level);
+               })",
+             .evaluation = evaluationShader(
+                 "quads", "void main() { tile(vec4(1 + gl_PrimitiveID - push.a)); }"),
+             .patchSize = 1,
+             .attributes = {}});
+      s.push({static_cast<int32_t>(patches) - 10});
+      s.beginPass();
+      s.band("the last ten");
+      s.draw(patches);
+      s.endPass();
+    };
+  };
+  constexpr uint32_t kMost = 1 << 21;
+  expectSameOutcome(performNatively(lastTenOf(16)), perform(stack(), lastTenOf(kMost)));
+  Device device(stack());
+  Studio studio(device, {});
+  lastTenOf(kMost + 1)(studio);
+  studio.finish();
+  expectOneMessage(device.instance(), kError, {"2097152 patches"});
+}
+
+TEST_P(BesideOwnGeometry, TheEvaluationShaderChoosesLayers) {
+  Recipe recipe = tiles();
+  recipe.spirvMinor = 5;
+  recipe.evaluation =
+      "#extension GL_ARB_shader_viewport_layer_array : require\n" +
+      evaluationShader("quads", "void main() { tile(vec4(1)); gl_Layer = gl_PrimitiveID % 3; }");
+  expectSameOutcome(performNatively(drawingPatches(recipe), {.layers = 3}),
+                    perform(stack(), drawingPatches(recipe), {.layers = 3}));
 }
 
 TEST_P(PatchDraws, Occlusion) {
