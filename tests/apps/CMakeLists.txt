@@ -25,8 +25,12 @@ add_test(NAME apps.cutaway COMMAND underpass_cutaway --max-percent 0.02)
 add_test(NAME apps.fur COMMAND underpass_fur --max-percent 0.1)
 # Vulkan leaves the inner triangles open, so a displaced surface differs a little.
 add_test(NAME apps.terrain COMMAND underpass_terrain --max-percent 0.5)
-add_test(NAME apps.gallery_swiftshader
-  COMMAND underpass_gallery --driver ${SWIFTSHADER_MANIFEST} --max-percent 1)
+add_test(NAME apps.gallery COMMAND underpass_gallery --max-percent 0.5)
+# SwiftShader has no native picture of these, and covers edges' samples a little unlike lavapipe.
+foreach(demo fur terrain)
+  add_test(NAME apps.${demo}_swiftshader
+    COMMAND underpass_${demo} --driver ${SWIFTSHADER_MANIFEST} --max-percent 1)
+endforeach()
 
 add_test(NAME apps.vkcube
   COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/vkcube_test.py
@@ -37,6 +41,7 @@ add_test(NAME apps.sweep
     $<TARGET_FILE:underpass_sweep> ${UNDERPASS_MANIFEST_DIR} ${PROJECT_BINARY_DIR}/test_driver)
 
 set_tests_properties(
-  apps.cutaway apps.fur apps.terrain apps.gallery_swiftshader apps.vkcube apps.sweep
+  apps.cutaway apps.fur apps.terrain apps.gallery apps.fur_swiftshader
+  apps.terrain_swiftshader apps.vkcube apps.sweep
   PROPERTIES TIMEOUT 300 ENVIRONMENT
   "VK_DRIVER_FILES=${LAVAPIPE_MANIFEST};VK_LAYER_PATH=${UNDERPASS_MANIFEST_DIR}")
