@@ -27,8 +27,9 @@ set(CPACK_PACKAGE_FILE_NAME ${package}-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_P
 set(CPACK_PACKAGE_CONTACT "The Underpass authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Vulkan layer that provides shader features a driver lacks")
 set(CPACK_PACKAGE_DESCRIPTION
-  "Underpass gives clip and cull distances, user clip planes and draw parameters
-to drivers that lack them, and finds the shader that a driver gets wrong.")
+  "Underpass gives clip and cull distances, user clip planes, draw parameters,
+geometry shaders and tessellation to drivers that lack them, and finds the
+shader that a driver gets wrong.")
 set(CPACK_STRIP_FILES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

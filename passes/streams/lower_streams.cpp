@@ -82,7 +82,8 @@ class Streamer {
     request.slots = program.slots[kClipped] =
         program.flags & kClips ? std::max(request.layout.size(), 1U) : program.slots[program.last];
     program.corners[kClipped] = program.corners[program.last];
-    request.needsPointSize = program.corners[kClipped] == 1 || state_.raster.fillsPolygons != true;
+    request.makesPoints = program.corners[kClipped] == 1;
+    request.mayDrawCorners = state_.raster.fillsPolygons != true;
     plan_.sortsLayers =
         blame(last_.shader, [&] { return makeRasterShader(raster, fragment_, request, target_); });
     stages_.erase(stages_.begin() + 1, stages_.end() - (fragment_ ? 1 : 0));

@@ -77,6 +77,7 @@ class RasterBuilder {
     writeScalars();
     for (const DistanceKind kind : kDistanceKinds) writeDistances(kind);
     if (fragment_) feedFragmentShader(*fragment_);
+    writePointSize();
     b_.returnValue();
     raster_.entry.completeInterfaceList();
     removeUnusedGlobals(module_);
@@ -169,11 +170,6 @@ class RasterBuilder {
   }
 
   void writeScalars() {
-    if (has(spv::BuiltInPointSize)) {
-      write(spv::BuiltInPointSize, load(kPointSizePlace, floatType(module_)));
-    } else if (request_.needsPointSize) {
-      write(spv::BuiltInPointSize, floatConstant(module_, 1));
-    }
     if (has(spv::BuiltInPrimitiveShadingRateKHR)) {
       write(spv::BuiltInPrimitiveShadingRateKHR, load({kShadingRateKey}, intType(module_)));
     }
@@ -183,6 +179,22 @@ class RasterBuilder {
       write(spv::BuiltInViewportIndex, load(kViewportPlace, intType(module_)));
     }
     if (has(spv::BuiltInLayer) || has(spv::BuiltInViewportIndex)) declareLayerOutput(module_);
+  }
+
+  // The default size counts against the limit, so polygons only get it where a component is left.
+  void writePointSize() {
+    if (has(spv::BuiltInPointSize)) {
+      return write(spv::BuiltInPointSize, load(kPointSizePlace, floatType(module_)));
+    }
+    if (request_.makesPoints || (request_.mayDrawCorners && hasFreeComponent())) {
+      write(spv::BuiltInPointSize, floatConstant(module_, 1));
+    }
+  }
+
+  bool hasFreeComponent() {
+    raster_.entry.completeInterfaceList();
+    return occupancy(module_, Interface(raster_.entry), true).components() <
+           target_.maxOutputComponents[spv::ExecutionModelVertex];
   }
 
   // An edge is hidden by a cull distance that is negative at both its ends.

@@ -12,7 +12,8 @@ inline constexpr ir::Word kLayerLocation = 1;
 struct RasterRequest {
   Layout layout;
   ir::Word slots = 0;  // Of a record.
-  bool needsPointSize = false;
+  bool makesPoints = false;
+  bool mayDrawCorners = false;  // As points, by the polygon mode.
   bool hasPrimitiveId = false;  // In the record.
   bool isClipped = false;       // So the rasterizer has no need of the distances.
   bool hidesEdges = false;      // Those that clipping made inside a polygon.

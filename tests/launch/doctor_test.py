@@ -37,6 +37,10 @@ class Doctor(LaunchTest):
         self.assertRegex(output, "geometry_shader +emulated: the driver lacks it")
         self.assertRegex(output, "tessellation_shader +emulated: the driver lacks it")
 
+    def test_names_what_an_emulated_stage_hides(self):
+        _, hidden = self.gpu(VK_UNDERPASS_EMULATE="geometry_shader")
+        self.assertIn("pipelineStatisticsQuery", hidden)
+
     def test_says_why_a_stage_cannot_be_emulated(self):
         features, _ = self.gpu(**OVER_TEST_DRIVER, UNDERPASS_TEST_HIDE="geometry,device_addresses")
         self.assertRegex(features["geometry_shader"], "^not available: .*bufferDeviceAddress")

@@ -58,9 +58,7 @@ GpuReport reportGpu(const GpuView& bare, const GpuView* layered, const layer::Se
   if (!layered) return report;
   std::ranges::set_difference(bare.extensions, layered->extensions,
                               std::back_inserter(report.hidden));
-  if (bare.drawIndirectCount && !layered->drawIndirectCount) {
-    report.hidden.emplace_back("drawIndirectCount");
-  }
+  std::ranges::set_difference(bare.hideable, layered->hideable, std::back_inserter(report.hidden));
   if (bare.apiVersion != layered->apiVersion) {
     report.hidden.push_back("Vulkan versions after " + layered->apiVersion);
   }

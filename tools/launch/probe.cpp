@@ -63,7 +63,8 @@ GpuView viewOf(VkPhysicalDevice gpu) {
       newer.bufferDeviceAddress ||
           view.extensions.contains(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME),
       view.extensions.contains(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME));
-  view.drawIndirectCount = newer.drawIndirectCount;
+  if (newer.drawIndirectCount) view.hideable.emplace("drawIndirectCount");
+  if (all.features.pipelineStatisticsQuery) view.hideable.emplace("pipelineStatisticsQuery");
 
   if (version >= VK_API_VERSION_1_2) {
     VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};

@@ -15,7 +15,7 @@ struct GpuView {
   std::string apiVersion;
   layer::PerFeature<bool> features{};
   std::string_view lacksForStages;  // Empty if they can be emulated.
-  bool drawIndirectCount = false;
+  std::set<std::string> hideable;   // Features that it has, of those that the layer may hide.
   std::set<std::string> extensions;
 };
 
