@@ -7,6 +7,7 @@
 #include "layer/hooks/widen_dependency.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/compat.h"
+#include "layer/vulkan/widened_buffer.h"
 
 namespace underpass::layer {
 namespace {
@@ -39,39 +40,21 @@ class WidenedDependency {
   VkDependencyInfo info_;
 };
 
-class WidenedBuffer {
- public:
-  WidenedBuffer(const Device& device, const VkBufferCreateInfo& original)
-      : info_(original), chain_(original.pNext) {
-    if (!device.readsIndirectBuffers()) return;
-    auto widenUsage = [](auto& usage) {
-      if (usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT) usage |= VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
-    };
-    widenUsage(info_.usage);
-    if (auto* wider = chain_.edit<VkBufferUsageFlags2CreateInfoKHR>(
-            VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR)) {
-      widenUsage(wider->usage);
-    }
-    warnOfLeftOut(chain_, device.log);
-    info_.pNext = chain_.head();
-  }
-
-  const VkBufferCreateInfo& info() const { return info_; }
-
- private:
-  VkBufferCreateInfo info_;
-  ChainCopy chain_;
-};
+WidenedBuffer withVertexUsage(const Device& device, const VkBufferCreateInfo& info) {
+  const VkFlags wanted = device.readsIndirectBuffers() ? VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT : 0;
+  return {info, wanted, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT, device.log};
+}
 
 VkResult createBuffer(Device& device, VkDevice handle, const VkBufferCreateInfo* info,
                       const VkAllocationCallbacks* allocator, VkBuffer* buffer) {
-  return device.next.CreateBuffer(handle, &WidenedBuffer(device, *info).info(), allocator, buffer);
+  return device.next.CreateBuffer(handle, &withVertexUsage(device, *info).info(), allocator,
+                                  buffer);
 }
 
 template <auto Next>
 void getRequirements(Device& device, VkDevice handle, const VkDeviceBufferMemoryRequirements* info,
                      VkMemoryRequirements2* requirements) {
-  const WidenedBuffer buffer(device, *info->pCreateInfo);
+  const WidenedBuffer buffer = withVertexUsage(device, *info->pCreateInfo);
   const VkDeviceBufferMemoryRequirements query{info->sType, info->pNext, &buffer.info()};
   (device.next.*Next)(handle, &query, requirements);
 }

@@ -3,43 +3,24 @@
 #include "layer/stages/stages.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/compat.h"
+#include "layer/vulkan/widened_buffer.h"
 
 namespace underpass::layer::stages {
 namespace {
 
-class AddressedBuffer {
- public:
-  AddressedBuffer(const Device& device, const VkBufferCreateInfo& original)
-      : info_(original), chain_(original.pNext) {
-    // The last is for the results of queries.
-    constexpr VkFlags kReached =
-        VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
-        VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
-        VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
-        VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |
-        VK_BUFFER_USAGE_TRANSFER_DST_BIT;
-    auto widen = [](auto& usage) {
-      if (usage & kReached) usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-    };
-    widen(info_.usage);
-    if (auto* wider = chain_.edit<VkBufferUsageFlags2CreateInfoKHR>(
-            VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR)) {
-      widen(wider->usage);
-    }
-    warnOfLeftOut(chain_, device.log);
-    info_.pNext = chain_.head();
-  }
-
-  const VkBufferCreateInfo& info() const { return info_; }
-
- private:
-  VkBufferCreateInfo info_;
-  ChainCopy chain_;
-};
+WidenedBuffer withAddress(const Device& device, const VkBufferCreateInfo& info) {
+  // The last is for the results of queries.
+  constexpr VkFlags kReached =
+      VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+      VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
+      VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
+      VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+  return {info, kReached, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, device.log};
+}
 
 VkResult create(Stages& stages, VkDevice handle, const VkBufferCreateInfo* info,
                 const VkAllocationCallbacks* allocator, VkBuffer* buffer) {
-  const AddressedBuffer addressed(stages.device, *info);
+  const WidenedBuffer addressed = withAddress(stages.device, *info);
   require(stages.driver.CreateBuffer(handle, &addressed.info(), allocator, buffer));
   stages.bufferSizes.add(*buffer, std::make_shared<VkDeviceSize>(info->size));
   return VK_SUCCESS;
@@ -47,7 +28,7 @@ VkResult create(Stages& stages, VkDevice handle, const VkBufferCreateInfo* info,
 
 void getRequirements(Stages& stages, VkDevice handle, const VkDeviceBufferMemoryRequirements* info,
                      VkMemoryRequirements2* requirements) {
-  const AddressedBuffer addressed(stages.device, *info->pCreateInfo);
+  const WidenedBuffer addressed = withAddress(stages.device, *info->pCreateInfo);
   const VkDeviceBufferMemoryRequirements query{info->sType, info->pNext, &addressed.info()};
   stages.driver.GetDeviceBufferMemoryRequirements(handle, &query, requirements);
 }

@@ -39,8 +39,10 @@ TEST_P(Draws, Indirect) {
       for (const uint32_t count : {0, 1, 4}) {
         s.band(std::to_string(count) + (indexed ? " indexed" : " plain"), count == 0);
         if (!directly) {
+          // A lone draw's stride means nothing, so a read of a second command would fault.
+          const uint32_t stride = count == 1 ? 0xFFFF'0000 : 24;
           (indexed ? vkCmdDrawIndexedIndirect : vkCmdDrawIndirect)(s.commands, buffer, 4, count,
-                                                                   24);
+                                                                   stride);
           continue;
         }
         for (size_t i = 0; i < count; ++i) {

@@ -1,0 +1,36 @@
+"""Checks the compiled kernels in the folder given, for a fault that old validators overlook."""
+
+import re
+import sys
+import unittest
+from pathlib import Path
+
+FOLDER = Path(sys.argv.pop())
+HEADER_WORDS = 5
+ALIGNED = 2
+MASK_PLACES = {61: 4, 62: 3}  # In OpLoad and OpStore.
+
+
+def alignments(file):
+    words = [int(word, 16) for word in re.findall(r"0x\w{8}", file.read_text())]
+    start = HEADER_WORDS
+    while start < len(words):
+        length, opcode = divmod(words[start], 1 << 16)
+        place = MASK_PLACES.get(opcode, length)
+        if place < length and words[start + place] & ALIGNED:
+            yield words[start + place + 1]
+        start += length
+
+
+class Kernels(unittest.TestCase):
+    # glslang 12 writes an alignment of 0 when a whole structure is stored by address.
+    def test_every_alignment_is_a_power_of_two(self):
+        files = list(FOLDER.glob("*.comp.inc"))
+        self.assertTrue(files)
+        for file in files:
+            with self.subTest(file.name):
+                self.assertEqual({bin(value).count("1") for value in alignments(file)}, {1})
+
+
+if __name__ == "__main__":
+    unittest.main()
