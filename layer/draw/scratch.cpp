@@ -36,7 +36,8 @@ VkResult ScratchPool::take(Chunk& chunk) {
     blocks_.push_back(std::move(block));
     // Giving back happens in destructors, and must never allocate.
     free_.reserve(blocks_.size() * (kBlockBytes / kChunkBytes));
-    for (size_t offset = 0; offset < kBlockBytes; offset += kChunkBytes) {
+    // The last chunk stays unused, for drivers that load a little past what a shader reads.
+    for (size_t offset = 0; offset + kChunkBytes < kBlockBytes; offset += kChunkBytes) {
       free_.push_back({advanced(whole.place, offset), whole.bytes + offset});
     }
   }

@@ -40,7 +40,7 @@ void Heaps::growTo(uint64_t words) {
 std::shared_ptr<const Heap> Heaps::take(uint32_t family, uint64_t words) {
   report();
   std::unique_lock lock(mutex_);
-  growTo(words);
+  growTo(words + Heap::kSlackWords);
   while (!current_[family] || current_[family]->words < words_) {
     const uint32_t wanted = words_;
     lock.unlock();

@@ -17,6 +17,10 @@ inline constexpr VkBufferUsageFlags kKernelUsage = VK_BUFFER_USAGE_SHADER_DEVICE
 
 // The memory in which a render pass's kernels work. Every pass on a queue uses the same, in turn.
 struct Heap {
+  // Left unused at the top, for drivers that load a little past what a shader reads.
+  static constexpr uint32_t kSlackWords = 1024;
+  uint32_t usableWords() const { return words - kSlackWords; }
+
   uint32_t words;
   std::unique_ptr<GpuBuffer> memory;
   std::unique_ptr<GpuBuffer> report;

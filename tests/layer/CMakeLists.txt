@@ -21,5 +21,5 @@ target_sources(layer_tests PRIVATE de_DE/LC_NUMERIC)
 
 add_test(NAME layer COMMAND layer_tests --gtest_brief=1)
 set_tests_properties(layer PROPERTIES TIMEOUT 300)
-add_test(NAME layer.kernels COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kernels_test.py
+add_test(NAME layer.kernels COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/kernels_test.py
   ${PROJECT_BINARY_DIR}/generated/layer/stages/kernels)

@@ -117,7 +117,7 @@ uint placeOf(Attribute given, uint turn) {
 
 // Two loops, since a software rasterizer runs both sides of a branch inside one.
 void fetchAttribute(uint index, uint turns) {
-  const Attribute given = Attributes(job.attributes).at[index];
+  const Attribute given = Attributes(job.attributes).at[rowOf(index, job.attributeCount)];
   const uint slot = job.program.headerSlots + index;
   uint turn = 0;
   for (; turn < turns && isPlain(given); ++turn) {

@@ -14,7 +14,7 @@ void main() {
   const uint room = work.grids[kGeometryGrid].count * job.program.maxPrimitives * corners;
   const uint count = job.captureCount;
   for (uint i = 0; i < count; ++i) {
-    const Capture run = Captures(job.captures).at[i];
+    const Capture run = Captures(job.captures).at[rowOf(i, count)];
     if (number >= work.captured[run.stream] * corners) continue;
     const uint vertex = words[work.streams[last].indices + run.stream * room + number];
     const uint from = 4 * (work.streams[last].firstSlot + vertex * job.program.slots[last]) + run.source;

@@ -28,6 +28,10 @@ Address stateAddress;
 
 bool programHas(uint flag) { return (job.program.flags & flag) != 0; }
 
+// Lavapipe goes round a loop once more with every lane off, and still makes the loads that all
+// lanes share. So a loop's index into a table stops at the table's last row.
+uint rowOf(uint index, uint rows) { return min(index, max(rows, 1) - 1); }
+
 // Sizes stop at kNone, which never fits.
 uint plus(uint a, uint b) { return a + min(b, kNone - a); }
 
@@ -51,4 +55,13 @@ uint search(uint first, uint stride, uint count, uint value) {
     left -= halfway;
   }
   return found;
+}
+
+// Member by member: glslang 12 marks the store of a whole structure by address as `Aligned 0`,
+// which is not valid.
+void storeGrid(uint which, Grid grid) {
+  work.grids[which].x = grid.x;
+  work.grids[which].y = grid.y;
+  work.grids[which].z = grid.z;
+  work.grids[which].count = grid.count;
 }

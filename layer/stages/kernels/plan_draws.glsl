@@ -41,7 +41,7 @@ void planDraws() {
   uint vertices = 0;
   uint primitives = 0;
   for (uint i = 0; i < draws; ++i) {
-    const Command command = readCommand(i);
+    const Command command = readCommand(rowOf(i, draws));
     const uint count = command.instances == 0 ? 0 : command.count;
     uint strips = 0;
     const uint found = findPrimitives(command.first, count, strips);

@@ -46,8 +46,16 @@ uint allocateAt(uint end, uint size) {
 uint allocate(uint size) { return allocateAt(kTakenAtBottom, size); }
 
 void sizeGrid(uint grid, uint count, uint perGroup) {
-  if (!failed) work.grids[grid] = gridOf(count, perGroup);
+  if (!failed) storeGrid(grid, gridOf(count, perGroup));
 }
+
+// Member by member, for the reason that storeGrid gives.
+#define STORE_STREAM(to, from)       \
+  to.firstSlot = from.firstSlot;     \
+  to.vertexCount = from.vertexCount; \
+  to.indices = from.indices;         \
+  to.ids = from.ids;                 \
+  to.primitiveCount = from.primitiveCount
 
 Stream makeStream(uint which, uint vertices, uint primitives, bool hasIds) {
   requireAtMost(vertices, kMaxVertices);
@@ -56,7 +64,7 @@ Stream makeStream(uint which, uint vertices, uint primitives, bool hasIds) {
   stream.firstSlot = allocateAt(end, times(vertices, 4 * job.program.slots[which])) / 4;
   stream.indices = allocateAt(end, times(primitives, job.program.corners[which]));
   if (hasIds) stream.ids = allocate(primitives);
-  work.streams[which] = stream;
+  STORE_STREAM(work.streams[which], stream);
   return stream;
 }
 
@@ -78,7 +86,7 @@ void prepareDrawing(Stream stream) {
     return;
   }
   requireAtMost(stream.primitiveCount, kMaxScanned);
-  work.drawn = stream;
+  STORE_STREAM(work.drawn, stream);
   work.clipCounts = allocate(stream.primitiveCount + 1);
   sizeGrid(kClipGrid, stream.primitiveCount, kGroupSize);
 }

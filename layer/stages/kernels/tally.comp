@@ -37,7 +37,7 @@ void capture() {
       add64(advance(tally.captureQueries[stream], 8), uvec2(generated, 0));
     }
   }
-  work.grids[kCaptureGrid] = gridOf(most * tally.corners, kGroupSize);
+  storeGrid(kCaptureGrid, gridOf(most * tally.corners, kGroupSize));
 }
 
 // The driver counts what it draws, all as the first stream's.

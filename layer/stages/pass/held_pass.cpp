@@ -66,7 +66,9 @@ class Sweep {
       const uint64_t reserved = kHeapHeaderWords + uint64_t{work_.jobs.size()} * sizeof(State) / 4;
       const auto heap =
           buffer_.stages().heaps.take(buffer_.family(), reserved + work_.expectedWords);
-      if (reserved > heap->words) ir::unsupported("a render pass has too many emulated draws");
+      if (reserved > heap->usableWords()) {
+        ir::unsupported("a render pass has too many emulated draws");
+      }
       buffer_.keep(heap);
       script_.heap = heap.get();
       recordPrepass(buffer_, section, *heap, work_, awaited_);

@@ -75,7 +75,7 @@ class Prepass {
       std::vector<Job> jobs;
       for (PassJob& pass : chunkAt(first)) {
         pass.job.report = heap_.report->address();
-        pass.job.heapWords = heap_.words;
+        pass.job.heapWords = heap_.usableWords();
         pass.job.reservedWords = work_.reservedWords();
         jobs.push_back(pass.job);
       }
