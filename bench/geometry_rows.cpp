@@ -23,6 +23,7 @@ Mesh grid(uint32_t columns, uint32_t rows) {
 }
 
 Mesh scatteredPoints(uint32_t count) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must draw the same scene.
   std::minstd_rand engine;
   const auto random = [&] { return float(engine()) / float(std::minstd_rand::max()); };
   Mesh mesh;

@@ -157,7 +157,7 @@ std::optional<LoweredPipeline> lowerDistancesApart(std::span<const Shader> shade
     auto analysis = cache.recall<Analysis>({shaders.subspan(i, 1), least, target, isLast}, analyze,
                                            [](const Analysis&) { return size_t{0}; });
     if (analysis.needsMore) return std::nullopt;
-    usages.push_back(std::move(analysis.usage));
+    usages.push_back(analysis.usage);
   }
 
   DistancePlan plan = planDistances(shaders, usages, state.raster, target);

@@ -110,6 +110,7 @@ Kernel::Kernel(Stage& stage, bool isShared)
            (builtIn >= spv::BuiltInSubgroupEqMask && builtIn <= spv::BuiltInSubgroupLtMask);
   });
   std::vector<InterfaceItem> detached;
+  detached.reserve(variables_.size());
   for (const Variable& variable : variables_) detached.push_back(variable.item);
   const std::vector<Instruction*> shadows = detach(module(), detached);
   for (size_t i = 0; i < shadows.size(); ++i) variables_[i].shadow = shadows[i];

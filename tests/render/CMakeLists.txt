@@ -9,7 +9,7 @@ add_executable(stage_tests
   stages/formats_test.cpp stages/layers_test.cpp stages/patch_data_test.cpp
   stages/patch_draws_test.cpp stages/recipe.cpp stages/shaders_test.cpp stages/studio.cpp
   stages/tessellator_test.cpp stages/together_test.cpp)
-target_link_libraries(stage_tests PRIVATE underpass_test_harness)
+target_link_libraries(stage_tests PRIVATE fmt::fmt underpass_test_harness)
 
 # The cases share devices, so each half runs as one process.
 foreach(shard 0 1)

@@ -1,5 +1,7 @@
 // The specification's rules for the tessellator, on what the real kernel makes of random levels.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -147,7 +149,8 @@ TEST_P(Tessellator, CoversTheDomainOnceAndAgreesOnEdges) {
     std::map<float, std::set<int64_t>> divisions;
     for (const std::string& domain : kSurfaces) {
       const bool isQuad = domain == "quads";
-      const std::vector<Patch> patches = tessellate(stack(), domain + ", cw, " + spacing, levels);
+      const std::string layout = fmt::format("{}, cw, {}", domain, spacing);
+      const std::vector<Patch> patches = tessellate(stack(), layout, levels);
       for (size_t i = 0; i < levels.size(); ++i) {
         SCOPED_TRACE(testing::Message() << domain << ", " << spacing << ", patch " << i);
         ASSERT_NO_FATAL_FAILURE(expectCoveredOnce(patches[i], isQuad));
@@ -226,8 +229,9 @@ TEST_P(Tessellator, MakesWhatLavapipesOwnDoes) {
   reference.stageFeatures = reference.synchronizationValidation = true;
   for (const std::string domain : {"triangles", "quads", "isolines"}) {
     for (const std::string& spacing : kSpacings) {
-      const std::vector<Patch> expected = tessellate(reference, domain + ", " + spacing, levels);
-      const std::vector<Patch> actual = tessellate(stack(), domain + ", " + spacing, levels);
+      const std::string layout = fmt::format("{}, {}", domain, spacing);
+      const std::vector<Patch> expected = tessellate(reference, layout, levels);
+      const std::vector<Patch> actual = tessellate(stack(), layout, levels);
       EXPECT_FALSE(expected[0].empty());
       for (size_t i = 0; i < levels.size(); ++i) {
         SCOPED_TRACE(testing::Message() << domain << ", " << spacing << ", patch " << i);

@@ -104,7 +104,8 @@ bool failsNow(const char* command) {
 
 void countLive(const char* kind, int change) {
   record([&](Journal& to) {
-    if ((to.liveObjects[kind] += change) == 0) to.liveObjects.erase(kind);
+    to.liveObjects[kind] += change;
+    if (to.liveObjects[kind] == 0) to.liveObjects.erase(kind);
   });
 }
 
