@@ -32,6 +32,10 @@ bool programHas(uint flag) { return (job.program.flags & flag) != 0; }
 // lanes share. So a loop's index into a table stops at the table's last row.
 uint rowOf(uint index, uint rows) { return min(index, max(rows, 1) - 1); }
 
+// It also runs short branches that no lane takes. So what may be null is loaded through this,
+// ahead of the branch, where the compiler cannot fold the choice away.
+Address orHeap(Address address) { return mix(launch.heap, address, bvec2(exists(address))); }
+
 // Sizes stop at kNone, which never fits.
 uint plus(uint a, uint b) { return a + min(b, kNone - a); }
 

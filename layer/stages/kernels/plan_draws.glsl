@@ -1,12 +1,10 @@
 // Reads a job's commands, and lays all their instances end to end.
 
 uint countDraws() {
-  if (exists(job.predicate) &&
-      (Words(job.predicate).at[0] != 0) == ((job.flags & kInvertsPredicate) != 0)) {
-    return 0;
-  }
+  const bool isSet = Words(orHeap(job.predicate)).at[0] != 0;
+  const uint count = Words(orHeap(job.drawCount)).at[0];
+  if (exists(job.predicate) && isSet == ((job.flags & kInvertsPredicate) != 0)) return 0;
   if (!exists(job.drawCount)) return job.maxDraws;
-  const uint count = Words(job.drawCount).at[0];
   return min(count - min(count, job.firstDraw), job.maxDraws);
 }
 

@@ -15,6 +15,13 @@ Address step;
 
 uvec4 offsets = uvec4(0);
 
+// Does nothing without a query.
+void addToQuery(Address query, uint offset, uvec2 value) {
+  const Address place = advance(orHeap(query), offset);
+  const uvec2 sum = sum64(load64(place), value);
+  if (exists(query)) store64(place, sum);
+}
+
 void capture() {
   const uvec4 strides = uvec4(tally.strides[0], tally.strides[1], tally.strides[2], tally.strides[3]);
   const uvec4 sizes = uvec4(tally.sizes[0], tally.sizes[1], tally.sizes[2], tally.sizes[3]);
@@ -32,10 +39,9 @@ void capture() {
     work.captured[stream] = count;
     offsets += isUsed * count * tally.corners * strides;
     most = max(most, count);
-    if (exists(tally.captureQueries[stream])) {
-      add64(tally.captureQueries[stream], uvec2(count, 0));
-      add64(advance(tally.captureQueries[stream], 8), uvec2(generated, 0));
-    }
+    const Address query = tally.captureQueries[rowOf(stream, kVertexStreams)];
+    addToQuery(query, 0, uvec2(count, 0));
+    addToQuery(query, 8, uvec2(generated, 0));
   }
   storeGrid(kCaptureGrid, gridOf(most * tally.corners, kGroupSize));
 }
@@ -43,28 +49,37 @@ void capture() {
 // The driver counts what it draws, all as the first stream's.
 void countGenerated() {
   for (uint stream = 0; stream < kVertexStreams; ++stream) {
-    if (!exists(tally.generatedQueries[stream])) continue;
-    const uint drawn = stream == 0 ? work.draw[0] / tally.corners : 0;
+    const Address query = tally.generatedQueries[rowOf(stream, kVertexStreams)];
+    const uint drawn = stream == 0 ? work.draw[0] / max(tally.corners, 1) : 0;
     const uint generated = work.generated[stream];
-    add64(tally.generatedQueries[stream], uvec2(generated - drawn, generated < drawn ? kNone : 0));
+    addToQuery(query, 0, uvec2(generated - drawn, generated < drawn ? kNone : 0));
+  }
+}
+
+void moveCounters() {
+  for (uint i = 0; i < kCaptureBuffers; ++i) {
+    const Address counter = tally.counters[rowOf(i, kCaptureBuffers)];
+    const uint stored = Words(orHeap(counter)).at[0];
+    if (tally.kind == kBeginCapture) offsets[i] = exists(counter) ? stored : 0;
+    if (tally.kind == kEndCapture && exists(counter)) Words(counter).at[0] = offsets[i];
   }
 }
 
 // With a count, it goes on from where the last dispatch has left the offsets.
 void main() {
   if (launch.count != 0) offsets = records[1];
-  for (step = launch.data; exists(step); step = tally.next) {
+  // The list is never empty. A test at the top would let lavapipe load from the null that ends it:
+  // see rowOf.
+  step = launch.data;
+  do {
     if (tally.kind == kCountDraw) {
       stateAddress = advance(launch.heap, 4 * tally.state);
       if (tally.captures != 0) capture();
       countGenerated();
-      continue;
+    } else {
+      moveCounters();
     }
-    for (uint i = 0; i < kCaptureBuffers; ++i) {
-      const Address counter = tally.counters[i];
-      if (tally.kind == kBeginCapture) offsets[i] = exists(counter) ? Words(counter).at[0] : 0;
-      if (tally.kind == kEndCapture && exists(counter)) Words(counter).at[0] = offsets[i];
-    }
-  }
+    step = tally.next;
+  } while (exists(step));
   records[1] = offsets;
 }
