@@ -66,4 +66,5 @@ if(all_tests)
   add_subdirectory(bench)
 endif()
 
+include(cmake/PrecompiledHeaders.cmake)
 include(cmake/Packages.cmake)
