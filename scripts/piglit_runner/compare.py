@@ -16,7 +16,9 @@ OUTPUT_LINES_SHOWN = 20
 
 
 def _validation_errors(outcome: Outcome) -> set[str]:
-    return set(re.findall(r"Validation Error: \[ (\S+) \]", outcome.output))
+    names = re.findall(r"Validation Error: \[ (\S+) \]", outcome.output)
+    # A rule that all draws share keeps its number, and the layer may draw with another command.
+    return {re.sub(r"^VUID-vkCmdDraw\w*", "VUID-vkCmdDraw*", name) for name in names}
 
 
 def _fault(native: Outcome, layered: Outcome) -> str | None:
