@@ -130,9 +130,11 @@ class Generator:
             members = "".join(f"  {as_member(field)};\n" for field in fields_of(item)[1:])
             lines.append(f"struct {name} : Command {{\n"
                          f"  static constexpr auto kId = CommandId::{name};\n{members}}};")
-        lines += [f"using {alias[5:]} = {name[5:]};" for alias, name in self.registry.aliases.items()
+        lines += [f"using {alias[5:]} = {name[5:]};"
+                  for alias, name in self.registry.aliases.items()
                   if name.startswith("vkCmd") and name[5:] in self.commands]
-        return "\n".join([*lines, "\n}  // namespace cmd\n}  // namespace underpass::layer::stages\n"])
+        lines.append("\n}  // namespace cmd\n}  // namespace underpass::layer::stages\n")
+        return "\n".join(lines)
 
     def source(self) -> str:
         deep = [name for name, lines in self.copiers.items() if lines or name.startswith("cmd::")]
