@@ -74,7 +74,9 @@ VkResult RewrittenGraphics::prepareLibrary(Library library) {
   if (!stagesOf(info_).empty())
     plan = planPipeline(device_, describePart(device_, stagesOf(info_), library.own->shaders));
   library.hasPlaceholders |= !plan.lowered.shaders.empty();
-  if (describedParts(info_) & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT) {
+  // Only emulated stages lack topologies. Elsewhere a mesh shader may make the pointer garbage.
+  if (device_.stages &&
+      (describedParts(info_) & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT)) {
     useNativeTopology();
     library.hasPlaceholders |= info_.pInputAssemblyState == &assembly_;
   }

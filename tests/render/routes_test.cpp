@@ -4,6 +4,7 @@
 #include <underpass/clip_planes.h>
 
 #include <bit>
+#include <cstring>
 #include <filesystem>
 
 #include "tests/support/compare.h"
@@ -176,6 +177,24 @@ TEST_P(Routes, ClipAndCullMeshes) {
       "gl_ClipDistance[1], 0); }";
   expectLike({.draws = {drawWith({.clip = 2, .cull = 1, .fragment = reader}, vertices)}},
              {.draws = {meshOf(vertices, reader)}});
+}
+
+TEST(Libraries, WithAMeshShaderIgnoreTheirVertexInput) {
+  Device device({.validation = false, .routes = true});
+  Objects objects(device);
+  const Target target(objects);
+  PipelineInfo pipeline(
+      device, target,
+      meshOf(rectangle({.planes = kCut.planes}), "void main() { outColor = color; }"));
+  const VkGraphicsPipelineLibraryCreateInfoEXT parts{
+      VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, nullptr,
+      VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
+          VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+          VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT};
+  pipeline.info.pNext = &parts;
+  pipeline.info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+  std::memset(static_cast<void*>(&pipeline.info.pInputAssemblyState), 0xff, sizeof(void*));
+  EXPECT_NE(objects.pipeline(pipeline.info), VK_NULL_HANDLE);
 }
 
 // Draws six vertices with each of the scene's two pipelines, which the GPU takes from a set.
