@@ -82,6 +82,9 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
     device->usesLibraries = extensions.contains(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME);
     device->usesShaderObjects = extensions.contains("VK_EXT_shader_object");
     device->usesSampleLocations = extensions.contains(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME);
+    device->usesLooseCoverage =
+        extensions.contains(VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME) ||
+        extensions.contains(VK_EXT_CONSERVATIVE_RASTERIZATION_EXTENSION_NAME);
   }
   if (device->followsObjects()) device->recipes.noteDevice(request.info(), instance.apiVersion);
   device->nextProcAddr = link->pfnNextGetDeviceProcAddr;

@@ -303,6 +303,7 @@ ir::Result<PipelineDescription> describeShaderObjects(
                                 .fillsPolygons = std::nullopt,
                                 .alphaToCoverage = std::nullopt,
                                 .movesSamples = movesSamples};
+    description.state.raster.mayCoverLoosely = device.usesLooseCoverage;
     description.state.controlPoints.perDraw =
         stages.size() > 1 && stages[1].stage == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
     description.dynamicStride = true;

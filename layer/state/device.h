@@ -70,6 +70,7 @@ struct Device {
   bool usesLibraries = false;
   bool usesShaderObjects = false;
   bool usesSampleLocations = false;
+  bool usesLooseCoverage = false;  // Coarse shading or conservative rasterization.
 
   ObjectTable<VkShaderModule, const ShaderModule> shaderModules;
   ObjectTable<VkPipeline, const FedPipeline> fedPipelines;
