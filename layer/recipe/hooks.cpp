@@ -6,13 +6,12 @@
 namespace underpass::layer {
 namespace {
 
+// createAndRecord() made it without the application's allocator.
 template <auto Next, VkObjectType Type, class Object>
-void destroy(Device& device, VkDevice handle, Object object,
-             const VkAllocationCallbacks* allocator) {
-  const auto callbacks = allocator ? std::optional(*allocator) : std::nullopt;
-  device.lifetimes.whenFree(Type, recipe::handleBits(object), [&device, handle, object, callbacks] {
+void destroy(Device& device, VkDevice handle, Object object, const VkAllocationCallbacks*) {
+  device.lifetimes.whenFree(Type, recipe::handleBits(object), [&device, handle, object] {
     device.recipes.forgetObject(Type, recipe::handleBits(object));
-    (device.next.*Next)(handle, object, callbacks ? &*callbacks : nullptr);
+    (device.next.*Next)(handle, object, nullptr);
   });
 }
 
@@ -30,8 +29,8 @@ std::vector<Hook> allHooks() {
       {CREATION(CreateSamplerYcbcrConversion, VkSamplerYcbcrConversion), kActive},
       {CREATION(CreateSamplerYcbcrConversionKHR, VkSamplerYcbcrConversion), kActive},
       {CREATION(CreateSampler, VkSampler), kActive},
-      {CREATION(CreateDescriptorSetLayout, VkDescriptorSetLayout), kActive},
-      {CREATION(CreatePipelineLayout, VkPipelineLayout), kActive},
+      {CREATION(CreateDescriptorSetLayout, VkDescriptorSetLayout), kMayBeHeld},
+      {CREATION(CreatePipelineLayout, VkPipelineLayout), kMayBeHeld},
       {DESTRUCTION(DestroySamplerYcbcrConversion, Conversion, SAMPLER_YCBCR_CONVERSION), kActive},
       {DESTRUCTION(DestroySamplerYcbcrConversionKHR, Conversion, SAMPLER_YCBCR_CONVERSION),
        kActive},

@@ -1,5 +1,6 @@
 // Creating modules and pipelines: failures, warnings, batches and ignored pointers.
 
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
@@ -69,6 +70,51 @@ TEST(LinkedLibraries, KeepWhatOnlyOneOfThemSays) {
   const ReceivedStage& vertex = journal().pipelines.back().at(0);
   EXPECT_EQ(vertex.viewMask, views.viewMask);
   EXPECT_EQ(vertex.vertexInputs, robust.vertexInputs);
+}
+
+// `live` counts the blocks that the driver has not given back.
+VkAllocationCallbacks countingAllocator(int& live) {
+  return {.pUserData = &live,
+          .pfnAllocation =
+              [](void* count, size_t size, size_t alignment, VkSystemAllocationScope) {
+                ++*static_cast<int*>(count);
+                return std::aligned_alloc(alignment,
+                                          (size + alignment - 1) / alignment * alignment);
+              },
+          .pfnReallocation = [](void*, void*, size_t, size_t, VkSystemAllocationScope) -> void* {
+            return nullptr;
+          },
+          .pfnFree =
+              [](void* count, void* block) {
+                if (block) --*static_cast<int*>(count);
+                std::free(block);
+              }};
+}
+
+TEST(LinkedLibraries, HoldNothingOfAnAllocatorThatMayGo) {
+  int live = 0;
+  const VkAllocationCallbacks allocator = countingAllocator(live);
+  Bench bench({.routes = true});
+  VkDevice device = bench.device.handle();
+  const VkSubpassDescription subpass{};
+  const VkRenderPassCreateInfo passInfo{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                                        .subpassCount = 1,
+                                        .pSubpasses = &subpass};
+  const VkPipelineLayoutCreateInfo layoutInfo{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+  const VkGraphicsPipelineLibraryCreateInfoEXT part{
+      VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, nullptr,
+      VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT};
+  PipelineInfo library = bench.describe(drawWith({.fragment = ""}, {}));
+  library.info.pNext = &part;
+  library.info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+  ASSERT_EQ(vkCreateRenderPass(device, &passInfo, &allocator, &library.info.renderPass),
+            VK_SUCCESS);
+  ASSERT_EQ(vkCreatePipelineLayout(device, &layoutInfo, &allocator, &library.info.layout),
+            VK_SUCCESS);
+  EXPECT_EQ(bench.create({library.info}), VK_SUCCESS);
+  vkDestroyRenderPass(device, library.info.renderPass, &allocator);
+  vkDestroyPipelineLayout(device, library.info.layout, &allocator);
+  EXPECT_EQ(live, 0);
 }
 
 TEST(MalformedModule, FailsWithAMessage) {

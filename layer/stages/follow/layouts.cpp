@@ -107,13 +107,12 @@ void addKernelLayout(Stages& stages, const VkPipelineLayoutCreateInfo& info,
 }
 
 VkResult createLayout(Stages& stages, VkDevice handle, const VkPipelineLayoutCreateInfo* info,
-                      const VkAllocationCallbacks* allocator, VkPipelineLayout* created) {
+                      const VkAllocationCallbacks*, VkPipelineLayout* created) {
   auto layout = std::make_shared<PipelineLayout>();
   addKernelLayout(stages, *info, *layout);
-  require(stages.driver.CreatePipelineLayout(handle, info, allocator, created));
-  layout->own = Cleanup([&stages, handle, own = *created,
-                         callbacks = allocator ? std::optional(*allocator) : std::nullopt] {
-    stages.driver.DestroyPipelineLayout(handle, own, callbacks ? &*callbacks : nullptr);
+  require(stages.driver.CreatePipelineLayout(handle, info, nullptr, created));
+  layout->own = Cleanup([&stages, handle, own = *created] {
+    stages.driver.DestroyPipelineLayout(handle, own, nullptr);
   });
   stages.pipelineLayouts.add(*created, std::move(layout));
   return VK_SUCCESS;
