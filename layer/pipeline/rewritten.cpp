@@ -74,9 +74,11 @@ VkResult RewrittenGraphics::prepareLibrary(Library library) {
   if (!stagesOf(info_).empty())
     plan = planPipeline(device_, describePart(device_, stagesOf(info_), library.own->shaders));
   library.hasPlaceholders |= !plan.lowered.shaders.empty();
-  // Only emulated stages lack topologies. Elsewhere a mesh shader may make the pointer garbage.
-  if (device_.stages &&
-      (describedParts(info_) & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT)) {
+  // Beside a mesh shader it is ignored, and so may be garbage.
+  if (std::ranges::count(stagesOf(info_), VK_SHADER_STAGE_MESH_BIT_EXT,
+                         &VkPipelineShaderStageCreateInfo::stage))
+    info_.pInputAssemblyState = nullptr;
+  if (describedParts(info_) & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT) {
     useNativeTopology();
     library.hasPlaceholders |= info_.pInputAssemblyState == &assembly_;
   }
