@@ -1,6 +1,6 @@
 #include "layer/draw/scratch.h"
 
-#include <cstring>
+#include <algorithm>
 
 #include "layer/state/device.h"
 #include "layer/vulkan/driver_failure.h"
@@ -61,7 +61,7 @@ VkResult Scratch::write(const void* bytes, size_t size, BufferPlace& place) {
   }
   const size_t offset = used_;
   used_ += (size + kAlignment - 1) / kAlignment * kAlignment;
-  std::memcpy(chunks_.back().bytes + offset, bytes, size);
+  std::copy_n(static_cast<const std::byte*>(bytes), size, chunks_.back().bytes + offset);
   place = advanced(chunks_.back().place, offset);
   return VK_SUCCESS;
 }
