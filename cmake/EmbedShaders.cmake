@@ -1,4 +1,8 @@
-find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  # CMAKE_PREFIX_PATH then holds the target's programs, which the build cannot run.
+  set(host_programs_only NO_CMAKE_PATH)
+endif()
+find_program(GLSLANG_VALIDATOR glslangValidator ${host_programs_only} REQUIRED)
 
 # Compiles each shader to a list of words that "<its path from the root>.inc" includes. A shader may
 # include the .glsl files beside it, and the files after INCLUDES.
