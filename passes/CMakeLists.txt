@@ -51,6 +51,7 @@ add_library(underpass_passes STATIC
   lower_pipeline.cpp
   lowering_cache.cpp
   stage.cpp
+  state.cpp
   treat_stage.cpp)
 target_link_libraries(underpass_passes PUBLIC underpass_ir)
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <spirv/unified1/spirv.hpp>
 
 // What lowerings need to know of the device and the pipeline, as plain data.
 namespace underpass::passes {
@@ -37,6 +38,10 @@ struct Target {
   uint32_t maxMeshOutputComponents = 128;
   uint32_t maxGeometryTotalComponents = 1024;
   uint32_t maxVertexAttributes = 16;
+
+  // Varying components. A stage that the arrays above do not cover is refused.
+  uint32_t inputLimit(spv::ExecutionModel stage) const;
+  uint32_t outputLimit(spv::ExecutionModel stage) const;
 
   bool operator==(const Target&) const = default;
 };

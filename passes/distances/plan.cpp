@@ -110,8 +110,8 @@ Link place(Link link, const StageUsage& producer, const StageUsage* consumer,
            const Target& target) {
   const Word outputLimit = producer.stage == spv::ExecutionModelMeshEXT
                                ? target.maxMeshOutputComponents
-                               : target.maxOutputComponents.at(producer.stage);
-  const Word inputLimit = consumer ? target.maxInputComponents.at(consumer->stage) : outputLimit;
+                               : target.outputLimit(producer.stage);
+  const Word inputLimit = consumer ? target.inputLimit(consumer->stage) : outputLimit;
   LocationAllocator allocator(producer.outputs.taken,
                               consumer ? consumer->inputs.taken : Occupancy{},
                               std::min(outputLimit, inputLimit));

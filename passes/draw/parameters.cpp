@@ -53,8 +53,8 @@ void distribute(Builder& b, Instruction* words, Parameter first, const Parameter
 
 Word freeVarying(const EntryPoint& producer, const EntryPoint& consumer, const Target& target) {
   const Occupancy outputs = takenBy(producer, true);
-  const Word limit = std::min(target.maxOutputComponents.at(producer.stage()),
-                              target.maxInputComponents.at(consumer.stage()));
+  const Word limit =
+      std::min(target.outputLimit(producer.stage()), target.inputLimit(consumer.stage()));
   const auto location = LocationAllocator(outputs, takenBy(consumer, false), limit).take();
   if (!location || outputs.components() + kValueWords > limit) {
     unsupported("no free varying for per-draw values between the " + stageName(producer.stage()) +
@@ -79,9 +79,8 @@ void handOn(Builder& b, const EntryPoint& entry, const EntryPoint& next, Word lo
 
 DrawInputs chooseInputs(std::span<const ParameterUser> users, const Target& target) {
   const EntryPoint& first = users[0].entry;
-  const Word limit = first.stage() == spv::ExecutionModelVertex
-                         ? 4 * target.maxVertexAttributes
-                         : target.maxInputComponents.at(first.stage());
+  const Word limit = first.stage() == spv::ExecutionModelVertex ? 4 * target.maxVertexAttributes
+                                                                : target.inputLimit(first.stage());
   LocationAllocator allocator({}, takenBy(first, false), limit);
   auto take = [&] {
     const std::optional<Word> location = allocator.take();

@@ -163,7 +163,7 @@ bool addClipPlanes(const EntryPoint& entry, const ClipPlanes& request, Parameter
 void fitOutputsToLimits(const EntryPoint& entry, const Target& target) {
   entry.completeInterfaceList();
   const uint64_t components = occupancy(entry.module(), Interface(entry), true).components();
-  check(components, target.maxOutputComponents.at(entry.stage()), "output components");
+  check(components, target.outputLimit(entry.stage()), "output components");
   if (entry.stage() != spv::ExecutionModelGeometry) return;
   auto vertices = [&] { return entry.mode(spv::ExecutionModeOutputVertices).value_or(1); };
   // Emulation may round the distances up to whole locations.

@@ -1,0 +1,26 @@
+#include "passes/state.h"
+
+#include "ir/entry_point.h"
+#include "ir/error.h"
+
+namespace underpass::passes {
+namespace {
+
+uint32_t limitOf(const std::array<uint32_t, 5>& limits, spv::ExecutionModel stage) {
+  if (stage > spv::ExecutionModelFragment) {
+    ir::unsupported("this lowering does not apply to the " + ir::stageName(stage) + " stage");
+  }
+  return limits[stage];
+}
+
+}  // namespace
+
+uint32_t Target::inputLimit(spv::ExecutionModel stage) const {
+  return limitOf(maxInputComponents, stage);
+}
+
+uint32_t Target::outputLimit(spv::ExecutionModel stage) const {
+  return limitOf(maxOutputComponents, stage);
+}
+
+}  // namespace underpass::passes
