@@ -3,20 +3,7 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(nlohmann_json REQUIRED)
 
-# These headers serve every processor, but Debian files their package under the host's.
-if(CMAKE_CROSSCOMPILING)
-  file(GLOB host_vulkan_headers /usr/lib/*/cmake/VulkanHeaders)
-endif()
-find_package(VulkanHeaders REQUIRED PATHS ${host_vulkan_headers})
-
-# The generators must read the registry and grammar that belong to the headers in use.
-get_target_property(VULKAN_INCLUDE_DIR Vulkan::Headers INTERFACE_INCLUDE_DIRECTORIES)
-find_file(VULKAN_REGISTRY vk.xml
-  PATHS ${VULKAN_INCLUDE_DIR}/../share/vulkan/registry NO_DEFAULT_PATH REQUIRED)
-
-find_package(SPIRV-Headers REQUIRED)
-get_target_property(SPIRV_INCLUDE_DIR SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
-set(SPIRV_GRAMMAR_DIR ${SPIRV_INCLUDE_DIR}/spirv/unified1)
+include(${CMAKE_CURRENT_LIST_DIR}/Headers.cmake)
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash_header_only INTERFACE)

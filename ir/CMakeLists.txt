@@ -32,4 +32,3 @@ add_library(underpass_ir STATIC
   spirv/reader.cpp
   spirv/writer.cpp
   ${grammar_tables})
-target_link_libraries(underpass_ir PUBLIC SPIRV-Headers::SPIRV-Headers)

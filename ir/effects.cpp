@@ -7,10 +7,6 @@ namespace {
 
 using spirv::OpClass;
 
-// Numbered here because the oldest supported headers lack them.
-constexpr auto kOpUntypedVariable = static_cast<spv::Op>(4418);
-constexpr auto kOpExtInstWithForwardRefs = static_cast<spv::Op>(4433);
-
 OpClass classOf(const Instruction* instruction) {
   const spirv::OpInfo* info = spirv::findOp(instruction->op());
   return info ? info->opClass : OpClass::Other;
@@ -81,7 +77,7 @@ bool isSpecConstant(const Instruction* instruction) {
 }
 
 bool isVariable(const Instruction* instruction) {
-  return instruction->is(spv::OpVariable) || instruction->is(kOpUntypedVariable);
+  return instruction->is(spv::OpVariable) || instruction->is(spv::OpUntypedVariableKHR);
 }
 
 bool isTerminator(const Instruction* instruction) {
@@ -109,7 +105,7 @@ bool isDebugInfo(const Instruction* instruction) {
   const Instruction* set = nullptr;
   if (instruction->is(spv::OpExtInst)) {
     set = instruction->value(0);
-  } else if (instruction->is(kOpExtInstWithForwardRefs)) {
+  } else if (instruction->is(spv::OpExtInstWithForwardRefsKHR)) {
     const size_t index = instruction->isUnknown() ? 2 : 0;
     if (index < instruction->size()) set = instruction->operand(index).value();
   }

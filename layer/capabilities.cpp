@@ -26,8 +26,8 @@ constexpr std::string_view kHiddenWhileRewriting[] = {
     "VK_NV_mesh_shader",
 };
 constexpr std::string_view kHiddenForDistances[] = {"VK_AMD_shader_early_and_late_fragment_tests"};
-constexpr std::string_view kHiddenWithoutSampleInterpolation[] = {"VK_EXT_sample_locations",
-                                                                  "VK_EXT_shader_object"};
+constexpr std::string_view kHiddenWithoutSampleInterpolation[] = {
+    "VK_EXT_sample_locations", VK_EXT_SHADER_OBJECT_EXTENSION_NAME};
 constexpr std::string_view kHiddenWhileFeeding[] = {"VK_EXT_device_generated_commands",
                                                     "VK_KHR_device_address_commands",
                                                     "VK_NV_command_buffer_inheritance"};
@@ -275,14 +275,11 @@ void Capabilities::advertise(VkPhysicalDeviceProperties2& properties) const {
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_PROPERTIES_EXT)) {
     libraries->graphicsPipelineLibraryFastLinking = VK_FALSE;
   }
-#ifdef VK_EXT_shader_object
   if (auto* objects = findInOutputChain<VkPhysicalDeviceShaderObjectPropertiesEXT>(
           properties.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_PROPERTIES_EXT)) {
     std::memcpy(objects->shaderBinaryUUID, kShaderBinaryId, VK_UUID_SIZE);
     objects->shaderBinaryVersion = kShaderBinaryVersion;
   }
-#endif
-#ifdef VK_EXT_device_generated_commands
   // A shader object is lowered for its neighbours, so the GPU may not choose those.
   if (auto* generated = findInOutputChain<VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT>(
           properties.pNext,
@@ -290,7 +287,6 @@ void Capabilities::advertise(VkPhysicalDeviceProperties2& properties) const {
     generated->maxIndirectShaderObjectCount = 0;
     generated->supportedIndirectCommandsShaderStagesShaderBinding = 0;
   }
-#endif
   if (!lowersDistances() && !holdsPasses()) return;
   // The fragment shader's test, and the raster shader's list, are chosen for points, lines or
   // triangles.

@@ -45,6 +45,11 @@ has_apt() {
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
 }
 
+debian_release() (
+  # shellcheck source=/dev/null
+  source /etc/os-release && echo "${VERSION_CODENAME:-}"
+)
+
 is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }

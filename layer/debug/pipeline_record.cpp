@@ -251,13 +251,11 @@ PipelineRecord::PipelineRecord(const Device& device, passes::LoweredShader kerne
   start(plan, "compute", [&] { return device.recipes.recipeOf(info); });
 }
 
-#ifdef VK_EXT_shader_object
 PipelineRecord::PipelineRecord(const Device& device, const PipelinePlan& plan,
                                std::span<const VkShaderCreateInfoEXT> infos)
     : device_(device) {
   start(plan, "shader_objects", [&] { return device.recipes.recipeOf(infos); });
 }
-#endif
 
 void PipelineRecord::setResult(VkResult result) {
   const Milliseconds taken = std::chrono::steady_clock::now() - started_;

@@ -27,10 +27,8 @@ class PipelineRecord {
   // For a stage that runs in compute.
   PipelineRecord(const Device& device, passes::LoweredShader kernel,
                  const VkComputePipelineCreateInfo& info);
-#ifdef VK_EXT_shader_object
   PipelineRecord(const Device& device, const PipelinePlan& plan,
                  std::span<const VkShaderCreateInfoEXT> infos);
-#endif
 
   void setResult(VkResult result);
   void setName(const std::string& name);

@@ -80,7 +80,7 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
   auto device = std::make_unique<Device>(instance, capabilities);
   if (capabilities.rewritesShaders()) {
     device->usesLibraries = extensions.contains(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME);
-    device->usesShaderObjects = extensions.contains("VK_EXT_shader_object");
+    device->usesShaderObjects = extensions.contains(VK_EXT_SHADER_OBJECT_EXTENSION_NAME);
     device->usesSampleLocations = extensions.contains(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME);
     device->usesLooseCoverage =
         extensions.contains(VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME) ||

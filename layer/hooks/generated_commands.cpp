@@ -5,12 +5,6 @@
 
 namespace underpass::layer {
 
-#ifndef VK_EXT_device_generated_commands
-
-std::span<const Hook> generatedCommandHooks() { return {}; }
-
-#else
-
 namespace {
 
 bool accepts(Device& device, VkCommandBuffer handle, VkCommandBuffer state) {
@@ -47,7 +41,5 @@ std::span<const Hook> generatedCommandHooks() {
   };
   return hooks;
 }
-
-#endif
 
 }  // namespace underpass::layer

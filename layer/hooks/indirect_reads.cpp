@@ -6,7 +6,6 @@
 #include "layer/hooks/hook.h"
 #include "layer/hooks/widen_dependency.h"
 #include "layer/vulkan/chain.h"
-#include "layer/vulkan/compat.h"
 #include "layer/vulkan/widened_buffer.h"
 
 namespace underpass::layer {

@@ -53,11 +53,9 @@ VkResult setName(Device& device, VkDevice handle, const VkDebugUtilsObjectNameIn
       device.shaderModules.replace(module, std::make_shared<ShaderModule>(named));
     }
   }
-#ifdef VK_EXT_shader_object
   if (info->objectType == VK_OBJECT_TYPE_SHADER_EXT) {
     if (const auto object = device.shaderObjects.find(info->objectHandle)) object->setName(name);
   }
-#endif
   return device.next.SetDebugUtilsObjectNameEXT(handle, info);
 }
 

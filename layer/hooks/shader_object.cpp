@@ -13,13 +13,6 @@
 
 namespace underpass::layer {
 
-#ifndef VK_EXT_shader_object
-
-// The extension is newer than the build, and so is hidden.
-std::span<const Hook> shaderObjectHooks() { return {}; }
-
-#else
-
 namespace {
 
 // One shader's create info as the driver should get it.
@@ -201,7 +194,5 @@ std::span<const Hook> shaderObjectHooks() {
   };
   return hooks;
 }
-
-#endif
 
 }  // namespace underpass::layer

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <atomic>
 
-#ifdef VK_EXT_shader_object
-
 namespace underpass::layer {
 namespace {
 
@@ -199,5 +197,3 @@ VkResult ShaderObject::lowerSet(const Set& set, bool movesSamples,
 }
 
 }  // namespace underpass::layer
-
-#endif

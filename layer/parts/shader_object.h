@@ -3,8 +3,6 @@
 #include "layer/pipeline/plan.h"
 #include "layer/recipe/deep_copy.h"
 
-#ifdef VK_EXT_shader_object
-
 namespace underpass::layer {
 
 // What the driver binds in place of a set of shader objects.
@@ -64,5 +62,3 @@ class ShaderObject {
 };
 
 }  // namespace underpass::layer
-
-#endif

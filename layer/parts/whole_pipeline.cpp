@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "layer/parts/dynamic_parts.h"
-#include "layer/vulkan/compat.h"
 #include "layer/vulkan/registry.h"
 
 namespace underpass::layer {

@@ -9,7 +9,6 @@
 #include "layer/stages/pipelines.h"
 #include "layer/stages/stages.h"
 #include "layer/vulkan/chain.h"
-#include "layer/vulkan/compat.h"
 
 namespace underpass::layer {
 namespace {
@@ -19,9 +18,6 @@ using passes::Primitive;
 constexpr VkFlags kPartsWithStages =
     VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
     VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
-
-// VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT, which older headers lack.
-constexpr uint64_t kIndirectlyBindable = uint64_t{1} << 38;
 
 struct StageKind {
   VkShaderStageFlagBits bit;
@@ -192,7 +188,7 @@ PipelineDescription describe(const Device& device, const VkGraphicsPipelineCreat
   const bool hasVertices = shaders[0].stage == spv::ExecutionModelVertex;
   description.state.raster = describeRaster(info, hasVertices);
   if (device.capabilities.lowersDistances() &&
-      (pipelineFlags(info.flags, info.pNext) & kIndirectlyBindable)) {
+      (pipelineFlags(info.flags, info.pNext) & VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT)) {
     description.state.raster.isBoundIndirectly = description.needsLowering = true;
   }
   if (shaders.size() > 1 && shaders[1].stage == spv::ExecutionModelTessellationControl) {

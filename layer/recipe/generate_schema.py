@@ -40,20 +40,6 @@ UNDERSTOOD = """VkGraphicsPipelineCreateInfo VkPipelineShaderStageCreateInfo
     VkRenderingAttachmentLocationInfo VkRenderingAttachmentLocationInfoKHR
     VkDescriptorSetLayoutBinding""".split()
 
-# What layer/vulkan/compat.h adds to older headers.
-MAINTENANCE_5 = """<types>
-<type category="struct" name="VkPhysicalDeviceMaintenance5FeaturesKHR"
-      structextends="VkPhysicalDeviceFeatures2,VkDeviceCreateInfo">
-  <member values="VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR">
-    <type>VkStructureType</type><name>sType</name></member>
-  <member><type>VkBool32</type><name>maintenance5</name></member></type>
-<type category="struct" name="VkPipelineCreateFlags2CreateInfoKHR"
-      structextends="VkGraphicsPipelineCreateInfo,VkComputePipelineCreateInfo">
-  <member values="VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR">
-    <type>VkStructureType</type><name>sType</name></member>
-  <member><type>uint64_t</type><name>flags</name></member></type>
-</types>"""
-
 SCALARS = {"float": "Float", "int32_t": "Signed", "VkBool32": "Bool"} | dict.fromkeys(
     "uint8_t uint16_t uint32_t uint64_t size_t VkDeviceSize VkSampleMask".split(), "Unsigned")
 
@@ -92,9 +78,6 @@ class Schema:
         self.types = {item.get("name") or item.findtext("name", ""): item
                       for item in registry.root.findall("types/type") if is_vulkan(item)}
         self.chainable = [name for name, _, _ in registry.structs()]
-        for item in ElementTree.fromstring(MAINTENANCE_5):
-            if self.types.setdefault(item.attrib["name"], item) is item:
-                self.chainable.append(item.attrib["name"])
         self.structs: dict[str, Struct] = {}
         self.extensions: list[tuple[int, int]] = []
         for root in ROOTS:

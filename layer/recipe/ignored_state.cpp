@@ -5,7 +5,6 @@
 
 #include "layer/pipeline/describe.h"
 #include "layer/vulkan/chain.h"
-#include "layer/vulkan/compat.h"
 
 namespace underpass::layer {
 namespace {
@@ -178,14 +177,12 @@ bool IgnoredState::clearViewportState(VkStructureType type, void* copy) const {
       clearIf(isDynamic(VK_DYNAMIC_STATE_DISCARD_RECTANGLE_EXT),
               as<VkPipelineDiscardRectangleStateCreateInfoEXT>(copy).pDiscardRectangles);
       return hasPreRasterization_;
-#ifdef VK_EXT_depth_clamp_control
     case VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT: {
       auto& state = as<VkPipelineViewportDepthClampControlCreateInfoEXT>(copy);
       clearIf(state.depthClampMode != VK_DEPTH_CLAMP_MODE_USER_DEFINED_RANGE_EXT,
               state.pDepthClampRange);
       return !isDynamic(VK_DYNAMIC_STATE_DEPTH_CLAMP_RANGE_EXT);
     }
-#endif
     default: return true;
   }
 }
@@ -236,11 +233,9 @@ bool IgnoredState::clearRenderingState(VkStructureType type, void* copy) const {
       if (!hasFragmentOutput_) info = {.sType = type, .viewMask = info.viewMask};
       return !hasRenderPass_;
     }
-#ifdef VK_KHR_dynamic_rendering_local_read
     case VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO_KHR:
       return !hasRenderPass_ && hasFragmentShader_;
     case VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR:
-#endif
 #ifdef VK_EXT_custom_resolve
     case VK_STRUCTURE_TYPE_CUSTOM_RESOLVE_CREATE_INFO_EXT:
 #endif

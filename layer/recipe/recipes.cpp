@@ -193,7 +193,6 @@ json Recipes::recipeOf(const VkComputePipelineCreateInfo& info) const {
   return recipeWith(Writer(*this).write(recipe::structNamed("VkComputePipelineCreateInfo"), &info));
 }
 
-#ifdef VK_EXT_shader_object
 json Recipes::recipeOf(std::span<const VkShaderCreateInfoEXT> infos) const {
   json shaders = json::array();
   for (const VkShaderCreateInfoEXT& info : infos) {
@@ -201,7 +200,6 @@ json Recipes::recipeOf(std::span<const VkShaderCreateInfoEXT> infos) const {
   }
   return recipeWith(std::move(shaders));
 }
-#endif
 
 json Recipes::recipeWith(json pipeline) const {
   json result = device_ ? *device_ : json::object();

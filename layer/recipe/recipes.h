@@ -31,9 +31,7 @@ class Recipes {
   // out. The result holds no handle or address, so it is the same in every run.
   nlohmann::json recipeOf(const VkGraphicsPipelineCreateInfo& info) const;
   nlohmann::json recipeOf(const VkComputePipelineCreateInfo& info) const;
-#ifdef VK_EXT_shader_object
   nlohmann::json recipeOf(std::span<const VkShaderCreateInfoEXT> infos) const;
-#endif
 
  private:
   nlohmann::json recipeWith(nlohmann::json pipeline) const;

@@ -4,8 +4,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "layer/vulkan/compat.h"
-
 namespace underpass::recipe {
 namespace {
 

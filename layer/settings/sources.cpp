@@ -10,7 +10,6 @@
 #include "layer/identity.h"
 #include "layer/settings/text.h"
 #include "layer/vulkan/chain.h"
-#include "layer/vulkan/compat.h"
 
 namespace underpass::layer {
 namespace {

@@ -10,14 +10,6 @@ INSTANCE_HANDLES = ("VkInstance", "VkPhysicalDevice")
 DEVICE_HANDLES = ("VkDevice", "VkQueue", "VkCommandBuffer")
 # The loader hands these to a layer itself.
 LINK_COMMANDS = ("vkGetInstanceProcAddr", "vkGetDeviceProcAddr")
-# What layer/vulkan/compat.h adds to older headers.
-BIND_INDEX_BUFFER_2 = """<command renderpass="both">
-  <proto><type>void</type> <name>vkCmdBindIndexBuffer2KHR</name></proto>
-  <param><type>VkCommandBuffer</type> <name>commandBuffer</name></param>
-  <param><type>VkBuffer</type> <name>buffer</name></param>
-  <param><type>VkDeviceSize</type> <name>offset</name></param>
-  <param><type>VkDeviceSize</type> <name>size</name></param>
-  <param><type>VkIndexType</type> <name>indexType</name></param></command>"""
 
 
 def is_vulkan(element: Element, attribute: str = "api") -> bool:
@@ -40,9 +32,6 @@ class Registry:
             for block in filter(is_vulkan, provider.findall("require")):
                 for item in block.findall("type") + block.findall("command"):
                     self.providers[item.attrib["name"]].append(provider.attrib["name"])
-        if "vkCmdBindIndexBuffer2KHR" not in self.providers:
-            self.providers["vkCmdBindIndexBuffer2KHR"].append("VK_KHR_maintenance5")
-            root.findall("commands")[0].append(ElementTree.fromstring(BIND_INDEX_BUFFER_2))
 
     def commands(self, handles: tuple[str, ...]) -> list[str]:
         first_parameter = {item.findtext("proto/name"): item.findtext("param/type")
@@ -67,7 +56,7 @@ def dispatch_struct(name: str, commands: list[str]) -> str:
 
 def dispatch_header(registry: Registry) -> str:
     return "\n".join([
-        '#pragma once\n\n#include "layer/vulkan/compat.h"\n\nnamespace underpass::layer {\n',
+        '#pragma once\n\n#include <vulkan/vulkan_core.h>\n\nnamespace underpass::layer {\n',
         dispatch_struct("InstanceDispatch", registry.commands(INSTANCE_HANDLES)),
         dispatch_struct("DeviceDispatch", registry.commands(DEVICE_HANDLES)),
         "}  // namespace underpass::layer\n",

@@ -7,8 +7,6 @@
 #include <cstring>
 #include <span>
 
-#include "layer/vulkan/compat.h"
-
 namespace underpass::layer {
 namespace {
 
@@ -34,17 +32,11 @@ struct FeatureStruct {
 
 #include "layer/vulkan/registry_tables.inc"
 
-// The loader's, our own, and those of compat.h.
+// The loader's and our own.
 constexpr StructSize kOtherStructSizes[] = {
     {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
     {VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS,
      sizeof(VkPipelineClipPlanesCreateInfoUNDERPASS)},
-    {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
-     sizeof(VkPhysicalDeviceMaintenance5FeaturesKHR)},
-    {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR,
-     sizeof(VkPipelineCreateFlags2CreateInfoKHR)},
-    {VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR,
-     sizeof(VkBufferUsageFlags2CreateInfoKHR)},
 };
 
 template <class Table>
@@ -123,8 +115,7 @@ std::string_view featureProvider(VkStructureType type) {
 }
 
 bool isKnownExtension(std::string_view name) {
-  return std::ranges::binary_search(kExtensions, name) ||
-         name == VK_KHR_MAINTENANCE_5_EXTENSION_NAME;
+  return std::ranges::binary_search(kExtensions, name);
 }
 
 }  // namespace underpass::layer

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "layer/vulkan/chain.h"
-#include "layer/vulkan/compat.h"
 
 namespace underpass::layer {
 

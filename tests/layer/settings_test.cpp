@@ -23,37 +23,22 @@ std::string offered(const void* chain = nullptr) {
   return offered(instance);
 }
 
-// VK_EXT_layer_settings with one list of strings, spelled out because older headers lack it.
+// VK_EXT_layer_settings with one list of strings.
 class ApplicationSetting {
  public:
   ApplicationSetting(const char* key, std::vector<const char*> values,
                      const char* layer = "VK_LAYER_UNDERPASS_lowering")
       : values_(std::move(values)),
-        setting_{layer, key, kString, static_cast<uint32_t>(values_.size()), values_.data()} {}
+        setting_{layer, key, VK_LAYER_SETTING_TYPE_STRING_EXT,
+                 static_cast<uint32_t>(values_.size()), values_.data()} {}
 
   const void* chain() const { return &info_; }
 
  private:
-  static constexpr int32_t kString = 7;
-  static constexpr int32_t kCreateInfo = 1000496000;
-
-  struct Setting {
-    const char* layer;
-    const char* key;
-    int32_t type;
-    uint32_t count;
-    const void* values;
-  };
-  struct CreateInfo {
-    int32_t sType;
-    const void* next;
-    uint32_t count;
-    const Setting* settings;
-  };
-
   std::vector<const char*> values_;
-  Setting setting_;
-  CreateInfo info_{kCreateInfo, nullptr, 1, &setting_};
+  VkLayerSettingEXT setting_;
+  VkLayerSettingsCreateInfoEXT info_{VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, nullptr, 1,
+                                     &setting_};
 };
 
 constexpr const char* kFile = "vk_layer_settings.txt";

@@ -8,7 +8,7 @@ namespace underpass::test {
 constexpr Route kAllRoutes[] = {Route::Whole,
                                 Route::FastLinked,
                                 Route::NestedAndOptimized,
-#ifdef VK_EXT_shader_object
+#if LAVAPIPE_IS_CURRENT
                                 Route::Objects,
                                 Route::LinkedObjects,
                                 Route::ObjectBinaries

@@ -1,3 +1,5 @@
+# The installed header must serve the system's Vulkan headers, however old.
+find_package(VulkanHeaders REQUIRED)
 add_test(NAME package
   COMMAND ${Python3_EXECUTABLE} -B -m tests.package.package_test
     --build ${PROJECT_BINARY_DIR} --cmake ${CMAKE_COMMAND} --cpack ${CMAKE_CPACK_COMMAND}

@@ -4,12 +4,7 @@ add_executable(render_tests
   shader_forms_test.cpp stages_test.cpp swiftshader_test.cpp treatments_test.cpp)
 target_link_libraries(render_tests PRIVATE underpass_test_harness)
 
-add_executable(stage_tests
-  stages/assembly_test.cpp stages/capture_test.cpp stages/commands_test.cpp stages/draws_test.cpp
-  stages/formats_test.cpp stages/layers_test.cpp stages/patch_data_test.cpp
-  stages/patch_draws_test.cpp stages/recipe.cpp stages/shaders_test.cpp stages/studio.cpp
-  stages/tessellator_test.cpp stages/together_test.cpp)
-target_link_libraries(stage_tests PRIVATE fmt::fmt underpass_test_harness)
+add_subdirectory(stages)
 
 # The cases share devices, so each half runs as one process.
 foreach(shard 0 1)

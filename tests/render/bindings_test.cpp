@@ -33,8 +33,8 @@ TEST(PipelineCache, StaysRightWhenALoweringIsTurnedOnOrOff) {
   }
 }
 
-// The headers and the driver are of one toolchain, and the older one has neither of these.
-#ifdef VK_EXT_descriptor_heap
+// Debian 12's lavapipe has neither of these.
+#if LAVAPIPE_IS_CURRENT && defined(VK_EXT_descriptor_heap)
 
 #define COMMAND(name) UNDERPASS_DEVICE_COMMAND(objects.device(), name)
 

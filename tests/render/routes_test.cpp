@@ -132,8 +132,8 @@ TEST(PipelineRoutes, ClipEachView) {
   }
 }
 
-// The headers and the driver are of one toolchain, and the older one has neither of these.
-#ifdef VK_EXT_shader_object
+// Debian 12's lavapipe has neither of these.
+#if LAVAPIPE_IS_CURRENT
 
 // Each invocation writes a vertex of its own, with an index that is not constant.
 Draw meshOf(const std::vector<Vertex>& vertices, const std::string& fragment) {

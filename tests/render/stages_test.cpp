@@ -295,7 +295,7 @@ TEST(Stacks, OlderApplications) {
   }
 }
 
-#ifdef VK_KHR_maintenance5
+#if LAVAPIPE_IS_CURRENT
 TEST(Stacks, InlineModules) {
   Scene scene = everyDistance({.clip = 5, .cull = 3, .geometry = true});
   scene.draws[0].inlineModules = true;

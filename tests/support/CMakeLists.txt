@@ -14,6 +14,10 @@ find_path(VALIDATION_FOLDER VkLayer_khronos_validation.json
 find_file(SWIFTSHADER_MANIFEST vk_swiftshader_icd.json
   PATH_SUFFIXES share/vulkan/icd.d lib/chromium REQUIRED)
 
+# Debian 12's has Vulkan 1.3, without shader objects and their like, and an old validation layer.
+file(READ ${LAVAPIPE_MANIFEST} manifest)
+string(JSON lavapipe_version GET "${manifest}" ICD api_version)
+
 # Gives a test program its main function, and everything to open devices and draw scenes.
 add_library(underpass_test_harness STATIC
   compare.cpp device.cpp instance.cpp libraries.cpp main.cpp pipeline.cpp process.cpp programs.cpp
@@ -24,6 +28,7 @@ target_link_libraries(underpass_test_harness
   PRIVATE PNG::PNG ${CMAKE_DL_LIBS})
 target_compile_definitions(underpass_test_harness PUBLIC
   LAVAPIPE_MANIFEST="${LAVAPIPE_MANIFEST}"
+  LAVAPIPE_IS_CURRENT=$<VERSION_GREATER_EQUAL:${lavapipe_version},1.4>
   UNDERPASS_COMMAND="$<TARGET_FILE:underpass>"
   PRIVATE
   SWIFTSHADER_MANIFEST="${SWIFTSHADER_MANIFEST}"

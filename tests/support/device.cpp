@@ -159,17 +159,13 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
     if (!stack.planesExtension) enable(VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME, generated);
   }
 #endif
-#ifdef VK_EXT_shader_object
   VkPhysicalDeviceShaderObjectFeaturesEXT objects{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, nullptr, VK_TRUE};
   if (stack.routes) enable(VK_EXT_SHADER_OBJECT_EXTENSION_NAME, objects);
-#endif
-#ifdef VK_KHR_maintenance5
   VkPhysicalDeviceMaintenance5FeaturesKHR inlineModules{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
       .maintenance5 = VK_TRUE};
   enable(VK_KHR_MAINTENANCE_5_EXTENSION_NAME, inlineModules);
-#endif
   VkPhysicalDeviceVulkan13Features core{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
       .pNext = chain,
@@ -245,11 +241,9 @@ Buffer Objects::buffer(size_t size, VkFlags64 usage) {
   VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                           .size = size,
                           .usage = static_cast<VkFlags>(usage)};
-#ifdef VK_KHR_maintenance5
   const VkBufferUsageFlags2CreateInfoKHR wider{
       VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR, nullptr, usage};
   if (usage > VK_BUFFER_USAGE_FLAG_BITS_MAX_ENUM) info.pNext = &wider;
-#endif
   VkBuffer handle = create(vkCreateBuffer, vkDestroyBuffer, info);
   VkMemoryRequirements requirements;
   vkGetBufferMemoryRequirements(device(), handle, &requirements);

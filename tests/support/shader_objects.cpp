@@ -6,15 +6,6 @@
 
 namespace underpass::test {
 
-#ifndef VK_EXT_shader_object
-
-std::function<void(VkCommandBuffer)> makeShaderObjects(Device&, Objects&, const Scene&,
-                                                       const Draw&) {
-  throw std::logic_error("these headers have no shader objects");
-}
-
-#else
-
 namespace {
 
 #define COMMAND(name) UNDERPASS_DEVICE_COMMAND(device, name)
@@ -127,7 +118,5 @@ std::function<void(VkCommandBuffer)> makeShaderObjects(Device& gpu, Objects& own
     setState(device, commands, samples, draw);
   };
 }
-
-#endif
 
 }  // namespace underpass::test

@@ -1,7 +1,6 @@
 #include "tools/replay/check_indices.h"
 
 #include "layer/vulkan/chain.h"
-#include "layer/vulkan/compat.h"
 #include "tools/replay/recipe_reader.h"
 
 namespace underpass::tools::replay {

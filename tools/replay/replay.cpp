@@ -108,7 +108,6 @@ class Replayer {
     return code;
   }
 
-#ifdef VK_EXT_shader_object
   void createShaderObjects(const Record& record, RecipeReader& reader, const json& shaders) {
     if (!shaders.is_array()) damaged("pipeline", "is not an array of shaders");
     say("creating them on " + device_->gpu().identity().describe());
@@ -123,11 +122,6 @@ class Replayer {
     }
     say("the driver created them");
   }
-#else
-  static void createShaderObjects(const Record&, RecipeReader&, const json&) {
-    throw Failure("this build's Vulkan headers have no shader objects");
-  }
-#endif
 
   template <class Info>
   void create(const Record& record, Info& info, std::span<VkPipelineShaderStageCreateInfo> stages) {

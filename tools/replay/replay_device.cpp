@@ -108,7 +108,6 @@ void ReplayDevice::createPipeline(const VkComputePipelineCreateInfo& info) {
   vkDestroyPipeline(handle_, pipeline, nullptr);
 }
 
-#ifdef VK_EXT_shader_object
 void ReplayDevice::createShader(const VkShaderCreateInfoEXT& info) {
   const auto make = reinterpret_cast<PFN_vkCreateShadersEXT>(findCommand("vkCreateShadersEXT"));
   const auto destroy = reinterpret_cast<PFN_vkDestroyShaderEXT>(findCommand("vkDestroyShaderEXT"));
@@ -116,6 +115,5 @@ void ReplayDevice::createShader(const VkShaderCreateInfoEXT& info) {
   check(make(handle_, 1, &info, nullptr, &shader), "vkCreateShadersEXT");
   destroy(handle_, shader, nullptr);
 }
-#endif
 
 }  // namespace underpass::tools::replay

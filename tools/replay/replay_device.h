@@ -27,9 +27,7 @@ class ReplayDevice {
   // The pipeline is not kept.
   void createPipeline(const VkGraphicsPipelineCreateInfo& info);
   void createPipeline(const VkComputePipelineCreateInfo& info);
-#ifdef VK_EXT_shader_object
   void createShader(const VkShaderCreateInfoEXT& info);
-#endif
 
  private:
   template <class Info, class Object>

@@ -2,7 +2,6 @@
 
 #include "layer/stages/stages.h"
 #include "layer/vulkan/chain.h"
-#include "layer/vulkan/compat.h"
 #include "layer/vulkan/widened_buffer.h"
 
 namespace underpass::layer::stages {

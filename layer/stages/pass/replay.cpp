@@ -82,10 +82,8 @@ class Replay {
       case cmd::BeginRenderPass2::kId: return beginPass();
       case cmd::BeginRendering::kId: return beginRendering();
       case cmd::ClearAttachments::kId: return clear(command.as<cmd::ClearAttachments>());
-#ifdef VK_KHR_dynamic_rendering_local_read
       case cmd::SetRenderingAttachmentLocationsKHR::kId:
       case cmd::SetRenderingInputAttachmentIndicesKHR::kId:
-#endif
       case cmd::NextSubpass::kId:
       case cmd::NextSubpass2::kId:
       case cmd::PipelineBarrier::kId:

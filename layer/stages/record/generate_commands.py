@@ -182,7 +182,7 @@ def as_member(parameter: Element) -> str:
 
 
 def format_rows(registry: Registry) -> list[str]:
-    """From the names, since older registries have faults in their tables of components."""
+    """From the names, which give the order of the bits in packed formats too."""
     kinds = {"UINT": "kUnsigned", "SINT": "kSigned", "UNORM": "kUnorm", "SNORM": "kSnorm",
              "USCALED": "kUscaled", "SSCALED": "kSscaled", "SFLOAT": "kFloat", "UFLOAT": "kFloat",
              "SRGB": "kSrgb"}

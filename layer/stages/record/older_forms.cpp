@@ -9,9 +9,7 @@ const DeviceDispatch& held(CommandBuffer& buffer) { return buffer.stages().devic
 
 // The application may have it under only one of its names.
 PFN_vkCmdPushDescriptorSetKHR pushOf(CommandBuffer& buffer) {
-#ifdef VK_VERSION_1_4
   if (held(buffer).CmdPushDescriptorSet) return held(buffer).CmdPushDescriptorSet;
-#endif
   return held(buffer).CmdPushDescriptorSetKHR;
 }
 
@@ -64,8 +62,6 @@ void pushWithTemplate(CommandBuffer& buffer, VkDescriptorUpdateTemplate handle,
                  static_cast<uint32_t>(writes.size()), writes.data());
 }
 
-#ifdef VK_KHR_maintenance6
-
 template <class Work>
 void forEachBindPoint(VkShaderStageFlags stages, Work work) {
   constexpr VkFlags kRays = VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
@@ -106,18 +102,14 @@ void pushConstants2(CommandBuffer& buffer, const VkPushConstantsInfoKHR* info) {
                                 info->size, info->pValues);
 }
 
-#endif
-
 }  // namespace
 
 void useOlderForms(DeviceDispatch& table) {
   table.CmdPushDescriptorSetWithTemplateKHR = Recorded<pushWithTemplate>::call;
-#ifdef VK_KHR_maintenance6
   table.CmdBindDescriptorSets2KHR = Recorded<bindSets2>::call;
   table.CmdPushDescriptorSet2KHR = Recorded<pushSet2>::call;
   table.CmdPushDescriptorSetWithTemplate2KHR = Recorded<pushWithTemplate2>::call;
   table.CmdPushConstants2KHR = Recorded<pushConstants2>::call;
-#endif
 }
 
 }  // namespace underpass::layer::stages

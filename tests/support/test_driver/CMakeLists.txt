@@ -1,5 +1,4 @@
 add_library(underpass_test_spirv_scan STATIC spirv_scan.cpp)
-target_link_libraries(underpass_test_spirv_scan PUBLIC SPIRV-Headers::SPIRV-Headers)
 
 add_library(underpass_test_driver MODULE
   commands.cpp entry.cpp failures.cpp features.cpp journal.cpp shaders.cpp)

@@ -75,7 +75,6 @@ VKAPI_ATTR VkResult VKAPI_CALL createPipelines(VkDevice device, VkPipelineCache 
   return result;
 }
 
-#ifdef VK_EXT_shader_object
 VKAPI_ATTR VkResult VKAPI_CALL createShaders(VkDevice device, uint32_t count,
                                              const VkShaderCreateInfoEXT* infos,
                                              const VkAllocationCallbacks* allocator,
@@ -88,7 +87,6 @@ VKAPI_ATTR VkResult VKAPI_CALL createShaders(VkDevice device, uint32_t count,
   }
   return result;
 }
-#endif
 
 }  // namespace
 
@@ -135,10 +133,8 @@ std::span<const Hook> failureHooks() {
       UNDERPASS_HOOK(vkCreateGraphicsPipelines, createPipelines<"vkCreateGraphicsPipelines">),
       UNDERPASS_HOOK(vkCreateComputePipelines, createPipelines<"vkCreateComputePipelines">),
       CALL(destroy, vkDestroyPipeline, Pipeline),
-#ifdef VK_EXT_shader_object
       UNDERPASS_HOOK(vkCreateShadersEXT, createShaders),
       CALL(destroy, vkDestroyShaderEXT, Shader),
-#endif
   };
   return kHooks;
 }
