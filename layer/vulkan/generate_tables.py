@@ -24,10 +24,10 @@ class Registry:
         self.aliases = {item.attrib["name"]: item.attrib["alias"]
                         for path in ("types/type", "commands/command")
                         for item in root.findall(path) if "alias" in item.attrib}
-        # Who provides each name in vulkan_core.h. Platform headers are not included.
+        # Who provides each name in vulkan_core.h. Platform and beta headers are not included.
         self.providers: dict[str, list[str]] = defaultdict(list)
         for provider in root.findall("feature") + self.extensions:
-            if not is_vulkan(provider) or "platform" in provider.attrib:
+            if not is_vulkan(provider) or {"platform", "provisional"} & set(provider.attrib):
                 continue
             for block in filter(is_vulkan, provider.findall("require")):
                 for item in block.findall("type") + block.findall("command"):
