@@ -33,11 +33,7 @@ void makeVertices(uint next, uint end) {
     for (; i < last && domain == kIsolineDomain; ++i) {
       putVertex(record + i * slots, isolineVertex(p, i), owner);
     }
-    for (; i < min(last, p.rim); ++i) putVertex(record + i * slots, rimVertex(p, i), owner);
-    for (; i < last && domain == kQuadDomain; ++i) {
-      putVertex(record + i * slots, gridVertex(p, i - p.rim), owner);
-    }
-    for (; i < last; ++i) putVertex(record + i * slots, ringVertex(p, i - p.rim), owner);
+    for (; i < last; ++i) putVertex(record + i * slots, ringVertex(p, i), owner);
     next = first + last;
   }
 }
@@ -63,18 +59,13 @@ void makePrimitives(uint next, uint end) {
     const uint first = words[sums + owner];
     const uint base = words[vertexSums + owner];
     const uint last = min(p.primitives, end - first);
-    const uint rim = rimTriangles(p);
     uint i = next - first;
     for (; i < last && corners < 3; ++i) {
-      const uvec3 ends = base + pointOrLine(p, i);
+      const uvec2 ends = base + pointOrLine(p, i);
       words[stream.indices + (first + i) * corners] = ends.x;
       words[stream.indices + (first + i + 1) * corners - 1] = ends.y;
     }
-    for (; i < min(last, rim); ++i) putTriangle(first + i, base + rimTriangle(p, i));
-    for (; i < last && domain == kQuadDomain; ++i) {
-      putTriangle(first + i, base + gridTriangle(p, i - rim));
-    }
-    for (; i < last; ++i) putTriangle(first + i, base + ringTriangle(p, i - rim));
+    for (; i < last; ++i) putTriangle(first + i, base + ringTriangle(p, i));
     const uint id = words[patchIds + owner];
     for (; next < first + last && stream.ids != 0; ++next) words[stream.ids + next] = id;
     next = first + last;

@@ -266,6 +266,35 @@ TEST_P(BesideOwnGeometry, TheEvaluationShaderChoosesLayers) {
                     perform(stack(), drawingPatches(recipe), {.layers = 3}));
 }
 
+// Each pixel shows the provoking vertex of its triangle.
+Script showingTriangles(bool lastVertexProvokes) {
+  return [=](Studio& s) {
+    s.beginPass();
+    for (const char* modes : {"quads, cw", "triangles, ccw"}) {
+      Recipe recipe = tiles(modes, "push.a");
+      recipe.evaluation = evaluationShader(modes, R"(
+        void main() {
+          tile(vec4(gl_TessCoord, 1));
+          gl_Position = at(round(gl_TessCoord.xy * 63) + 0.25);
+        })");
+      recipe.lastVertexProvokes = lastVertexProvokes;
+      s.use(recipe);
+      for (const int32_t level : {1, 9}) {
+        s.push({level});
+        s.band(modes);
+        s.draw(3);
+        for (int i = 0; i < 7; ++i) s.band(modes);
+      }
+    }
+    s.endPass();
+  };
+}
+
+TEST_P(BesideOwnGeometry, TrianglesHaveTheNativeDiagonalsAndProvokingVertices) {
+  compare(showingTriangles(false));
+  compare(showingTriangles(true));
+}
+
 TEST_P(PatchDraws, Occlusion) {
   compare([](Studio& s) {
     VkQueryPool pool = s.queries(VK_QUERY_TYPE_OCCLUSION, 1);
@@ -284,16 +313,15 @@ TEST_P(PatchDraws, Occlusion) {
   });
 }
 
-// Only the order of patches is fixed, so each vertex captures just its patch.
 TEST_P(ExtendedPatchDraws, TransformFeedback) {
   compare([](Studio& s) {
     VkQueryPool pool = s.queries(VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, 1);
     Recipe recipe = tiles("quads", "gl_PrimitiveID");
     recipe.evaluation = evaluationShader("quads", R"(
-      layout(location = 1, xfb_buffer = 0, xfb_offset = 0) out int id;
-      void main() { tile(vec4(1)); id = gl_PrimitiveID; })");
+      layout(location = 1, xfb_buffer = 0, xfb_offset = 0) out vec3 place;
+      void main() { tile(vec4(1)); place = vec3(gl_TessCoord.xy, gl_PrimitiveID); })");
     s.use(recipe);
-    VkBuffer buffer = s.output(128, VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT).handle;
+    VkBuffer buffer = s.output(256, VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT).handle;
     const VkDeviceSize offset = 0;
     UNDERPASS_EXT(s, vkCmdBindTransformFeedbackBuffersEXT)
     (s.commands, 0, 1, &buffer, &offset, nullptr);

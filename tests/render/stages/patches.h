@@ -1,4 +1,4 @@
-// Tessellation shaders whose pictures do not depend on what Vulkan leaves open.
+// The tessellation shaders that the tests share.
 #pragma once
 
 #include "tests/render/stages/studio.h"

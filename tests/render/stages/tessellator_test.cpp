@@ -1,13 +1,13 @@
-// The specification's rules for the tessellator, on what the real kernel makes of random levels.
+// The real kernel's primitives, bit for bit against lavapipe's, which follow Direct3D's pattern.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <random>
-#include <set>
 
 #include "tests/render/stages/patches.h"
 
@@ -16,253 +16,237 @@ namespace {
 
 using Tessellator = StageTest;
 UNDERPASS_ON(Tessellator, Platform::PoorLavapipe, Platform::SwiftShader);
+using CapturedTessellator = StageTest;
+UNDERPASS_ON(CapturedTessellator, Platform::PoorLavapipe);
 
-struct Levels {
-  std::array<float, 4> outer;
-  std::array<float, 2> inner;
+// Four outer ones, and two inner ones.
+using Levels = std::array<float, 6>;
+// The bits of TessCoord, for up to three corners.
+using Primitive = std::array<std::array<uint32_t, 3>, 3>;
+using Patch = std::vector<Primitive>;
+
+constexpr const char* kSpacings[] = {"equal_spacing", "fractional_even_spacing",
+                                     "fractional_odd_spacing"};
+
+// Only transform feedback shows the order of primitives, and SwiftShader lacks it.
+enum class Reader : uint8_t { TransformFeedback, GeometryShader };
+
+struct Modes {
+  std::string layout;
+  bool lowerLeftOrigin = false;
+
+  size_t corners() const {
+    return layout.ends_with("point_mode") ? 1 : layout.starts_with("isolines") ? 2 : 3;
+  }
 };
 
-// Every float from 2^-7 to 1 is a whole number of these, and so is any that the kernel makes.
-constexpr int64_t kOne = 1 << 30;
-using Point = std::array<int64_t, 3>;
-using Shape = std::vector<Point>;
-using Patch = std::vector<Shape>;
-
-const std::string kSpacings[] = {"equal_spacing", "fractional_even_spacing",
-                                 "fractional_odd_spacing"};
-const std::string kSurfaces[] = {"triangles", "quads"};
-
-// A geometry shader stores each primitive's patch and coordinates.
-Recipe storing(const std::string& modes, const std::string& primitive) {
+// Writes TessCoord and the patch's number, counted from 1, for each corner of each primitive.
+Recipe recipeFor(const Modes& modes, Reader reader) {
+  const bool captures = reader == Reader::TransformFeedback;
+  const char* const inputs[] = {"", "points", "lines", "triangles"};
+  const std::string storing = geometryShader(inputs[modes.corners()], "points, max_vertices = 1", R"(
+    void main() {
+      gl_PointSize = 1;
+      uint size = 4 * gl_in.length();
+      uint first = push.b + atomicAdd(stores[0], size);
+      for (int i = 0; i < size; ++i) stores[first + i] = floatBitsToUint(colors[i / 4][i % 4]);
+    })");
   return {.control = controlShader(1, R"(
-            float level(int i) { return uintBitsToFloat(stores[1 + 6 * gl_PrimitiveID + i]); }
+            float level(int i) { return uintBitsToFloat(stores[1 + 6 * (push.a + gl_PrimitiveID) + i]); }
             void main() {
               gl_TessLevelOuter = float[](level(0), level(1), level(2), level(3));
               gl_TessLevelInner = float[](level(4), level(5));
             })"),
-          .evaluation =
-              evaluationShader(modes, "void main() { tile(vec4(gl_TessCoord, gl_PrimitiveID)); }"),
-          .geometry = geometryShader(primitive, "points, max_vertices = 1", R"(
-            void main() {
+          .evaluation = fmt::format(R"(
+            layout({}) in;
+            layout(location = 0{}) out vec4 color;
+            void main() {{
+              gl_Position = vec4(0, 0, 0, 1);
               gl_PointSize = 1;
-              uint first = push.a + 10 * atomicAdd(stores[0], 1);
-              stores[first] = uint(colors[0].w);
-              for (int i = 0; i < 3 * gl_in.length(); ++i) {
-                stores[first + 1 + i] = floatBitsToUint(colors[i / 3][i % 3]);
-              }
-            })"),
+              color = vec4(gl_TessCoord, 1 + push.a + gl_PrimitiveID);
+            }})",
+                                    modes.layout, captures ? ", xfb_offset = 0" : ""),
+          .geometry = captures ? "" : storing,
           .fragment = "",
-          .patchSize = 1};
+          .patchSize = 1,
+          .lowerLeftOrigin = modes.lowerLeftOrigin};
 }
 
-std::vector<Patch> tessellate(const Stack& stack, const std::string& modes,
+size_t mostWords(const std::vector<Levels>& patches, size_t corners) {
+  size_t primitives = 0;
+  for (const Levels& levels : patches) {
+    const auto most = [&](size_t i) { return 2 + size_t(std::fmin(std::fabs(levels[i]), 64)); };
+    primitives += 2 * std::max(most(4) * std::max(most(4), most(5)), most(0) * most(1)) + 4 * 64;
+  }
+  return primitives * corners * 4;
+}
+
+std::vector<Patch> tessellate(const Stack& stack, const Modes& modes, Reader reader,
                               const std::vector<Levels>& levels) {
-  const size_t corners = modes.ends_with("point_mode") ? 1 : modes.starts_with("isolines") ? 2 : 3;
-  const char* const primitives[] = {"", "points", "lines", "triangles"};
+  // Lavapipe 22.3 goes wrong past 65,535 vertices in a draw.
+  constexpr size_t kPatchesPerDraw = 65535 / (65 * 65);
+  const bool captures = reader == Reader::TransformFeedback;
   const size_t start = 1 + 6 * levels.size();
   const Script script = [&](Studio& s) {
-    s.use(storing(modes, primitives[corners]));
-    const Buffer stores = s.freshStores(start + levels.size() * 10 * 2 * 64 * 64);
+    s.use(recipeFor(modes, reader));
+    const size_t size = mostWords(levels, modes.corners());
+    const Buffer stores = s.freshStores(start + (captures ? 0 : size));
     std::memcpy(&stores.bytes[4], levels.data(), levels.size() * sizeof(Levels));
-    s.push({static_cast<int32_t>(start)});
     s.beginPass();
-    s.draw(levels.size());
+    if (captures) {
+      VkBuffer buffer = s.output(size, VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT).handle;
+      const VkDeviceSize offset = 0;
+      UNDERPASS_EXT(s, vkCmdBindTransformFeedbackBuffersEXT)
+      (s.commands, 0, 1, &buffer, &offset, nullptr);
+      UNDERPASS_EXT(s, vkCmdBeginTransformFeedbackEXT)(s.commands, 0, 0, nullptr, nullptr);
+    }
+    for (size_t first = 0; first < levels.size(); first += kPatchesPerDraw) {
+      s.push({static_cast<int32_t>(first), static_cast<int32_t>(start)});
+      s.draw(std::min(kPatchesPerDraw, levels.size() - first));
+    }
+    if (captures) UNDERPASS_EXT(s, vkCmdEndTransformFeedbackEXT)(s.commands, 0, 0, nullptr, nullptr);
     s.endPass();
   };
-  const std::vector<uint32_t> words = perform(stack, script, {.subpasses = 1}).buffers.at(0);
+  const Outcome outcome = perform(stack, script, {.subpasses = 1});
+  const std::vector<uint32_t>& words = outcome.buffers.back();
   std::vector<Patch> patches(levels.size());
-  for (size_t i = 0; i < words[0]; ++i) {
-    const uint32_t* stored = &words.at(start + 10 * i);
-    Shape& shape = patches.at(stored[0]).emplace_back(corners);
-    for (size_t j = 0; j < 3 * corners; ++j) {
-      shape[j / 3][j % 3] = std::llround(double{std::bit_cast<float>(stored[1 + j])} * kOne);
+  for (size_t at = captures ? 0 : start; words.at(at + 3) != 0;) {
+    Patch& patch = patches.at(static_cast<size_t>(std::bit_cast<float>(words[at + 3])) - 1);
+    Primitive& primitive = patch.emplace_back();
+    for (size_t i = 0; i < modes.corners(); ++i, at += 4) {
+      primitive[i] = {words[at], words[at + 1], words[at + 2]};
     }
   }
+  if (captures) return patches;
+  for (Patch& patch : patches) std::ranges::sort(patch);
   return patches;
 }
 
-// The ends of the range, levels just past a whole number, and then any.
-std::vector<float> levelPool(size_t count) {
-  std::vector<float> pool{0.25f, 1,       1.001f,  2,  2.001f, 3,   3.001f,
-                          4,     61.001f, 62.001f, 63, 64,     1e9f};
-  std::minstd_rand random(1);
-  while (pool.size() < count) pool.push_back(1 + std::pow(random() % 1000 / 1000.0f, 3.0f) * 63);
-  return pool;
+std::string spelled(const Primitive& primitive) {
+  return fmt::format("{}", std::bit_cast<std::array<std::array<float, 3>, 3>>(primitive));
 }
 
-// The first ones have a single level, and the others mix them.
-std::vector<Levels> randomLevels(size_t count) {
-  const std::vector<float> pool = levelPool(24);
-  std::minstd_rand random(2);
-  std::vector<Levels> all(count);
-  for (size_t i = 0; i < count; ++i) {
-    const auto pick = [&] { return pool[i < pool.size() ? i : random() % pool.size()]; };
-    all[i] = {{pick(), pick(), pick(), pick()}, {pick(), pick()}};
-  }
-  return all;
-}
-
-std::set<Point> verticesOf(const Patch& patch) {
-  std::set<Point> all;
-  for (const Shape& shape : patch) all.insert(shape.begin(), shape.end());
-  return all;
-}
-
-// Where the point lies along the edge that this outer level divides, if it is on that edge.
-std::optional<int64_t> along(const Point& point, bool isQuad, size_t edge) {
-  const size_t fixed = isQuad ? edge % 2 : edge;
-  if (point[fixed] != (isQuad && edge >= 2 ? kOne : 0)) return std::nullopt;
-  return point[fixed == 0 ? 1 : 0];
-}
-
-bool onOneEdge(const Point& a, const Point& b, bool isQuad) {
-  for (size_t edge = 0; edge < (isQuad ? 4 : 3); ++edge) {
-    if (along(a, isQuad, edge) && along(b, isQuad, edge)) return true;
-  }
-  return false;
-}
-
-// Triangles of one winding that pair up along every inner edge, and have the domain's area, cover
-// it once.
-void expectCoveredOnce(const Patch& patch, bool isQuad) {
-  int64_t total = 0;
-  std::set<std::pair<Point, Point>> edges;
-  for (const Shape& t : patch) {
-    const int64_t twiceArea =
-        (t[1][0] - t[0][0]) * (t[2][1] - t[0][1]) - (t[2][0] - t[0][0]) * (t[1][1] - t[0][1]);
-    ASSERT_GT(twiceArea, 0) << testing::PrintToString(t);
-    total += twiceArea;
-    for (size_t i = 0; i < 3; ++i) {
-      ASSERT_TRUE(edges.emplace(t[i], t[(i + 1) % 3]).second);
-      ASSERT_EQ(t[i][2], isQuad ? 0 : kOne - t[i][0] - t[i][1]);
-    }
-  }
-  EXPECT_EQ(total, (isQuad ? 2 : 1) * kOne * kOne);
-  for (const auto& [from, to] : edges) {
-    ASSERT_NE(edges.contains({to, from}), onOneEdge(from, to, isQuad));
-  }
-}
-
-TEST_P(Tessellator, CoversTheDomainOnceAndAgreesOnEdges) {
-  const std::vector<Levels> levels = randomLevels(64);
-  for (const std::string& spacing : kSpacings) {
-    std::map<float, std::set<int64_t>> divisions;
-    for (const std::string& domain : kSurfaces) {
-      const bool isQuad = domain == "quads";
-      const std::string layout = fmt::format("{}, cw, {}", domain, spacing);
-      const std::vector<Patch> patches = tessellate(stack(), layout, levels);
-      for (size_t i = 0; i < levels.size(); ++i) {
-        SCOPED_TRACE(testing::Message() << domain << ", " << spacing << ", patch " << i);
-        ASSERT_NO_FATAL_FAILURE(expectCoveredOnce(patches[i], isQuad));
-        const std::set<Point> vertices = verticesOf(patches[i]);
-        for (size_t edge = 0; edge < (isQuad ? 4 : 3); ++edge) {
-          std::set<int64_t> places, mirrored;
-          for (const Point& vertex : vertices) {
-            if (const auto place = along(vertex, isQuad, edge)) {
-              places.insert(*place);
-              mirrored.insert(kOne - *place);
-            }
-          }
-          ASSERT_EQ(places, mirrored);
-          ASSERT_EQ(places, divisions.emplace(levels[i].outer[edge], places).first->second);
-        }
-      }
-    }
-  }
-}
-
-TEST_P(Tessellator, TheInsideIgnoresTheOuterLevels) {
-  std::vector<Levels> levels = randomLevels(48);
-  for (size_t i = 0; i < levels.size(); ++i) {
-    levels[i].inner = levels[i - i % 2].inner;
-    for (float& level : levels[i].inner) level = std::max(level, 5.5f);
-  }
-  for (const std::string& domain : kSurfaces) {
-    std::vector<Patch> patches = tessellate(stack(), domain + ", fractional_odd_spacing", levels);
-    for (Patch& patch : patches) {
-      std::erase_if(patch, [&](const Shape& shape) {
-        return std::ranges::any_of(
-            shape, [&](const Point& point) { return onOneEdge(point, point, domain == "quads"); });
-      });
-      std::ranges::sort(patch);
-      EXPECT_FALSE(patch.empty());
-    }
-    for (size_t i = 0; i < patches.size(); i += 2) ASSERT_TRUE(patches[i] == patches[i + 1]) << i;
-  }
-}
-
-TEST_P(Tessellator, PointModeGivesEachVertexOnce) {
-  const std::vector<Levels> levels = randomLevels(32);
-  for (const std::string domain : {"triangles", "quads", "isolines"}) {
-    const std::string modes = domain + ", fractional_even_spacing";
-    const std::vector<Patch> whole = tessellate(stack(), modes, levels);
-    const std::vector<Patch> points = tessellate(stack(), modes + ", point_mode", levels);
-    for (size_t i = 0; i < levels.size(); ++i) {
-      ASSERT_TRUE(verticesOf(points[i]) == verticesOf(whole[i])) << domain << ", patch " << i;
-      ASSERT_EQ(points[i].size(), verticesOf(whole[i]).size());
-    }
-  }
-}
-
-// Lavapipe's own drifts by up to a 2,000th at the highest levels.
-void expectSameVertices(const std::set<Point>& expected, const std::set<Point>& actual) {
-  constexpr int64_t kDrift = kOne / 2000;
-  for (const Point& point : expected) {
-    ASSERT_TRUE(std::any_of(
-        actual.lower_bound({point[0] - kDrift}), actual.lower_bound({point[0] + kDrift}),
-        [&](const Point& near) { return std::abs(near[1] - point[1]) < kDrift; }))
-        << testing::PrintToString(point);
-  }
-}
-
-// Where the short segments of fractional spacing lie is left open.
-TEST_P(Tessellator, MakesWhatLavapipesOwnDoes) {
-  std::vector<Levels> levels = randomLevels(40);
-  for (const float discarding : {0.0f, -1.0f, NAN}) {
-    for (size_t i = 0; i < 4; ++i) {
-      levels.push_back({{2, 3, 4, 5}, {discarding, 3}});
-      levels.back().outer[i] = discarding;
-    }
-  }
-  levels.push_back({{INFINITY, 1, 1, 1}, {1, 1}});
+void expectAsNative(const Stack& stack, const Modes& modes, Reader reader,
+                    const std::vector<Levels>& levels) {
   Stack reference = native();
   reference.stageFeatures = reference.synchronizationValidation = true;
-  for (const std::string domain : {"triangles", "quads", "isolines"}) {
-    for (const std::string& spacing : kSpacings) {
-      const std::string layout = fmt::format("{}, {}", domain, spacing);
-      const std::vector<Patch> expected = tessellate(reference, layout, levels);
-      const std::vector<Patch> actual = tessellate(stack(), layout, levels);
-      EXPECT_FALSE(expected[0].empty());
-      for (size_t i = 0; i < levels.size(); ++i) {
-        SCOPED_TRACE(testing::Message() << domain << ", " << spacing << ", patch " << i);
-        ASSERT_EQ(actual[i].size(), expected[i].size());
-        if (spacing != kSpacings[0]) continue;
-        ASSERT_NO_FATAL_FAILURE(expectSameVertices(verticesOf(expected[i]), verticesOf(actual[i])));
-      }
+  const std::vector<Patch> expected = tessellate(reference, modes, reader, levels);
+  const std::vector<Patch> actual = tessellate(stack, modes, reader, levels);
+  ASSERT_FALSE(expected.back().empty()) << modes.layout;
+  for (size_t i = 0; i < levels.size(); ++i) {
+    SCOPED_TRACE(fmt::format("{}, levels {}", modes.layout, levels[i]));
+    ASSERT_EQ(actual[i].size(), expected[i].size());
+    const auto [wrong, right] = std::ranges::mismatch(actual[i], expected[i]);
+    ASSERT_TRUE(wrong == actual[i].end()) << "primitive " << wrong - actual[i].begin() << " is "
+                                          << spelled(*wrong) << ", not " << spelled(*right);
+  }
+}
+
+// Each in each place, among levels of 1 and among larger ones.
+void addExtremeLevels(std::vector<Levels>& all) {
+  constexpr float kHalfStep = 0x1p-17f;  // Levels are rounded to 65,536ths, and ties to even.
+  for (const float extreme : {0.0f, -0.0f, -1.0f, NAN, -NAN, -INFINITY, 1e-40f, 0.5f, 1 + kHalfStep,
+                              1 + 1.5f * kHalfStep, 2 + kHalfStep, 2 + 2 * kHalfStep,
+                              3 + 3 * kHalfStep, 63.5f, 1e9f, INFINITY}) {
+    for (size_t place = 0; place < 6; ++place) {
+      all.emplace_back(Levels{1, 1, 1, 1, 1, 1})[place] = extreme;
+      all.emplace_back(Levels{2, 3, 4, 5, 4, 3})[place] = extreme;
     }
   }
 }
 
-TEST_P(Tessellator, FractionalSpacingHasTwoEqualShortSegments) {
+// Every shape of a quad's centre, and then every number of segments on the rim and inside it.
+void addWholeLevels(std::vector<Levels>& all) {
+  for (int i = 0; i < 9 * 9; ++i) {
+    const std::div_t inner = std::div(i, 9);
+    all.push_back({1, 2, 9, 9, 1.0f + inner.quot, 1.0f + inner.rem});
+  }
+  for (int i = 1; i <= 64; ++i) {
+    const float level = i;
+    all.push_back({level, 65 - level, 7, 22, 5, level});
+  }
+  all.push_back({64, 64, 64, 64, 64, 64});
+}
+
+// Most are small, which keeps the patches cheap.
+void addRandomLevels(std::vector<Levels>& all, size_t count) {
+  std::minstd_rand random(1);
+  for (size_t i = 0; i < count; ++i) {
+    for (float& level : all.emplace_back()) {
+      level = 1 + 63 * std::pow(random() % 100'000 / 100'000.0f, 2.0f);
+    }
+  }
+}
+
+std::vector<Levels> allLevels() {
+  std::vector<Levels> all;
+  addExtremeLevels(all);
+  addWholeLevels(all);
+  addRandomLevels(all, 64);
+  return all;
+}
+
+TEST_P(CapturedTessellator, MakesLavapipesTrianglesInOrder) {
+  int turn = 0;
+  for (const char* domain : {"triangles", "quads"}) {
+    for (const char* spacing : kSpacings) {
+      const Modes modes{fmt::format("{}, {}, {}", domain, spacing, turn % 2 ? "ccw" : "cw"),
+                        turn / 2 % 2 == 1};
+      expectAsNative(stack(), modes, Reader::TransformFeedback, allLevels());
+      ++turn;
+    }
+  }
+}
+
+TEST_P(CapturedTessellator, MakesLavapipesLinesInOrder) {
+  for (const char* spacing : kSpacings) {
+    expectAsNative(stack(), {fmt::format("isolines, {}", spacing), spacing == kSpacings[1]},
+                   Reader::TransformFeedback, allLevels());
+  }
+}
+
+TEST_P(CapturedTessellator, MakesLavapipesPointsInOrder) {
+  for (const char* layout :
+       {"triangles, equal_spacing", "triangles, fractional_odd_spacing", "quads, equal_spacing",
+        "quads, fractional_even_spacing", "isolines, fractional_odd_spacing"}) {
+    expectAsNative(stack(), {fmt::format("{}, point_mode", layout)}, Reader::TransformFeedback,
+                   allLevels());
+  }
+}
+
+TEST_P(Tessellator, AGeometryShaderGetsLavapipesPrimitives) {
+  for (const char* layout : {"triangles, fractional_odd_spacing", "quads, equal_spacing, cw",
+                             "isolines, fractional_even_spacing"}) {
+    expectAsNative(stack(), {layout}, Reader::GeometryShader, allLevels());
+  }
+}
+
+bool touchesTheRim(const Primitive& triangle, bool isQuad) {
+  return std::ranges::any_of(triangle, [&](const auto& corner) {
+    const auto [u, v, w] = std::bit_cast<std::array<float, 3>>(corner);
+    return u == 0 || v == 0 || (isQuad ? u == 1 || v == 1 : w == 0);
+  });
+}
+
+// Vulkan's sixth rule of invariance. An inner level of 1 has no inner triangles when the patch is
+// whole, so it must get none when the rim is divided.
+TEST_P(Tessellator, InnerTrianglesIgnoreTheOuterLevels) {
   std::vector<Levels> levels;
-  for (const float level : levelPool(100)) levels.push_back({{1, level}});
-  for (const bool isOdd : {false, true}) {
-    const auto patches = tessellate(stack(), "isolines, " + kSpacings[isOdd ? 2 : 1], levels);
-    for (size_t i = 0; i < levels.size(); ++i) {
-      std::vector<double> lengths;
-      for (const Shape& line : patches[i])
-        lengths.push_back(double(line[1][0] - line[0][0]) / kOne);
-      std::ranges::sort(lengths);
-      const double level = std::clamp<double>(levels[i].outer[1], isOdd ? 1 : 2, isOdd ? 63 : 64);
-      SCOPED_TRACE(level);
-      ASSERT_EQ(lengths.size(), 2 * std::ceil((level - isOdd) / 2) + isOdd);
-      if (lengths.size() < 3) continue;
-      constexpr double kRounding = 2.0 / 65536;
-      EXPECT_GT(lengths[0], 0);
-      EXPECT_NEAR(lengths[0], lengths[1], kRounding);
-      EXPECT_NEAR(lengths[2], lengths.back(), kRounding);
-      // Levels are rounded up to 256ths.
-      EXPECT_NEAR(lengths.back(), 1 / level, kRounding + 1 / (256 * level * level));
+  for (const float inner : {1.0f, 1.5f, 4.0f, 9.25f}) {
+    for (const float outer : {1.0f, 1.001f, 3.0f, 20.5f}) {
+      levels.push_back({outer, 1, outer, outer, inner, inner});
+    }
+  }
+  for (const std::string domain : {"triangles", "quads"}) {
+    std::vector<Patch> patches =
+        tessellate(stack(), {domain + ", fractional_odd_spacing"}, Reader::GeometryShader, levels);
+    for (size_t i = 0; i < patches.size(); ++i) {
+      SCOPED_TRACE(fmt::format("{}, levels {}", domain, levels[i]));
+      ASSERT_FALSE(patches[i].empty());
+      std::erase_if(patches[i],
+                    [&](const Primitive& each) { return touchesTheRim(each, domain == "quads"); });
+      EXPECT_EQ(patches[i].empty(), levels[i][4] == 1);
+      EXPECT_TRUE(patches[i] == patches[i - i % 4]);
     }
   }
 }
