@@ -8,23 +8,12 @@ import sys
 from pathlib import Path
 
 from . import corpus
+from .arguments import absolute, positive
 from .compare import compare, under_layer
 from .sample import sample
+from .stacks import CHECKOUT, PROFILES, Stacks, validation_layer
 from .suites import SUITES, Test, read_lists, select
-from .zink import Layer, SetupError, Zink, find, layer_environment
-
-CHECKOUT = Path(__file__).resolve().parents[2]
-
-
-def _absolute(text: str) -> Path:
-    """Each test runs in a working folder of its own."""
-    return Path(text).resolve()
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a positive number")
-    return int(text)
+from .zink import SetupError, Zink, find
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -32,11 +21,13 @@ def _parse_arguments() -> argparse.Namespace:
     option = common.add_argument
     option("--suite", choices=SUITES, default="clip",
            help="the rule that chooses tests and hidden features (default: %(default)s)")
-    option("--build", type=_absolute, default=CHECKOUT / "build", metavar="DIR",
+    option("--profile", choices=PROFILES,
+           help="play this driver, in place of hiding the suite's features")
+    option("--build", type=absolute, default=CHECKOUT / "build", metavar="DIR",
            help="Underpass's build folder (default: build in the checkout)")
-    option("--mesa-prefix", type=_absolute, default=Path("/usr"), metavar="DIR",
+    option("--mesa-prefix", type=absolute, default=Path("/usr"), metavar="DIR",
            help="where Mesa, the validation layer and spirv-val are (default: %(default)s)")
-    option("--piglit", type=_absolute, metavar="DIR",
+    option("--piglit", type=absolute, metavar="DIR",
            help="piglit's folder (default: the installed package's)")
 
     choice = argparse.ArgumentParser(add_help=False)
@@ -45,11 +36,11 @@ def _parse_arguments() -> argparse.Namespace:
            help="take the tests from FILE, one a line, in place of the rule; may be repeated")
     option("--generated", action=argparse.BooleanOptionalAction,
            help="keep only the tests under generated_tests/, or only the others")
-    option("--sample", type=_positive, metavar="N",
+    option("--sample", type=positive, metavar="N",
            help="keep a random N of the tests that pass natively")
     option("--seed", type=int, default=0, metavar="S",
            help="which sample to take (default: %(default)s)")
-    option("-j", "--jobs", type=_positive, default=len(os.sched_getaffinity(0)), metavar="N",
+    option("-j", "--jobs", type=positive, default=len(os.sched_getaffinity(0)), metavar="N",
            help="tests to run at once (default: %(default)s)")
 
     stack = argparse.ArgumentParser(add_help=False)
@@ -72,7 +63,7 @@ def _parse_arguments() -> argparse.Namespace:
 
     mode = modes.add_parser(
         "run", parents=[common, stack], help="run one test under the layer, and show its output")
-    mode.add_argument("--native", action="store_true", help="leave out the layer, and hide nothing")
+    mode.add_argument("--native", action="store_true", help="run the reference, without the layer")
     mode.add_argument("--wrap", type=shlex.split, default=[], metavar="COMMAND",
                       help="start the test with COMMAND, such as 'gdb --args'")
     mode.add_argument("test", help="a .shader_test path under piglit's folder, or a program's name")
@@ -82,7 +73,7 @@ def _parse_arguments() -> argparse.Namespace:
     mode = modes.add_parser(
         "corpus", parents=[common, choice],
         help="collect Zink's SPIR-V and check that `underpass opt` gives each module back")
-    mode.add_argument("folder", type=_absolute, help="where to put the modules")
+    mode.add_argument("folder", type=absolute, help="where to put the modules")
     mode.add_argument("--collect-only", action="store_true", help="leave out the check")
     mode.set_defaults(run=_corpus)
     return parser.parse_args()
@@ -90,6 +81,8 @@ def _parse_arguments() -> argparse.Namespace:
 
 def _min_passed(options: argparse.Namespace, tests: list[Test]) -> int:
     """A rule also finds tests that Zink skips; a list or a sample must pass whole."""
+    if options.profile and not options.sample:
+        return 1  # Rules and lists are made for OpenGL 4.6.
     if options.list or options.sample:
         return len(tests)
     return SUITES[options.suite].min_passed if options.generated is None else len(tests) // 2
@@ -97,6 +90,10 @@ def _min_passed(options: argparse.Namespace, tests: list[Test]) -> int:
 
 def _zink(options: argparse.Namespace) -> Zink:
     return Zink(options.piglit, options.mesa_prefix, options.jobs)
+
+
+def _natively(options: argparse.Namespace) -> dict[str, str]:
+    return Stacks(options.build, profile=options.profile).reference()
 
 
 def _tests(options: argparse.Namespace) -> list[Test]:
@@ -108,15 +105,15 @@ def _tests(options: argparse.Namespace) -> list[Test]:
         tests = [test for test in tests if test.is_generated == options.generated]
     if not tests:
         raise SetupError("no tests were chosen")
-    return sample(_zink(options), tests, options.sample, options.seed) if options.sample else tests
+    if not options.sample:
+        return tests
+    return sample(_zink(options), tests, _natively(options), options.sample, options.seed)
 
 
-def _validation(options: argparse.Namespace) -> list[Layer]:
-    if not options.validate:
-        return []
-    folder = options.mesa_prefix / "share/vulkan/explicit_layer.d"
-    manifest = find(folder, "VkLayer_khronos_validation.json", "install the validation layer")
-    return [Layer("VK_LAYER_KHRONOS_validation", manifest)]
+def _stacks(options: argparse.Namespace) -> Stacks:
+    hidden = () if options.profile or options.force else SUITES[options.suite].hidden
+    validation = [validation_layer(options.mesa_prefix)] if options.validate else []
+    return Stacks(options.build, hidden, options.profile, validation)
 
 
 def _list(options: argparse.Namespace) -> list[str]:
@@ -125,21 +122,17 @@ def _list(options: argparse.Namespace) -> list[str]:
 
 
 def _compare(options: argparse.Namespace) -> list[str]:
-    validation = _validation(options)
+    stacks = _stacks(options)
     tests = _tests(options)
     suite = SUITES[options.suite]
-    min_passed = _min_passed(options, tests)
-    return compare(
-        _zink(options), tests, options.build, suite, options.force, validation, min_passed
-    )
+    return compare(_zink(options), tests, stacks, suite, options.force, _min_passed(options, tests))
 
 
 def _run(options: argparse.Namespace) -> list[str]:
-    validation = _validation(options)
     if options.native:
-        environment = layer_environment(validation)
+        environment = _stacks(options).reference()
     else:
-        environment = under_layer(options.build, SUITES[options.suite], options.force, validation)
+        environment = under_layer(_stacks(options), SUITES[options.suite], options.force)
     test = Test((options.test, *options.arguments))
     status = _zink(options).run_aloud(test, environment, options.wrap)
     if status < 0:
@@ -149,7 +142,7 @@ def _run(options: argparse.Namespace) -> list[str]:
 
 def _corpus(options: argparse.Namespace) -> list[str]:
     tests = _tests(options)
-    modules = corpus.collect(_zink(options), tests, options.folder)
+    modules = corpus.collect(_zink(options), tests, _natively(options), options.folder)
     # Tests share some shaders, but nowhere near this many.
     if len(modules) <= _min_passed(options, tests) // 4:
         return [f"Zink dumped only {len(modules)} modules"]

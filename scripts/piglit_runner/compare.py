@@ -4,30 +4,22 @@ import re
 import tempfile
 import textwrap
 from collections import Counter
-from pathlib import Path
 from typing import Sequence
 
+from .stacks import NOTE, VIOLATION, Stacks, validation_errors, violations
 from .suites import Suite, Test
-from .zink import Layer, Outcome, SetupError, Zink, find, layer_environment
+from .zink import Outcome, SetupError, Zink
 
-VIOLATION = "UNDERPASS_TEST_DRIVER: violation:"
-NOTE = "underpass: info: "
 OUTPUT_LINES_SHOWN = 20
 
 
-def _validation_errors(outcome: Outcome) -> set[str]:
-    names = re.findall(r"Validation Error: \[ (\S+) \]", outcome.output)
-    # A rule that all draws share keeps its number, and the layer may draw with another command.
-    return {re.sub(r"^VUID-vkCmdDraw\w*", "VUID-vkCmdDraw*", name) for name in names}
-
-
 def _fault(native: Outcome, layered: Outcome) -> str | None:
-    if VIOLATION in layered.output:
-        return "a hidden feature reached the driver"
+    # Zink has violations and validation errors of its own; only those that the layer adds count.
+    if added := set(violations(layered.output)) - set(violations(native.output)):
+        return "what the driver lacks reached it: " + ", ".join(sorted(added))
     if native.result == "pass" and layered.result != "pass":
         return f"passes natively, {layered.result} with the layer"
-    # Zink has validation errors of its own; only those that the layer adds count.
-    if added := _validation_errors(layered) - _validation_errors(native):
+    if added := validation_errors(layered.output) - validation_errors(native.output):
         return "new validation errors: " + ", ".join(sorted(added))
     return None
 
@@ -46,65 +38,40 @@ def _tally(outcomes: dict[Test, Outcome]) -> str:
     return ", ".join(f"{result} {count}" for result, count in counts.most_common())
 
 
-def _built_layer(name: str, folder: Path, hint: str) -> Layer:
-    return Layer(f"VK_LAYER_UNDERPASS_{name}", find(folder, "*.json", hint))
-
-
-def _test_driver(build: Path) -> Layer:
-    return _built_layer("test_driver", build / "test_driver", "build the tests")
-
-
-def _hide(suite: Suite) -> dict[str, str]:
-    return {"UNDERPASS_TEST_HIDE": ",".join(suite.hidden)}
-
-
-def under_layer(
-    build: Path, suite: Suite, force: bool, validation: Sequence[Layer]
-) -> dict[str, str]:
+def under_layer(stacks: Stacks, suite: Suite, force: bool) -> dict[str, str]:
     """The environment in which the layer emulates the suite's features."""
-    underpass = _built_layer("lowering", build / "share/vulkan/explicit_layer.d", "build the layer")
-    return {
-        **layer_environment([underpass, *validation, _test_driver(build)]),
-        **({"VK_UNDERPASS_EMULATE": ",".join(suite.emulated)} if force else _hide(suite)),
-        "VK_UNDERPASS_LOG": "info",
-    }
+    forced = {"VK_UNDERPASS_EMULATE": ",".join(suite.emulated)} if force else {}
+    return {**stacks.layered(), **forced}
+
+
+def _version_problems(zink: Zink, stacks: Stacks, suite: Suite, force: bool) -> list[str]:
+    native_version = zink.opengl_version(stacks.reference())
+    if not native_version:
+        raise SetupError(f"Zink does not start on {stacks.profile or 'lavapipe'}")
+    poor_version = zink.opengl_version(stacks.poor())
+    layer_version = zink.opengl_version(under_layer(stacks, suite, force))
+    print(f"OpenGL: {native_version} natively, {poor_version} on the poorer driver,"
+          f" {layer_version} with the layer")
+    problems = []
+    if stacks.hidden and poor_version == native_version:
+        if not suite.probe or zink.run(suite.probe, stacks.poor()).result == "pass":
+            problems.append("the test driver hid nothing from Zink")
+    expected = (native_version,) if stacks.profile else suite.layer_opengl
+    if layer_version not in expected:
+        problems.append(f"with the layer Zink must offer OpenGL {' or '.join(expected)}")
+    return problems
 
 
 def compare(
-    zink: Zink,
-    tests: Sequence[Test],
-    build: Path,
-    suite: Suite,
-    force: bool,
-    validation: Sequence[Layer],
-    min_passed: int,
+    zink: Zink, tests: Sequence[Test], stacks: Stacks, suite: Suite, force: bool, min_passed: int
 ) -> list[str]:
     """Prints a summary and returns what is wrong."""
-    natively = layer_environment(validation)
-    with_layer = under_layer(build, suite, force, validation)
-
-    native_version = zink.opengl_version(natively)
-    if not native_version:
-        raise SetupError("Zink does not start on lavapipe")
-    poorly = {**layer_environment([_test_driver(build)]), **_hide(suite)}
-    poor_version = zink.opengl_version(poorly)
-    layer_version = zink.opengl_version(with_layer)
-    print(
-        f"OpenGL: {native_version} natively, {poor_version} without {' and '.join(suite.hidden)},"
-        f" {layer_version} with the layer"
-    )
-    problems = []
-    probe_fails = suite.probe and zink.run(suite.probe, poorly).result != "pass"
-    if poor_version == native_version and not probe_fails:
-        problems.append("the test driver hid nothing from Zink")
-    if layer_version not in suite.layer_opengl:
-        problems.append(f"with the layer Zink must offer OpenGL {' or '.join(suite.layer_opengl)}")
-
-    native = zink.run_all(tests, natively)
+    problems = _version_problems(zink, stacks, suite, force)
+    native = zink.run_all(tests, stacks.reference())
     # Lavapipe takes seconds to compile the layer's own kernels. A new cache holds no stale shader.
     with tempfile.TemporaryDirectory() as cache:
         caching = {"MESA_SHADER_CACHE_DISABLE": "false", "MESA_SHADER_CACHE_DIR": cache}
-        layered = zink.run_all(tests, {**with_layer, **caching})
+        layered = zink.run_all(tests, {**under_layer(stacks, suite, force), **caching})
     for test in tests:
         if fault := _fault(native[test], layered[test]):
             problems.append(f"{test}: {fault}")
@@ -113,7 +80,9 @@ def compare(
     passed = sum(outcome.result == "pass" for outcome in native.values())
     if passed < min_passed:
         problems.append(f"only {passed} tests pass natively; expected at least {min_passed}")
-    rewriting = sum(NOTE + suite.rewrite in outcome.output for outcome in layered.values())
+    # A played driver may have the suite's own feature, and lack others that its tests use.
+    note = NOTE + ("rewrote" if stacks.profile else suite.rewrite)
+    rewriting = sum(note in outcome.output for outcome in layered.values())
     if rewriting == 0:
         problems.append("the layer rewrote nothing, so these tests say nothing about it")
     print(f"{len(tests)} tests; the layer rewrote shaders in {rewriting}")

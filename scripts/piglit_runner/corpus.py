@@ -5,15 +5,17 @@ import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Sequence
+from typing import Mapping, Sequence
 
 from .suites import Test
 from .zink import Zink
 
 
-def collect(zink: Zink, tests: Sequence[Test], folder: Path) -> list[Path]:
+def collect(
+    zink: Zink, tests: Sequence[Test], environment: Mapping[str, str], folder: Path
+) -> list[Path]:
     """Writes each distinct module into `folder`, named by its hash."""
-    outcomes = zink.run_all(tests, {"ZINK_DEBUG": "spirv"})
+    outcomes = zink.run_all(tests, {**environment, "ZINK_DEBUG": "spirv"})
     modules = {module for outcome in outcomes.values() for module in outcome.modules}
     folder.mkdir(parents=True, exist_ok=True)
     paths = []

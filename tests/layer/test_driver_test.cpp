@@ -46,7 +46,7 @@ TEST(TestDriver, HidesStages) {
 TEST(TestDriver, RefusesAHiddenStage) {
   Device device(bare("geometry"));
   EXPECT_THROW(Renderer(device, {.draws = {drawWith({.geometry = true}, {})}}), std::runtime_error);
-  expectViolation("capability Geometry");
+  expectViolation("uses Geometry");
 }
 
 TEST(TestDriver, RefusesAHiddenFeature) {
@@ -60,7 +60,7 @@ TEST(TestDriver, RefusesAHiddenFeature) {
 TEST(TestDriver, RefusesAHiddenCapability) {
   Device device(bare("clip_distance"));
   EXPECT_THROW(Objects(device).module(drawWith({}, {}).shaders[0].code), std::runtime_error);
-  expectViolation("capability ClipDistance");
+  expectViolation("uses ClipDistance");
 }
 
 TEST(TestDriver, RefusesAHiddenBuiltInWithoutItsCapability) {
@@ -70,7 +70,7 @@ TEST(TestDriver, RefusesAHiddenBuiltInWithoutItsCapability) {
   draw.shaders[0].code = assemble(text.erase(text.find(capability), capability.size()));
   Device device(bare("clip_distance"));
   EXPECT_THROW(Renderer(device, {.draws = {draw}}), std::runtime_error);
-  expectViolation("built-in ClipDistance");
+  expectViolation("uses shaderClipDistance");
 }
 
 }  // namespace

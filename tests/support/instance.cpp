@@ -44,6 +44,11 @@ bool isIdleWarning(std::string_view text) {
   return text.find("not allowed on struct members: SpvDecorationInvariant") != text.npos;
 }
 
+// This depends on the headers and the driver that are installed, and not on the test.
+bool isAboutNewerDriver(std::string_view text) {
+  return text.find("newer than this build") != text.npos;
+}
+
 void expectOrder(const std::vector<Layer>& layers, const ReceivedInstance& received) {
   auto caller = received.callers.begin();
   for (const Layer& layer : layers) {
@@ -202,6 +207,7 @@ VkBool32 Instance::receive(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                            const VkDebugUtilsMessengerCallbackDataEXT* data, void* self) {
   const std::string id = data->pMessageIdName ? data->pMessageIdName : "";
   if (id == "Underpass") {
+    if (isAboutNewerDriver(data->pMessage)) return VK_FALSE;
     auto& instance = *static_cast<Instance*>(self);
     const std::lock_guard lock(instance.mutex_);
     instance.messages_.push_back({severity, type, data->pMessage});

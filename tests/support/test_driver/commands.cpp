@@ -1,23 +1,126 @@
-// Counts the commands that an emulation adds.
+// Checks recorded commands, and counts those that an emulation adds.
 
-#include "tests/support/test_driver/state.h"
+#include <algorithm>
+
+#include "tests/support/test_driver/uses.h"
 
 namespace underpass::test::driver {
+namespace {
 
-#define UNDERPASS_COUNT(command, counter)                                   \
-  UNDERPASS_HOOK(command, [](VkCommandBuffer commands, auto... arguments) { \
-    record([](Journal& to) { ++to.counter; });                              \
-    UNDERPASS_NEXT(deviceOf(commands), command)(commands, arguments...);    \
-  })
+void useStages(const Uses& uses, VkPipelineStageFlags2 stages) {
+  uses.flags("VkPipelineStageFlagBits", static_cast<VkFlags>(stages));
+  uses.feature("geometryShader", stages & VK_PIPELINE_STAGE_GEOMETRY_SHADER_BIT);
+  uses.feature("tessellationShader",
+               stages & (VK_PIPELINE_STAGE_TESSELLATION_CONTROL_SHADER_BIT |
+                         VK_PIPELINE_STAGE_TESSELLATION_EVALUATION_SHADER_BIT));
+}
+
+void barrier(const Uses& uses, VkPipelineStageFlags from, VkPipelineStageFlags to, auto...) {
+  record([](Journal& journal) { ++journal.barriers; });
+  useStages(uses, from | to);
+}
+
+void barrier2(const Uses& uses, const VkDependencyInfo* info) {
+  VkPipelineStageFlags2 stages = 0;
+  const auto add = [&](const auto* barriers, uint32_t count) {
+    for (const auto& one : std::span(barriers, count))
+      stages |= one.srcStageMask | one.dstStageMask;
+  };
+  add(info->pMemoryBarriers, info->memoryBarrierCount);
+  add(info->pBufferMemoryBarriers, info->bufferMemoryBarrierCount);
+  add(info->pImageMemoryBarriers, info->imageMemoryBarrierCount);
+  barrier(uses, static_cast<VkFlags>(stages), 0);
+}
+
+void dispatch(const Uses&, auto...) {
+  record([](Journal& journal) { ++journal.dispatches; });
+}
+
+void drawIndirect(const Uses& uses, VkBuffer, VkDeviceSize, uint32_t count, uint32_t) {
+  uses.feature("multiDrawIndirect", count > 1);
+}
+
+void drawIndirectCount(const Uses& uses, auto...) { uses.feature("drawIndirectCount"); }
+
+void setRange(const Uses& uses, uint32_t first, uint32_t count, const void*) {
+  useViewports(uses, first + count);
+}
+
+void setCount(const Uses& uses, uint32_t count, const void*) { useViewports(uses, count); }
+
+void setDepthBounds(const Uses& uses, VkBool32 enable) { uses.feature("depthBounds", enable); }
+
+void setAlphaToOne(const Uses& uses, VkBool32 enable) { uses.feature("alphaToOne", enable); }
+
+void setPatchState(const Uses& uses, auto...) { uses.feature("tessellationShader"); }
+
+void setVertexInput(const Uses& uses, uint32_t bindingCount,
+                    const VkVertexInputBindingDescription2EXT* bindings, uint32_t attributeCount,
+                    const VkVertexInputAttributeDescription2EXT* attributes) {
+  for (const auto& binding : std::span(bindings, bindingCount)) {
+    uses.limit("maxVertexInputBindings", binding.binding + 1);
+    uses.feature("vertexAttributeInstanceRateZeroDivisor",
+                 binding.inputRate == VK_VERTEX_INPUT_RATE_INSTANCE && binding.divisor == 0);
+  }
+  for (const auto& attribute : std::span(attributes, attributeCount)) {
+    uses.limit("maxVertexInputAttributes", attribute.location + 1);
+  }
+}
+
+void bindVertices(const Uses& uses, uint32_t first, uint32_t count, const VkBuffer* buffers,
+                  auto...) {
+  uses.limit("maxVertexInputBindings", first + count);
+  uses.feature("nullDescriptor", std::count(buffers, buffers + count, VkBuffer{}));
+}
+
+void bindIndices(const Uses& uses, VkBuffer, VkDeviceSize, VkIndexType type) {
+  uses.value("VkIndexType", type);
+}
+
+void bindIndices2(const Uses& uses, VkBuffer, VkDeviceSize, VkDeviceSize, VkIndexType type) {
+  uses.value("VkIndexType", type);
+}
+
+void beginQuery(const Uses& uses, VkQueryPool, uint32_t, VkQueryControlFlags, uint32_t stream) {
+  useStream(uses, stream);
+}
+
+void beginRendering(const Uses& uses, const VkRenderingInfo* info) {
+  uses.chain(info->pNext);
+  uses.limit("maxColorAttachments", info->colorAttachmentCount);
+}
+
+}  // namespace
 
 std::span<const Hook> commandHooks() {
   static const Hook kHooks[] = {
-      UNDERPASS_COUNT(vkCmdPipelineBarrier, barriers),
-      UNDERPASS_COUNT(vkCmdPipelineBarrier2, barriers),
-      UNDERPASS_COUNT(vkCmdPipelineBarrier2KHR, barriers),
-      UNDERPASS_COUNT(vkCmdDispatch, dispatches),
-      UNDERPASS_COUNT(vkCmdDispatchBase, dispatches),
-      UNDERPASS_COUNT(vkCmdDispatchIndirect, dispatches),
+      UNDERPASS_INSPECT(vkCmdPipelineBarrier, barrier),
+      UNDERPASS_INSPECT(vkCmdPipelineBarrier2, barrier2),
+      UNDERPASS_INSPECT(vkCmdDispatch, dispatch),
+      UNDERPASS_INSPECT(vkCmdDispatchBase, dispatch),
+      UNDERPASS_INSPECT(vkCmdDispatchIndirect, dispatch),
+      UNDERPASS_INSPECT(vkCmdDrawIndirect, drawIndirect),
+      UNDERPASS_INSPECT(vkCmdDrawIndexedIndirect, drawIndirect),
+      UNDERPASS_INSPECT(vkCmdDrawIndirectCount, drawIndirectCount),
+      UNDERPASS_INSPECT(vkCmdDrawIndexedIndirectCount, drawIndirectCount),
+      UNDERPASS_INSPECT(vkCmdSetViewport, setRange),
+      UNDERPASS_INSPECT(vkCmdSetScissor, setRange),
+      UNDERPASS_INSPECT(vkCmdSetViewportWithCount, setCount),
+      UNDERPASS_INSPECT(vkCmdSetScissorWithCount, setCount),
+      UNDERPASS_INSPECT(vkCmdSetPrimitiveTopology, useTopology),
+      UNDERPASS_INSPECT(vkCmdSetPolygonModeEXT, usePolygonMode),
+      UNDERPASS_INSPECT(vkCmdSetRasterizationStreamEXT, useStream),
+      UNDERPASS_INSPECT(vkCmdSetDepthBoundsTestEnable, setDepthBounds),
+      UNDERPASS_INSPECT(vkCmdSetAlphaToOneEnableEXT, setAlphaToOne),
+      UNDERPASS_INSPECT(vkCmdSetPatchControlPointsEXT, setPatchState),
+      UNDERPASS_INSPECT(vkCmdSetTessellationDomainOriginEXT, setPatchState),
+      UNDERPASS_INSPECT(vkCmdSetVertexInputEXT, setVertexInput),
+      UNDERPASS_INSPECT(vkCmdBindVertexBuffers, bindVertices),
+      UNDERPASS_INSPECT(vkCmdBindVertexBuffers2, bindVertices),
+      UNDERPASS_INSPECT(vkCmdBindIndexBuffer, bindIndices),
+      UNDERPASS_INSPECT(vkCmdBindIndexBuffer2, bindIndices2),
+      UNDERPASS_INSPECT(vkCmdBeginQueryIndexedEXT, beginQuery),
+      UNDERPASS_INSPECT(vkCmdBeginRendering, beginRendering),
   };
   return kHooks;
 }

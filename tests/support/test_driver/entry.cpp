@@ -1,15 +1,11 @@
 // VK_LAYER_UNDERPASS_test_driver sits just above a real driver and plays a poorer one: it hides
-// what UNDERPASS_TEST_HIDE names, and fails any call that uses it. This file talks to the loader.
+// what that one lacks, and reports any call that uses it. This file talks to the loader.
 
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <vulkan/vk_layer.h>
 
 #include <array>
-#include <cstdio>
-#include <cstdlib>
-#include <optional>
-#include <sstream>
 
 #include "tests/support/test_driver/state.h"
 
@@ -38,31 +34,6 @@ class Registry {
 // Never destroyed: applications also close their devices from exit handlers.
 Registry<Instance>& instances = *new Registry<Instance>;
 Registry<Device>& devices = *new Registry<Device>;
-
-std::optional<Hidden> readHidden() {
-  Hidden hidden;
-  const std::map<std::string, bool*> items = {{"clip_distance", &hidden.clipDistance},
-                                              {"cull_distance", &hidden.cullDistance},
-                                              {"sample_rate_shading", &hidden.sampleRateShading},
-                                              {"demote", &hidden.demote},
-                                              {"draw_parameters", &hidden.drawParameters},
-                                              {"device_addresses", &hidden.deviceAddresses},
-                                              {"varyings_above_64", &hidden.varyingsAbove64},
-                                              {"geometry", &hidden.geometry},
-                                              {"tessellation", &hidden.tessellation},
-                                              {"layer_output", &hidden.layerOutput}};
-  const char* value = std::getenv("UNDERPASS_TEST_HIDE");
-  std::istringstream list(value ? value : "");
-  for (std::string name; std::getline(list, name, ',');) {
-    if (!items.contains(name)) {
-      std::fprintf(stderr, "UNDERPASS_TEST_DRIVER: cannot hide \"%s\"\n", name.c_str());
-      return std::nullopt;
-    }
-    *items.at(name) = true;
-  }
-  hidden.stagePointSize = hidden.geometry && hidden.tessellation;
-  return hidden;
-}
 
 // The stack shows the order in which the loader really chained the layers.
 std::vector<std::string> callers() {
@@ -93,7 +64,10 @@ PFN_vkVoidFunction findHook(std::span<const Hook> hooks, std::string_view name) 
 }
 
 PFN_vkVoidFunction nextCommand(VkDevice handle, const char* name) {
-  const PFN_vkVoidFunction next = devices[handle].nextProcAddr(handle, name);
+  const Device& device = devices[handle];
+  // As a real driver does, so that a caller falls back on another name, or crashes.
+  if (device.played.lacks(name)) return nullptr;
+  const PFN_vkVoidFunction next = device.nextProcAddr(handle, name);
   const PFN_vkVoidFunction hook = findHook(failureHooks(), name);
   return next && hook ? hook : next;
 }
@@ -104,8 +78,8 @@ const std::vector<Hook>& deviceHooks();
 VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
                                               const VkAllocationCallbacks* allocator,
                                               VkInstance* handle) {
-  const std::optional<Hidden> hidden = readHidden();
-  if (!hidden) return VK_ERROR_INITIALIZATION_FAILED;
+  const std::optional<Played> played = Played::fromEnvironment();
+  if (!played) return VK_ERROR_INITIALIZATION_FAILED;
   if (failsNow("vkCreateInstance")) return kInjectedError;
   const auto* link = takeLink<VkLayerInstanceCreateInfo>(
       info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
@@ -117,7 +91,8 @@ VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
 
   countLive("Instance", 1);
   Instance& instance = instances[*handle];
-  instance = {.handle = *handle, .nextProcAddr = next, .hidden = *hidden};
+  instance = {.handle = *handle, .nextProcAddr = next, .played = *played};
+  if (info->pApplicationInfo) instance.apiVersion = info->pApplicationInfo->apiVersion;
   for (const Hook& hook : instanceHooks()) instance.next[hook.name] = next(*handle, hook.name);
   return VK_SUCCESS;
 }
@@ -134,7 +109,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDevice
                                             const VkAllocationCallbacks* allocator,
                                             VkDevice* handle) {
   const Instance& instance = instances[gpu];
-  if (!acceptDevice(instance.hidden, *info)) return VK_ERROR_FEATURE_NOT_PRESENT;
+  if (!acceptDevice(instance.played, *info)) return VK_ERROR_FEATURE_NOT_PRESENT;
   if (failsNow("vkCreateDevice")) return kInjectedError;
   const auto* link =
       takeLink<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
@@ -146,8 +121,14 @@ VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDevice
   countLive("Device", 1);
   Device& device = devices[*handle];
   device.nextProcAddr = next;
-  device.hidden = instance.hidden;
-  for (const Hook& hook : deviceHooks()) device.next[hook.name] = nextCommand(*handle, hook.name);
+  device.played = instance.played;
+  device.limits = limitsOf(gpu, *info);
+  for (const Hook& hook : deviceHooks()) {
+    PFN_vkVoidFunction& command = device.next[hook.name] = nextCommand(*handle, hook.name);
+    for (const char* alias : aliasesOf(hook.name)) {
+      if (!command) command = nextCommand(*handle, alias);
+    }
+  }
   for (const Hook& hook : failureHooks())
     device.belowFailures[hook.name] = next(*handle, hook.name);
   return VK_SUCCESS;
@@ -172,11 +153,19 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, 
   return handle ? instances[handle].nextProcAddr(handle, name) : nullptr;
 }
 
-const std::vector<Hook>& joined(std::initializer_list<Hook> own,
-                                std::initializer_list<std::span<const Hook>> others) {
+std::vector<Hook>& joined(std::initializer_list<Hook> own,
+                          std::initializer_list<std::span<const Hook>> others) {
   auto& hooks = *new std::vector<Hook>(own);
   for (const std::span<const Hook> more : others)
     hooks.insert(hooks.end(), more.begin(), more.end());
+  return hooks;
+}
+
+// A hook serves every name of its command, and calls whichever the next link has.
+std::vector<Hook>& withAliases(std::vector<Hook>& hooks) {
+  for (const Hook& hook : std::vector(hooks)) {
+    for (const char* alias : aliasesOf(hook.name)) hooks.push_back({alias, hook.function});
+  }
   return hooks;
 }
 
@@ -185,14 +174,15 @@ const std::vector<Hook>& instanceHooks() {
                                      UNDERPASS_HOOK(vkCreateInstance, createInstance),
                                      UNDERPASS_HOOK(vkDestroyInstance, destroyInstance),
                                      UNDERPASS_HOOK(vkCreateDevice, createDevice)},
-                                    {queryHooks()});
+                                    {queryHooks(), formatHooks()});
   return hooks;
 }
 
 const std::vector<Hook>& deviceHooks() {
-  static const auto& hooks = joined({UNDERPASS_HOOK(vkGetDeviceProcAddr, getDeviceProcAddr),
-                                     UNDERPASS_HOOK(vkDestroyDevice, destroyDevice)},
-                                    {shaderHooks(), commandHooks()});
+  static const auto& hooks = withAliases(
+      joined({UNDERPASS_HOOK(vkGetDeviceProcAddr, getDeviceProcAddr),
+              UNDERPASS_HOOK(vkDestroyDevice, destroyDevice)},
+             {shaderHooks(), commandHooks(), resourceHooks(), layoutHooks(), descriptorHooks()}));
   return hooks;
 }
 

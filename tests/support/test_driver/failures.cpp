@@ -49,7 +49,7 @@ struct Calls<Result (*)(Owner, Rest...), kName, kKind> {
   static VKAPI_ATTR void VKAPI_CALL destroy(Owner owner, Rest... rest) {
     const auto handle = std::bit_cast<uint64_t>(std::get<0>(std::tie(rest...)));
     if (handle == kGarbage) {
-      return reportViolation(std::string(kName.text) + " got the handle of a failed creation");
+      return reportViolation(kName.text, "the handle of a failed creation");
     }
     if (handle) countLive(kKind.text, -1);
     forward(owner, rest...);

@@ -16,7 +16,9 @@ void record(const std::function<void(Journal&)>& write) {
   if (started) write(journal);
 }
 
-void reportViolation(const std::string& text) {
+void reportViolation(std::string_view command, std::string_view what, const std::string& detail) {
+  std::string text = std::string(command).append(" uses ").append(what);
+  if (!detail.empty()) text += " (" + detail + ")";
   std::fprintf(stderr, "UNDERPASS_TEST_DRIVER: violation: %s\n", text.c_str());
   record([&](Journal& to) { to.violations.push_back(text); });
 }

@@ -1,49 +1,40 @@
-// Records the SPIR-V that reaches the driver, and refuses what uses a hidden feature.
+// Records the SPIR-V that reaches the driver, and checks it. Like a compiler, it refuses
+// a capability, stage or built-in that it lacks.
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
 
+#include "tests/support/test_driver/shader_needs.h"
 #include "tests/support/test_driver/spirv_scan.h"
-#include "tests/support/test_driver/state.h"
+#include "tests/support/test_driver/uses.h"
 
 namespace underpass::test::driver {
 namespace {
 
 constexpr VkResult kRefused = VK_ERROR_FEATURE_NOT_PRESENT;
 
-template <typename T>
-struct Rule {
-  const char* name;
-  bool Hidden::*hidden;
-  T value;
+// By execution model. From vertex to fragment, those are in the order of the stages' bits.
+constexpr struct {
+  const char* feature;
+  const char* stores;
+  const char* inputLimit;
+  const char* outputLimit;
+} kGraphicsStages[] = {
+    {"", "vertexPipelineStoresAndAtomics", "maxVertexInputAttributes", "maxVertexOutputComponents"},
+    {"tessellationShader", "vertexPipelineStoresAndAtomics",
+     "maxTessellationControlPerVertexInputComponents",
+     "maxTessellationControlPerVertexOutputComponents"},
+    {"tessellationShader", "vertexPipelineStoresAndAtomics",
+     "maxTessellationEvaluationInputComponents", "maxTessellationEvaluationOutputComponents"},
+    {"geometryShader", "vertexPipelineStoresAndAtomics", "maxGeometryInputComponents",
+     "maxGeometryOutputComponents"},
+    {"", "fragmentStoresAndAtomics", "maxFragmentInputComponents", "maxFragmentOutputAttachments"},
 };
-constexpr Rule<spv::Capability> kCapabilities[] = {
-    {"ClipDistance", &Hidden::clipDistance, spv::CapabilityClipDistance},
-    {"CullDistance", &Hidden::cullDistance, spv::CapabilityCullDistance},
-    {"SampleRateShading", &Hidden::sampleRateShading, spv::CapabilitySampleRateShading},
-    {"InterpolationFunction", &Hidden::sampleRateShading, spv::CapabilityInterpolationFunction},
-    {"DemoteToHelperInvocation", &Hidden::demote, spv::CapabilityDemoteToHelperInvocation},
-    {"DrawParameters", &Hidden::drawParameters, spv::CapabilityDrawParameters},
-    {"Geometry", &Hidden::geometry, spv::CapabilityGeometry},
-    {"GeometryPointSize", &Hidden::geometry, spv::CapabilityGeometryPointSize},
-    {"GeometryStreams", &Hidden::geometry, spv::CapabilityGeometryStreams},
-    {"Tessellation", &Hidden::tessellation, spv::CapabilityTessellation},
-    {"TessellationPointSize", &Hidden::tessellation, spv::CapabilityTessellationPointSize},
-    {"MultiViewport", &Hidden::layerOutput, spv::CapabilityMultiViewport},
-    {"ShaderLayer", &Hidden::layerOutput, spv::CapabilityShaderLayer},
-    {"ShaderViewportIndex", &Hidden::layerOutput, spv::CapabilityShaderViewportIndex},
-    {"ShaderViewportIndexLayerEXT", &Hidden::layerOutput,
-     spv::CapabilityShaderViewportIndexLayerEXT},
-};
-constexpr Rule<VkShaderStageFlagBits> kStages[] = {
-    {"geometry", &Hidden::geometry, VK_SHADER_STAGE_GEOMETRY_BIT},
-    {"tessellation control", &Hidden::tessellation, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT},
-    {"tessellation evaluation", &Hidden::tessellation, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT},
-};
-constexpr Rule<spv::BuiltIn> kBuiltIns[] = {
-    {"ClipDistance", &Hidden::clipDistance, spv::BuiltInClipDistance},
-    {"CullDistance", &Hidden::cullDistance, spv::BuiltInCullDistance},
+
+constexpr std::pair<const char*, spv::BuiltIn> kBuiltIns[] = {
+    {"shaderClipDistance", spv::BuiltInClipDistance},
+    {"shaderCullDistance", spv::BuiltInCullDistance},
 };
 
 std::vector<uint32_t> codeOf(const VkShaderModuleCreateInfo& info) {
@@ -68,36 +59,39 @@ void crashOnMarker(std::vector<uint32_t>& code) {
   if (findMarker("UNDERPASS_TEST_ABORT", code) != code.end()) std::abort();
 }
 
-bool acceptCapabilities(const Hidden& hidden, std::span<const uint32_t> code) {
-  for (const auto& rule : kCapabilities) {
-    if (hidden.*rule.hidden && hasCapability(code, rule.value)) {
-      reportViolation(std::string("a module has the capability ") + rule.name);
-      return false;
-    }
+bool acceptModule(const Uses& uses, std::span<const uint32_t> code) {
+  const auto minor = code.size() > 1 ? code[1] >> 8 & 0xff : 0;
+  uses.limit(kSpirvMinorVersion, minor);
+  for (const RawInstruction& in : split(code)) {
+    if (in.opcode == spv::OpCapability && !uses.value("Capability", in[0])) return false;
+    if (in.opcode == spv::OpExtension && !uses.feature(in.text(0))) return false;
   }
   return true;
 }
 
-bool acceptStage(const Hidden& hidden, VkShaderStageFlagBits stage) {
-  for (const auto& rule : kStages) {
-    if (hidden.*rule.hidden && stage == rule.value) {
-      reportViolation(std::string("a pipeline has a ") + rule.name + " stage");
-      return false;
-    }
-  }
-  return true;
+void useLocations(const Uses& uses, std::string_view limit, uint64_t locations) {
+  uses.limit(limit, locations * (limit.ends_with("Components") ? 4 : 1));
 }
 
-bool acceptBuiltIns(const Hidden& hidden, const ReceivedStage& stage, const char* entryPoint) {
-  // From vertex to compute, the stage bits are in the order of the execution models.
-  const auto model = static_cast<spv::ExecutionModel>(std::countr_zero<uint32_t>(stage.stage));
-  for (const auto& rule : kBuiltIns) {
-    if (hidden.*rule.hidden && accessesBuiltIn(stage.code, model, entryPoint, rule.value)) {
-      reportViolation(std::string("a stage accesses the built-in ") + rule.name);
-      return false;
-    }
+bool acceptStage(const Uses& uses, VkShaderStageFlagBits bit, std::span<const uint32_t> code,
+                 const char* entryPoint, const VkSpecializationInfo* specialization) {
+  if (!acceptModule(uses, code)) return false;
+  if (bit > VK_SHADER_STAGE_COMPUTE_BIT) return true;
+  const auto model = static_cast<spv::ExecutionModel>(std::countr_zero<uint32_t>(bit));
+  const ShaderNeeds needs = needsOf(code, model, entryPoint, specialization);
+  if (bit == VK_SHADER_STAGE_COMPUTE_BIT) {
+    uses.limit("maxComputeWorkGroupInvocations", needs.invocations);
+    uses.limit("maxComputeSharedMemorySize", needs.sharedBytes);
+    return true;
   }
-  return true;
+  const auto& stage = kGraphicsStages[model];
+  if (!uses.feature(stage.feature)) return false;
+  uses.feature(stage.stores, needs.writesMemory);
+  useLocations(uses, stage.inputLimit, needs.inputLocations);
+  useLocations(uses, stage.outputLimit, needs.outputLocations);
+  return std::ranges::all_of(kBuiltIns, [&](const auto& rule) {
+    return uses.feature(rule.first, accessesBuiltIn(code, model, entryPoint, rule.second));
+  });
 }
 
 std::vector<uint32_t> codeOf(Device& device, const VkPipelineShaderStageCreateInfo& stage) {
@@ -116,21 +110,20 @@ std::span<const VkPipelineShaderStageCreateInfo> stagesOf(const VkComputePipelin
 
 std::span<const VkPipelineShaderStageCreateInfo> stagesOf(
     const VkGraphicsPipelineCreateInfo& info) {
-  const auto* library = findInChain<VkGraphicsPipelineLibraryCreateInfoEXT>(
-      info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
   constexpr VkFlags kShaderParts = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
                                    VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
-  if (library && !(library->flags & kShaderParts)) return {};
+  if (!(partsOf(info) & kShaderParts)) return {};
   return {info.pStages, info.stageCount};
 }
 
 template <typename Info>
-bool acceptPipelines(Device& device, std::span<const Info> infos, VkPipeline* pipelines) {
+bool acceptPipelines(const Uses& uses, std::span<const Info> infos, VkPipeline* pipelines) {
   bool accepted = true;
   for (const Info& info : infos) {
+    uses.chain(info.pNext);
     ReceivedPipeline received;
     for (const VkPipelineShaderStageCreateInfo& stage : stagesOf(info)) {
-      received.push_back({stage.stage, codeOf(device, stage)});
+      received.push_back({stage.stage, codeOf(uses.device, stage)});
       if (const auto* rendering = findInChain<VkPipelineRenderingCreateInfo>(
               info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO)) {
         received.back().viewMask = rendering->viewMask;
@@ -140,9 +133,9 @@ bool acceptPipelines(Device& device, std::span<const Info> infos, VkPipeline* pi
         received.back().vertexInputs = robustness->vertexInputs;
       }
       crashOnMarker(received.back().code);
-      accepted &= acceptStage(device.hidden, stage.stage) &&
-                  acceptCapabilities(device.hidden, received.back().code) &&
-                  acceptBuiltIns(device.hidden, received.back(), stage.pName);
+      uses.chain(stage.pNext);
+      accepted &= acceptStage(uses, stage.stage, received.back().code, stage.pName,
+                              stage.pSpecializationInfo);
     }
     record([&](Journal& to) { to.pipelines.push_back(received); });
   }
@@ -156,7 +149,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createModule(VkDevice handle, const VkShaderModul
   Device& device = deviceOf(handle);
   std::vector<uint32_t> code = codeOf(*info);
   record([&](Journal& to) { to.modules.push_back(code); });
-  if (!acceptCapabilities(device.hidden, code)) return kRefused;
+  if (!acceptModule({handle, "vkCreateShaderModule"}, code)) return kRefused;
   const auto next = UNDERPASS_NEXT(device, vkCreateShaderModule);
   miscompile(code);
   VkShaderModuleCreateInfo compiled = *info;
@@ -182,9 +175,10 @@ VKAPI_ATTR VkResult VKAPI_CALL createGraphics(VkDevice handle, VkPipelineCache c
                                               const VkGraphicsPipelineCreateInfo* infos,
                                               const VkAllocationCallbacks* allocator,
                                               VkPipeline* pipelines) {
-  Device& device = deviceOf(handle);
-  if (!acceptPipelines(device, std::span(infos, count), pipelines)) return kRefused;
-  const auto next = UNDERPASS_NEXT(device, vkCreateGraphicsPipelines);
+  const Uses uses(handle, "vkCreateGraphicsPipelines");
+  if (!acceptPipelines(uses, std::span(infos, count), pipelines)) return kRefused;
+  for (const auto& info : std::span(infos, count)) useFixedState(uses, info);
+  const auto next = UNDERPASS_NEXT(uses.device, vkCreateGraphicsPipelines);
   return next(handle, cache, count, infos, allocator, pipelines);
 }
 
@@ -192,10 +186,18 @@ VKAPI_ATTR VkResult VKAPI_CALL createCompute(VkDevice handle, VkPipelineCache ca
                                              const VkComputePipelineCreateInfo* infos,
                                              const VkAllocationCallbacks* allocator,
                                              VkPipeline* pipelines) {
-  Device& device = deviceOf(handle);
-  if (!acceptPipelines(device, std::span(infos, count), pipelines)) return kRefused;
-  const auto next = UNDERPASS_NEXT(device, vkCreateComputePipelines);
+  const Uses uses(handle, "vkCreateComputePipelines");
+  if (!acceptPipelines(uses, std::span(infos, count), pipelines)) return kRefused;
+  const auto next = UNDERPASS_NEXT(uses.device, vkCreateComputePipelines);
   return next(handle, cache, count, infos, allocator, pipelines);
+}
+
+void createShaders(const Uses& uses, uint32_t count, const VkShaderCreateInfoEXT* infos, auto...) {
+  for (const VkShaderCreateInfoEXT& info : std::span(infos, count)) {
+    if (info.codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) continue;
+    const std::span code(static_cast<const uint32_t*>(info.pCode), info.codeSize / 4);
+    acceptStage(uses, info.stage, code, info.pName, info.pSpecializationInfo);
+  }
 }
 
 }  // namespace
@@ -206,6 +208,7 @@ std::span<const Hook> shaderHooks() {
       UNDERPASS_HOOK(vkDestroyShaderModule, destroyModule),
       UNDERPASS_HOOK(vkCreateGraphicsPipelines, createGraphics),
       UNDERPASS_HOOK(vkCreateComputePipelines, createCompute),
+      UNDERPASS_INSPECT(vkCreateShadersEXT, createShaders),
   };
   return kHooks;
 }

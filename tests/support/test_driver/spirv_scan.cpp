@@ -1,47 +1,20 @@
 #include "tests/support/test_driver/spirv_scan.h"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <set>
-#include <vector>
+
+#include "tests/support/test_driver/spirv_words.h"
 
 namespace underpass::test {
 namespace {
-
-constexpr size_t kHeaderWords = 5;
-
-struct Instruction {
-  spv::Op opcode;
-  std::span<const uint32_t> operands;
-
-  uint32_t operator[](size_t index) const { return index < operands.size() ? operands[index] : 0; }
-
-  std::string_view text(size_t index) const {
-    if (index >= operands.size()) return {};
-    const char* start = reinterpret_cast<const char*>(&operands[index]);
-    return {start, strnlen(start, operands.subspan(index).size_bytes())};
-  }
-};
-
-std::vector<Instruction> split(std::span<const uint32_t> code) {
-  std::vector<Instruction> instructions;
-  for (size_t at = kHeaderWords; at < code.size();) {
-    const size_t length = code[at] >> spv::WordCountShift;
-    if (length == 0 || length > code.size() - at) break;
-    instructions.push_back(
-        {static_cast<spv::Op>(code[at] & spv::OpCodeMask), code.subspan(at + 1, length - 1)});
-    at += length;
-  }
-  return instructions;
-}
 
 // Follows one built-in through types and pointers. It relies on definitions preceding their uses.
 class BuiltInTracker {
  public:
   explicit BuiltInTracker(spv::BuiltIn builtIn) : builtIn_(builtIn) {}
 
-  void define(const Instruction& in) {
+  void define(const RawInstruction& in) {
     switch (in.opcode) {
       case spv::OpDecorate:
         if (in[1] == spv::DecorationBuiltIn && in[2] == builtIn_) pointers_.insert(in[0]);
@@ -63,7 +36,7 @@ class BuiltInTracker {
     }
   }
 
-  bool accesses(const Instruction& in) {
+  bool accesses(const RawInstruction& in) {
     switch (in.opcode) {
       case spv::OpLoad: return reaches(in[2]);
       case spv::OpStore: return reaches(in[0]);
@@ -73,7 +46,7 @@ class BuiltInTracker {
   }
 
  private:
-  bool selectsMember(const Instruction& chain) {
+  bool selectsMember(const RawInstruction& chain) {
     uint32_t type = pointee_[chain[2]];
     for (size_t i = 3; i < chain.operands.size(); ++i, type = inner_[type]) {
       if (memberOfBlock_.contains(type)) return memberOfBlock_[type] == constants_[chain[i]];
@@ -96,17 +69,17 @@ class BuiltInTracker {
 
 bool hasOpcode(std::span<const uint32_t> code, spv::Op opcode) {
   return std::ranges::any_of(split(code),
-                             [&](const Instruction& in) { return in.opcode == opcode; });
+                             [&](const RawInstruction& in) { return in.opcode == opcode; });
 }
 
 bool hasCapability(std::span<const uint32_t> code, spv::Capability capability) {
-  return std::ranges::any_of(split(code), [&](const Instruction& in) {
+  return std::ranges::any_of(split(code), [&](const RawInstruction& in) {
     return in.opcode == spv::OpCapability && in[0] == capability;
   });
 }
 
 bool hasDecoration(std::span<const uint32_t> code, spv::Decoration decoration) {
-  return std::ranges::any_of(split(code), [&](const Instruction& in) {
+  return std::ranges::any_of(split(code), [&](const RawInstruction& in) {
     return (in.opcode == spv::OpDecorate && in[1] == decoration) ||
            (in.opcode == spv::OpMemberDecorate && in[2] == decoration);
   });
@@ -114,29 +87,13 @@ bool hasDecoration(std::span<const uint32_t> code, spv::Decoration decoration) {
 
 bool accessesBuiltIn(std::span<const uint32_t> code, spv::ExecutionModel model,
                      std::string_view entryPoint, spv::BuiltIn builtIn) {
+  const std::vector<RawInstruction> module = split(code);
+  const RawInstruction* entry = findEntryPoint(module, model, entryPoint);
+  if (!entry) return false;
   BuiltInTracker tracker(builtIn);
-  std::vector<uint32_t> pending;
-  std::map<uint32_t, std::vector<uint32_t>> callees;
-  std::set<uint32_t> accessors;
-  uint32_t function = 0;
-  for (const Instruction& in : split(code)) {
-    tracker.define(in);
-    if (in.opcode == spv::OpEntryPoint && in[0] == model && in.text(2) == entryPoint) {
-      pending.push_back(in[1]);
-    }
-    if (in.opcode == spv::OpFunction) function = in[1];
-    if (in.opcode == spv::OpFunctionCall) callees[function].push_back(in[2]);
-    if (tracker.accesses(in)) accessors.insert(function);
-  }
-
-  while (!pending.empty()) {
-    function = pending.back();
-    pending.pop_back();
-    if (accessors.contains(function)) return true;
-    pending.insert(pending.end(), callees[function].begin(), callees[function].end());
-    callees.erase(function);
-  }
-  return false;
+  for (const RawInstruction& in : module) tracker.define(in);
+  return std::ranges::any_of(callTree(module, (*entry)[1]),
+                             [&](const RawInstruction& in) { return tracker.accesses(in); });
 }
 
 }  // namespace underpass::test

@@ -12,23 +12,9 @@
 #include <vector>
 
 #include "tests/support/test_driver/journal.h"
+#include "tests/support/test_driver/played.h"
 
 namespace underpass::test::driver {
-
-// The items of UNDERPASS_TEST_HIDE.
-struct Hidden {
-  bool clipDistance = false;
-  bool cullDistance = false;
-  bool sampleRateShading = false;
-  bool demote = false;
-  bool drawParameters = false;
-  bool deviceAddresses = false;
-  bool varyingsAbove64 = false;
-  bool geometry = false;
-  bool tessellation = false;
-  bool layerOutput = false;
-  bool stagePointSize = false;  // Goes with the last of the two stages.
-};
 
 // The next link's commands. They are fetched at creation, because afterwards the loader answers
 // for some of them with the top of the chain.
@@ -38,15 +24,27 @@ struct Instance {
   VkInstance handle{};
   PFN_vkGetInstanceProcAddr nextProcAddr{};
   Commands next;
-  Hidden hidden;
+  Played played;
+  uint32_t apiVersion = 0;  // The application's.
 };
+
+struct SetLayout {
+  VkDescriptorSetLayoutCreateFlags flags = 0;
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+};
+
+// One of a device's limits, though it is none of Vulkan's.
+constexpr std::string_view kSpirvMinorVersion = "the newest SPIR-V";
 
 struct Device {
   PFN_vkGetDeviceProcAddr nextProcAddr{};
   Commands next;  // These lead through failureHooks().
   Commands belowFailures;
-  Hidden hidden;
+  Played played;
+  Limits limits;
   std::mutex mutex;
+  std::map<VkDescriptorSetLayout, SetLayout> setLayouts;
+  std::map<VkDescriptorUpdateTemplate, std::vector<VkDescriptorUpdateTemplateEntry>> templates;
   std::map<VkShaderModule, std::vector<uint32_t>> modules;
 };
 
@@ -61,23 +59,31 @@ struct Hook {
 };
 
 #define UNDERPASS_HOOK(command, function) \
-  Hook { #command, reinterpret_cast < PFN_vkVoidFunction>(static_cast <PFN_##command>(function)) }
+  Hook { #command, reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_##command>(function)) }
 
 std::span<const Hook> queryHooks();
+std::span<const Hook> formatHooks();
 std::span<const Hook> shaderHooks();
 std::span<const Hook> commandHooks();
+std::span<const Hook> resourceHooks();
+std::span<const Hook> layoutHooks();
+std::span<const Hook> descriptorHooks();
 std::span<const Hook> failureHooks();
 
 // Whether this is the call that the journal wants to fail.
 bool failsNow(const char* command);
 void countLive(const char* kind, int change);
 
-// False, after reporting a violation, if something hidden is asked for.
-bool acceptDevice(const Hidden& hidden, const VkDeviceCreateInfo& info);
+// False, after reporting a violation, if something lacking is asked for.
+bool acceptDevice(const Played& played, const VkDeviceCreateInfo& info);
+
+Limits limitsOf(VkPhysicalDevice gpu, const VkDeviceCreateInfo& info);
 
 // Calls `write` under a lock, if a test has started the journal.
 void record(const std::function<void(Journal&)>& write);
-void reportViolation(const std::string& text);
+// Prints and records "<command> uses <what>", and then the detail in parentheses.
+void reportViolation(std::string_view command, std::string_view what,
+                     const std::string& detail = "");
 
 template <typename T>
 T* findInChain(const void* chain, VkStructureType type) {
