@@ -1,0 +1,65 @@
+"""Reads what a test printed, and tells in what way one run did worse than another."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from piglit_runner.stacks import NOTE, validation_errors, violations
+
+# vkd3d's and Wine's suites print nearly the same lines, and our example follows them.
+_ASSERTION = re.compile(
+    r"^(?P<place>[\w.]+:\d+(?::[^\n]*?)??): (?P<verdict>Test failed|Todo|Test marked flaky"
+    r"|Tests? skipped): (?P<message>.*)", re.MULTILINE)
+_SUMMARY = re.compile(r" (\d+) tests executed \(")
+# Addresses and handles change from run to run. Windows prints them without a prefix.
+_ADDRESS = re.compile(r"\b(?:0x[0-9a-f]{9,12}|0000[0-9a-f]{12})\b")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: str  # finished, crashed or hung.
+    executed: int  # Assertions; only a test that finishes counts them.
+    failures: Counter[str]
+    skips: Counter[str]
+    complaints: frozenset[str]  # From the validation layer, the test driver and the layer.
+    validated: bool
+    rewritten: bool
+
+
+def read(text: str, status: int | None) -> Outcome:
+    """`status` is the exit status, or None if the test ran out of time."""
+    text = _ADDRESS.sub("<address>", text.replace("\r", ""))
+    failures, skips = Counter[str](), Counter[str]()
+    for match in _ASSERTION.finditer(text):
+        kind = skips if match["verdict"].endswith("skipped") else failures
+        kind[f"{match['place']}: {match['message']}"] += 1
+    summary = _SUMMARY.search(text)
+    if status is None:
+        ending = "hung"
+    else:
+        ending = "finished" if summary and status >= 0 else "crashed"
+    return Outcome(
+        ending=ending,
+        executed=int(summary[1]) if summary else 0,
+        failures=failures,
+        skips=skips,
+        complaints=frozenset({
+            *(f"validation error {name}" for name in validation_errors(text)),
+            *(f"violation: {use}" for use in violations(text)),
+            *re.findall("underpass: error: .*", text),
+        }),
+        validated="Validation Layer Active" in text,
+        rewritten=NOTE + "rewrote" in text,
+    )
+
+
+def regressions(native: Outcome, emulated: Outcome) -> list[str]:
+    found = []
+    if emulated.ending not in ("finished", native.ending):
+        found.append(f"{native.ending} natively, {emulated.ending} with the layer")
+    elif emulated.executed < native.executed:
+        found.append(f"{native.executed} assertions natively, {emulated.executed} with the layer")
+    found += (f"fails at {failure}" for failure in emulated.failures - native.failures)
+    found += (f"skips at {skip}" for skip in emulated.skips - native.skips)
+    found += (f"new {complaint}" for complaint in sorted(emulated.complaints - native.complaints))
+    return found

@@ -1,0 +1,56 @@
+"""Wine's tests of Direct3D 11, on DXVK 2.6."""
+
+import contextlib
+import os
+import re
+import subprocess
+import tempfile
+from typing import Iterator
+
+from piglit_runner.zink import SetupError
+
+from .client import Client, Command
+from .display import private_display
+from .dxvk import DXVK_SETTINGS
+
+
+class Wine(Client):
+    name = "wine"
+
+    def tests(self) -> list[str]:
+        return re.findall(r'is_chosen\("(\w+)"\)', (self._folder / "d3d11.c").read_text())
+
+    def command(self, test: str) -> Command:
+        return Command(
+            ["wine", self._folder / "d3d11_test.exe", "d3d11", "--single"],
+            # On neither "wine" nor "windows", no failure is excused as theirs.
+            {"UNDERPASS_WINE_TEST": test, "WINETEST_PLATFORM": "dxvk"},
+        )
+
+    def feature_level_command(self) -> Command:
+        return Command(["wine", self._folder / "feature_level.exe"])
+
+    @contextlib.contextmanager
+    def servers(self) -> Iterator[dict[str, str]]:
+        with private_display() as display, tempfile.TemporaryDirectory() as prefix:
+            settings = {
+                **display,
+                **DXVK_SETTINGS,
+                "WINEPREFIX": prefix,
+                "WINEDEBUG": "-all",
+                # Nothing offers a download, edits the user's menus or waits after a crash.
+                "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;d3d11,dxgi=n",
+            }
+
+            def call(*words: str) -> int:
+                return subprocess.run(
+                    words, env={**os.environ, **settings}, stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL).returncode
+
+            try:
+                if call("wineserver", "--persistent") or call("wine", "wineboot", "--init"):
+                    raise SetupError("Wine did not start")
+                yield settings
+            finally:
+                call("wineserver", "--kill")
+                call("wineserver", "--wait")
