@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+import tempfile
 from typing import Iterator
 
 from piglit_runner.zink import SetupError
@@ -14,11 +15,16 @@ def private_display() -> Iterator[dict[str, str]]:
         "-noreset",  # Or it refuses connections for a moment whenever its last client leaves.
         "-extension", "RANDR",  # Its modes have a refresh rate of 0, which DXVK divides by.
     ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    # It complains of each display number that is taken, on its way to a free one.
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server,
+    ):
         try:
             assert server.stdout
             if not (number := server.stdout.readline().strip()):
-                raise SetupError("Xvfb did not start")
+                log.seek(0)
+                raise SetupError(f"Xvfb did not start: {log.read()}")
             yield {"DISPLAY": f":{number}"}
         finally:
             server.terminate()
