@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Callable
 
 from piglit_runner.arguments import absolute, positive
 from piglit_runner.stacks import CHECKOUT, PROFILES, Stacks, validation_layer
@@ -21,7 +22,7 @@ from .table import Driver, print_table
 from .vkd3d import Vkd3d
 from .wine import Wine
 
-CLIENTS: dict[str, type[Client]] = {client.name: client for client in (Vkd3d, Wine, Dxvk)}
+CLIENTS: dict[str, Callable[[Path], Client]] = {"vkd3d": Vkd3d, "wine": Wine, "dxvk": Dxvk}
 STEPS = (*CLIENTS, "table")
 HIDDEN = ("clip_distance", "cull_distance", "geometry", "tessellation")
 QUICK = "geometry|layer|tessellation|hull|clip|stream_output|so_statistics|viewports"

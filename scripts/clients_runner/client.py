@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Iterator, Mapping
 
 TIMEOUT_SECONDS = 600
+IDLE_SECONDS = 20
 
 # The validation layer reads this from the working folder.
 _VALIDATION_SETTINGS = """\
@@ -19,6 +20,24 @@ khronos_validation.report_flags = error,info
 # Its cache takes a shader that was valid on one device as valid on all.
 khronos_validation.check_shaders_caching = false
 """
+
+
+def _processor_ticks(process: int) -> int:
+    after_name = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    user, system = after_name[11:13]
+    return int(user) + int(system)
+
+
+def _wait(process: subprocess.Popen[bytes]) -> int | None:
+    """None if it hangs. Some tests deadlock natively, and need not be given their whole time."""
+    ticks = None
+    for _ in range(TIMEOUT_SECONDS // IDLE_SECONDS):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return process.wait(IDLE_SECONDS)
+        before, ticks = ticks, _processor_ticks(process.pid)
+        if ticks == before:
+            break
+    return None
 
 
 @dataclass(frozen=True)
@@ -33,13 +52,14 @@ class Command:
         (folder / "vk_layer_settings.txt").write_text(_VALIDATION_SETTINGS)
         # Not pipes: Wine's desktop process would inherit them, and hold them open.
         with open(folder / "stdout.log", "w") as out, open(folder / "stderr.log", "w") as err:
-            try:
-                status = subprocess.run(
-                    self.words, cwd=folder, env={**environment, **self.environment},
-                    stdin=subprocess.DEVNULL, stdout=out, stderr=err, timeout=TIMEOUT_SECONDS,
-                ).returncode
-            except subprocess.TimeoutExpired:
-                status = None
+            with subprocess.Popen(
+                self.words, cwd=folder, env={**environment, **self.environment},
+                stdin=subprocess.DEVNULL, stdout=out, stderr=err,
+            ) as process:
+                try:
+                    status = _wait(process)
+                finally:
+                    process.kill()
         logs = sorted(folder.glob("*.log"))
         return "\n".join(log.read_text(errors="replace") for log in logs), status
 

@@ -34,7 +34,7 @@ class Reading(unittest.TestCase):
         read = outcome.read(
             "d3d11.c:50: Test failed: Feature level 0xa000: Got 0000000001a2b3c0.\r\n"
             "d3d11.c:60: Tests skipped: No device.\r\n"
-            "0120:d3d11: 9 tests executed (0 marked as todo, 0 as flaky, 1 failure), 1 skipped.\r\n",
+            "20:d3d11: 9 tests executed (0 marked as todo, 0 as flaky, 1 failure), 1 skipped.\r\n",
             1)
         self.assertEqual((read.ending, read.executed), ("finished", 9))
         self.assertEqual(read.failures, {"d3d11.c:50: Feature level 0xa000: Got <address>.": 1})
