@@ -1,7 +1,7 @@
 add_executable(layer_tests
   definitions_test.cpp dump_test.cpp failures_test.cpp features_test.cpp header_is_c.c
-  pipelines_test.cpp planes_requests_test.cpp settings_test.cpp test_driver_test.cpp
-  threads_test.cpp workload.cpp)
+  pipelines_test.cpp planes_requests_test.cpp played_uses_test.cpp settings_test.cpp
+  test_driver_test.cpp threads_test.cpp workload.cpp)
 set_source_files_properties(header_is_c.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic-errors")
 target_link_libraries(layer_tests PRIVATE
   underpass_test_harness underpass_settings nlohmann_json::nlohmann_json xxhash_header_only)

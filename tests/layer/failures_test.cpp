@@ -84,6 +84,41 @@ TEST(DriverFailure, InABatchSparesTheOtherPipelines) {
   }
 }
 
+// Kernels and scratch memory live as long as the device.
+TEST(DriverFailure, WhileEmulatingStages) {
+  const Draw draw = drawsWithStages().back();
+  const Failed failed = failEachCall([&](const Start& start) {
+    Device device(stageStack());
+    start();
+    EXPECT_EQ(createAndSubmit(device, draw), kSamplesWithStages);
+  });
+  for (const char* command : {"vkCreateComputePipelines", "vkAllocateMemory", "vkQueueSubmit"}) {
+    EXPECT_TRUE(failed.contains(command)) << command;
+  }
+}
+
+// What a failure left half made must not be taken for whole.
+TEST(DriverFailure, LeavesTheDeviceAbleToEmulateStages) {
+  const Draw draw = drawsWithStages().back();
+  Device device(stageStack());
+  // Each failure comes one call later, unless the attempt before it left something on the device.
+  int calls = 0;
+  for (int attempt = 0;; ++attempt) {
+    ASSERT_LT(attempt, 1000) << "failures keep leaving objects";
+    const auto liveBefore = journal().liveObjects;
+    journal().callsBeforeFailure = calls;
+    try {
+      EXPECT_EQ(createAndSubmit(device, draw), kSamplesWithStages);
+      break;
+    } catch (const std::runtime_error& error) {
+      ASSERT_NE(std::exchange(journal().failedCommand, {}), "") << error.what();
+    }
+    if (journal().liveObjects == liveBefore) ++calls;
+  }
+  journal().callsBeforeFailure = -1;
+  EXPECT_EQ(journal().failedCommand, "");
+}
+
 class DriverFailureByRoute : public testing::TestWithParam<Route> {};
 
 // The device stays open, so closing it cannot hide a leak, and it must work after each failure.

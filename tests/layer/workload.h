@@ -25,4 +25,17 @@ Draw drawWithValues();
 // destroys everything. Nothing is submitted. Throws the first error.
 void createAndRecord(Device& device, const Draw& draw, Route route, uint32_t count);
 
+// Without the distances and both stages, and also without validation.
+Stack stageStack();
+
+// Clipped draws with a geometry stage, with tessellation, and with both.
+std::vector<Draw> drawsWithStages();
+
+// Each is drawn twice, from the margin of 4 pixels to the cut at 33.
+constexpr uint64_t kSamplesWithStages = uint64_t{2} * (33 - 4) * (kSize - 8);
+
+// Makes the draw's pipeline, draws directly and indirectly, waits, and destroys everything. Returns
+// the number of samples that were drawn. Throws the first error.
+uint64_t createAndSubmit(Device& device, const Draw& draw);
+
 }  // namespace underpass::test

@@ -6,10 +6,19 @@ target_link_libraries(render_tests PRIVATE underpass_test_harness)
 
 add_subdirectory(stages)
 
-# The cases share devices, so each half runs as one process.
+# The cases share devices, so each part runs as one process.
+function(add_rendering_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_rendering_test(render_arm render_tests --play=arm-g715-r54)
+add_rendering_test(render_beyond_arm render_tests --beyond=arm-g715-r54)
+# Arm's driver has both stages, so there the layer adds only distances and clipping to them.
+add_rendering_test(stages_arm stage_tests --play=arm-g715-r54
+  --gtest_filter=Together.*:ExactClipping.*:*Distances*)
 foreach(shard 0 1)
-  add_test(NAME render_${shard} COMMAND render_tests --gtest_brief=1)
-  add_test(NAME stages_${shard} COMMAND stage_tests --gtest_brief=1)
-  set_tests_properties(render_${shard} stages_${shard} PROPERTIES TIMEOUT 600
+  add_rendering_test(stages_${shard} stage_tests)
+  set_tests_properties(stages_${shard} PROPERTIES
     ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
 endforeach()

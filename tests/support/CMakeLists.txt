@@ -21,7 +21,7 @@ string(JSON lavapipe_version GET "${manifest}" ICD api_version)
 # Gives a test program its main function, and everything to open devices and draw scenes.
 add_library(underpass_test_harness STATIC
   compare.cpp device.cpp instance.cpp libraries.cpp main.cpp pipeline.cpp process.cpp programs.cpp
-  renderer.cpp shader_objects.cpp shapes.cpp)
+  renderer.cpp selection.cpp shader_objects.cpp shapes.cpp)
 target_link_libraries(underpass_test_harness
   PUBLIC underpass_test_shaders underpass_test_spirv_scan GTest::gtest underpass_headers
     ${VULKAN_LOADER}
@@ -36,6 +36,8 @@ target_compile_definitions(underpass_test_harness PUBLIC
   LAYER_FOLDER="${UNDERPASS_MANIFEST_DIR}"
   TEST_DRIVER_FOLDER="${PROJECT_BINARY_DIR}/test_driver"
   TEST_DRIVER_LIBRARY="$<TARGET_FILE:underpass_test_driver>"
+  PROFILE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/test_driver/profiles"
+  NEEDS_FILE="${PROJECT_SOURCE_DIR}/tests/render/needs.txt"
   FAILURE_FOLDER="${PROJECT_BINARY_DIR}/failed_pictures")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/failed_pictures)
 add_dependencies(underpass_test_harness underpass underpass_layer underpass_test_driver)

@@ -12,20 +12,13 @@
 namespace underpass::test {
 namespace {
 
-// A native clipper makes new vertices, and the rasterizer snaps them to 1/256 of a pixel. That
-// moves a value which changes by 1 across the picture by up to this much.
-constexpr float kRounding = 1.0f / 256 / kSize;
-
 // Vulkan's standard positions for four samples.
 constexpr float kSampleX[] = {0.375f, 0.875f, 0.125f, 0.625f};
 constexpr float kSampleY[] = {0.125f, 0.375f, 0.625f, 0.875f};
 
-bool agree(float a, float b) { return std::abs(a - b) <= kRounding; }
-
 bool agree(const Sample& a, const Sample& b) {
-  return agree(a.depth, b.depth) && agree(a.color[0], b.color[0]) &&
-         agree(a.color[1], b.color[1]) && agree(a.color[2], b.color[2]) &&
-         agree(a.color[3], b.color[3]);
+  return isWithinRounding(a.depth, b.depth) &&
+         std::ranges::equal(a.color, b.color, isWithinRounding);
 }
 
 std::ostream& operator<<(std::ostream& out, const Sample& sample) {
@@ -63,6 +56,12 @@ std::string writePng(const Picture& left, const Picture& right) {
 }
 
 }  // namespace
+
+// A native clipper makes new vertices, and the rasterizer snaps them to 1/256 of a pixel. That
+// moves a value which changes by 1 across 64 pixels by up to this much.
+bool isWithinRounding(float expected, float actual) {
+  return std::abs(expected - actual) <= 1.0f / 256 / kSize;
+}
 
 std::string difference(const Picture& expected, const Picture& actual, const Excuse& excuse) {
   constexpr size_t kListed = 4;

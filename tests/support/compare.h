@@ -11,6 +11,9 @@ namespace underpass::test {
 // Whether the sample at this position, in pixels, may differ.
 using Excuse = std::function<bool(float x, float y)>;
 
+// The one tolerance of the rendering tests, for colours and depths.
+bool isWithinRounding(float expected, float actual);
+
 // Empty if coverage, counts, stores and captured values are equal, and colours and depths agree
 // up to the rounding of interpolation.
 std::string difference(const Picture& expected, const Picture& actual, const Excuse& excuse = {});

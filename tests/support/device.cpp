@@ -13,7 +13,7 @@ namespace {
 std::list<std::pair<Stack, Device>> sharedDevices;
 
 // Leaves device addresses off, so that the layer has to enable them.
-VkDevice createForStages(const Instance& instance, bool robust) {
+VkDevice createForStages(const Instance& instance, const Stack& stack) {
   std::vector<const char*> extensions;
   VkPhysicalDeviceVulkan11Features core11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
   VkPhysicalDeviceVulkan12Features core12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
@@ -67,16 +67,23 @@ VkDevice createForStages(const Instance& instance, bool robust) {
   VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT};
   link(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, libraries);
+  VkPhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT resolves{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_FEATURES_EXT};
+  link(VK_EXT_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_EXTENSION_NAME, resolves);
+  VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT mutables{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT};
+  link(VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME, mutables);
   VkPhysicalDeviceRobustness2FeaturesEXT robustness{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
-  if (robust) link(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
+  if (stack.robust) link(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
 
   vkGetPhysicalDeviceFeatures2(instance.gpu(), &all);
-  all.features.robustBufferAccess = robust;
+  all.features.robustBufferAccess = stack.robust;
   all.features.shaderInt64 = VK_FALSE;
   core12.bufferDeviceAddress = core12.bufferDeviceAddressCaptureReplay = VK_FALSE;
   core12.bufferDeviceAddressMultiDevice = VK_FALSE;
-  core12.vulkanMemoryModel = core12.vulkanMemoryModelDeviceScope = VK_FALSE;
+  core12.vulkanMemoryModel &= VkBool32{stack.memoryModel};
+  core12.vulkanMemoryModelDeviceScope = VK_FALSE;
   core12.vulkanMemoryModelAvailabilityVisibilityChains = VK_FALSE;
   VkDevice device{};
   UNDERPASS_CHECK(instance.createDevice(nullptr, &all, extensions, &device));
@@ -87,7 +94,7 @@ VkDevice createForStages(const Instance& instance, bool robust) {
 
 Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(stack, options) {
   if (stack.stageFeatures) {
-    handle_ = createForStages(instance_, stack.robust);
+    handle_ = createForStages(instance_, stack);
     return;
   }
   VkPhysicalDeviceFeatures features = instance_.features();
@@ -140,13 +147,13 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
                                           nullptr, VK_TRUE};
   enable(VK_KHR_MULTIVIEW_EXTENSION_NAME, views);
   if (stack.routes) {
-    extensions.push_back(VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME);
     enable(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME, libraries);
     enable(VK_EXT_MESH_SHADER_EXTENSION_NAME, meshes);
     enable(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, addresses);
     enable(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME, descriptorBuffers);
-    if (instance_.offers(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME)) {
-      extensions.push_back(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME);
+    for (const char* name :
+         {VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME, VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME}) {
+      if (instance_.offers(name)) extensions.push_back(name);
     }
   }
 #ifdef VK_EXT_descriptor_heap

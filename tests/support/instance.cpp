@@ -39,6 +39,21 @@ std::vector<Layer> layersOf(const Stack& stack, const InstanceOptions& options) 
   return layers;
 }
 
+struct DriverVariables {
+  explicit DriverVariables(const Stack& stack)
+      : play("UNDERPASS_TEST_PLAY", stack.driver == Driver::Lavapipe ? stack.play : ""),
+        hide("UNDERPASS_TEST_HIDE", stack.hide),
+        keep("UNDERPASS_TEST_KEEP", stack.keep) {}
+
+  ScopedVariable play, hide, keep;
+};
+
+void* exported(const char* symbol) {
+  void* library = dlopen(TEST_DRIVER_LIBRARY, RTLD_NOW);
+  if (!library) throw std::runtime_error(dlerror());
+  return dlsym(library, symbol);
+}
+
 // Lavapipe 22.3 says this of any invariant member of a block, glslang's own too.
 bool isIdleWarning(std::string_view text) {
   return text.find("not allowed on struct members: SpvDecorationInvariant") != text.npos;
@@ -67,12 +82,18 @@ void check(VkResult result, const char* call) {
 }
 
 Journal& journal() {
-  static Journal* const kJournal = [] {
-    void* library = dlopen(TEST_DRIVER_LIBRARY, RTLD_NOW);
-    if (!library) throw std::runtime_error(dlerror());
-    return reinterpret_cast<StartJournal>(dlsym(library, kStartJournalSymbol))();
-  }();
+  static Journal* const kJournal = reinterpret_cast<StartJournal>(exported(kStartJournalSymbol))();
   return *kJournal;
+}
+
+std::string& playedProfile() {
+  static std::string profile;
+  return profile;
+}
+
+bool lacks(const Stack& stack, const std::string& name) {
+  const DriverVariables variables(stack);
+  return reinterpret_cast<Lacks>(exported(kLacksSymbol))(name.c_str());
 }
 
 Instance::Instance(const Stack& stack, const InstanceOptions& options) {
@@ -88,7 +109,7 @@ Instance::Instance(const Stack& stack, const InstanceOptions& options) {
   const ScopedVariable driver("VK_ICD_FILENAMES", stack.driver == Driver::Lavapipe
                                                       ? LAVAPIPE_MANIFEST
                                                       : SWIFTSHADER_MANIFEST);
-  const ScopedVariable hide("UNDERPASS_TEST_HIDE", stack.hide);
+  const DriverVariables variables(stack);
   std::optional<ScopedVariable> emulate;
   if (!stack.emulate.empty()) emulate.emplace("VK_UNDERPASS_EMULATE", stack.emulate);
   std::list<ScopedVariable> settings;

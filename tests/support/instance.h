@@ -19,6 +19,9 @@ void check(VkResult result, const char* call);
 // it fails that test.
 Journal& journal();
 
+// Whether the stack's test driver takes away what has this name in Vulkan's registry.
+bool lacks(const Stack& stack, const std::string& name);
+
 // From the layer, through VK_EXT_debug_utils.
 struct Message {
   VkDebugUtilsMessageSeverityFlagBitsEXT severity;

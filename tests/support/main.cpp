@@ -8,6 +8,7 @@
 
 #include "tests/support/device.h"
 #include "tests/support/process.h"
+#include "tests/support/selection.h"
 
 namespace underpass::test {
 namespace {
@@ -43,6 +44,7 @@ void forgetVulkanVariables() {
 int main(int argc, char** argv) {
   using namespace underpass::test;
   testing::InitGoogleTest(&argc, argv);
+  if (!selectTests({argv + 1, argv + argc})) return 2;
 
   // Keep out the user's layers, settings files and caches.
   forgetVulkanVariables();

@@ -29,7 +29,7 @@ int pixel() { return int(gl_FragCoord.y) * 64 + int(gl_FragCoord.x); }
 static_assert(kSize == 64);
 
 // The stages of a Program are written with these macros, and with CLIP, CULL, VERTICES,
-// BUILT_INS_IN and BUILT_INS_OUT.
+// POINT_SIZE, BUILT_INS_IN and BUILT_INS_OUT.
 constexpr const char* kMacros = R"(
 #if CLIP > 0
 #define CLIP_MEMBER float gl_ClipDistance[CLIP];
@@ -102,7 +102,9 @@ layout(location = 2) out vec4 outHigh ARRAY;
 #endif
 void write(Data data) {
   BUILT_IN(gl_Position) = data.position;
+#if POINT_SIZE
   BUILT_IN(gl_PointSize) = 3;
+#endif
 #if COLOR_OUT
   outColor OWN = data.color;
 #endif
@@ -181,14 +183,17 @@ Shader stageOf(const Program& program, Stage stage, const char* header, const ch
   const auto define = [](const char* name, int value) {
     return std::string("#define ") + name + " " + std::to_string(value) + "\n";
   };
-  return glslShader(stage,
-                    define("CLIP", program.clip) + define("CULL", program.cull) +
-                        define("VERTICES", static_cast<int>(program.primitive)) +
-                        define("BUILT_INS_IN", program.relay) +
-                        define("BUILT_INS_OUT", program.relay || stage == last) +
-                        define("COLOR_OUT", stage != last || !program.fragment.empty()) + kMacros +
-                        header + (stage == Stage::Vertex ? "" : kRead) + kWrite + main,
-                    program.options);
+  return glslShader(
+      stage,
+      define("CLIP", program.clip) + define("CULL", program.cull) +
+          define("VERTICES", static_cast<int>(program.primitive)) +
+          // Arm's driver has it in no later stage, so only points ask for it there.
+          define("POINT_SIZE", stage == Stage::Vertex || program.primitive == Primitive::Point) +
+          define("BUILT_INS_IN", program.relay) +
+          define("BUILT_INS_OUT", program.relay || stage == last) +
+          define("COLOR_OUT", stage != last || !program.fragment.empty()) + kMacros + header +
+          (stage == Stage::Vertex ? "" : kRead) + kWrite + main,
+      program.options);
 }
 
 }  // namespace

@@ -9,6 +9,10 @@ namespace underpass::test {
 
 enum class Driver { Lavapipe, SwiftShader };
 
+// The driver that lavapipe plays in stacks that are made now; empty for none. The option --play
+// sets it.
+std::string& playedProfile();
+
 // What a test runs on: application -> Underpass -> validation -> test driver -> real driver.
 // The default is the layer over a lavapipe without clip and cull distances.
 struct Stack {
@@ -27,12 +31,20 @@ struct Stack {
   // Whether it enables all that bears on the stages before the rasterizer, in place of what scenes
   // use.
   bool stageFeatures = false;
-  bool robust = false;  // With those, the strictest robust buffer access on offer.
+  bool robust = false;       // With those, the strictest robust buffer access on offer.
+  bool memoryModel = false;  // With those, Vulkan's memory model without its device scope.
+  std::string play = playedProfile();  // UNDERPASS_TEST_PLAY, on lavapipe
+  std::string keep;                    // UNDERPASS_TEST_KEEP
 
   bool operator==(const Stack&) const = default;
 };
 
-// The reference: all of lavapipe, without the layer.
-inline Stack native() { return {.layer = false, .hide = "", .shadingFeatures = true}; }
+// The reference: no layer, and all that it emulates is native.
+inline Stack native() {
+  return {.layer = false,
+          .hide = "",
+          .shadingFeatures = true,
+          .keep = "clip_distance,cull_distance,draw_parameters,geometry,tessellation"};
+}
 
 }  // namespace underpass::test

@@ -6,9 +6,9 @@
 namespace underpass::test {
 
 #define UNDERPASS_WITHOUT_TESSELLATION(suite) \
-  UNDERPASS_ON(suite, Platform::OwnGeometry, Platform::PoorLavapipe, Platform::SwiftShader)
+  UNDERPASS_ON(suite, Platform::OwnGeometry, Platform::Played, Platform::SwiftShader)
 #define UNDERPASS_ON_LAVAPIPE_WITHOUT_TESSELLATION(suite) \
-  UNDERPASS_ON(suite, Platform::OwnGeometry, Platform::PoorLavapipe)
+  UNDERPASS_ON(suite, Platform::OwnGeometry, Platform::Played)
 
 // Has `colors[]` coming in, and `setLevels(float)`.
 inline std::string controlShader(uint32_t vertices, const std::string& source) {

@@ -11,6 +11,8 @@ using Shaders = StageTest;
 UNDERPASS_ON_ALL(Shaders);
 using RicherShaders = StageTest;
 UNDERPASS_ON_LAVAPIPE(RicherShaders);
+using BothStages = StageTest;
+UNDERPASS_ON(BothStages, Platform::OwnTessellation, Platform::Played);
 
 constexpr auto kStrip = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
 
@@ -164,7 +166,7 @@ TEST_P(RicherShaders, Doubles) {
                   8));
 }
 
-TEST_P(RicherShaders, AfterTessellation) {
+TEST_P(BothStages, GeometryAfterTessellation) {
   const Recipe recipe{.control = R"(
                         layout(vertices = 3) out;
                         layout(location = 0) in vec4 colors[];

@@ -1,12 +1,13 @@
 #include "tests/render/stages/studio.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "tests/layer/messages.h"
+#include "tests/support/compare.h"
 #include "tests/support/pipeline.h"
+#include "tests/support/selection.h"
 
 namespace underpass::test {
 namespace {
@@ -22,8 +23,6 @@ constexpr VkRect2D kArea{{}, {kWidth, kHeight}};
 constexpr VkClearValue kBackground{.color = {.float32 = {0, 0, 8, 0}}};
 
 size_t bandOf(size_t pixel) { return pixel / kWidth % kHeight / kBandHeight; }
-
-bool isClose(float a, float b) { return std::abs(a - b) <= 1e-3f + 1e-5f * std::abs(a); }
 
 }  // namespace
 
@@ -100,6 +99,7 @@ void Studio::createRenderPass() {
     dependencies.push_back({i - 1, i, VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, canvas_.awaiting,
                             VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT});
   }
+  if (canvas_.selfDependency) dependencies.push_back(*canvas_.selfDependency);
   renderPass_ = objects.create(vkCreateRenderPass, vkDestroyRenderPass,
                                {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
                                 .attachmentCount = 1,
@@ -277,9 +277,11 @@ void Studio::beginCommands(const VkCommandBufferInheritanceInfo* inherited) {
   vkCmdPushConstants(commands, layout, kStages, 0, sizeof(zeros), zeros.data());
 }
 
-VkCommandBuffer Studio::secondary(const std::function<void()>& record, uint32_t subpass) {
+VkCommandBuffer Studio::secondary(const std::function<void()>& record, uint32_t subpass,
+                                  VkRenderingFlags flags) {
   const VkCommandBufferInheritanceRenderingInfo rendering{
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+      .flags = flags,
       .colorAttachmentCount = 1,
       .pColorAttachmentFormats = &kColorFormat,
       .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
@@ -380,7 +382,8 @@ void expectSameOutcome(const Outcome& expected, const Outcome& actual) {
   std::map<size_t, std::vector<size_t>> wrong;  // By band.
   for (size_t i = 0; i < expected.pixels.size(); ++i) {
     const Vec4& pixel = expected.pixels[i];
-    if (pixel != actual.pixels[i] && !std::ranges::equal(pixel, actual.pixels[i], isClose)) {
+    if (pixel != actual.pixels[i] &&
+        !std::ranges::equal(pixel, actual.pixels[i], isWithinRounding)) {
       wrong[bandOf(i)].push_back(i);
     }
   }
@@ -404,20 +407,25 @@ void expectSameOutcome(const Outcome& expected, const Outcome& actual) {
 }
 
 void PrintTo(Platform platform, std::ostream* out) {
-  constexpr const char* kNames[] = {"OwnTessellation", "OwnGeometry", "PoorLavapipe",
-                                    "SwiftShader"};
+  constexpr const char* kNames[] = {"OwnTessellation", "OwnGeometry", "PoorLavapipe", "SwiftShader",
+                                    kPlayedPlatform};
   *out << kNames[static_cast<int>(platform)];
 }
 
 Stack stackOf(Platform platform) {
   constexpr const char* kHidden[] = {
       "geometry", "tessellation", "geometry,tessellation,layer_output,clip_distance,cull_distance",
-      ""};
+      "", ""};
   return {.driver = platform == Platform::SwiftShader ? Driver::SwiftShader : Driver::Lavapipe,
           .hide = kHidden[static_cast<int>(platform)],
           .synchronizationValidation = true,
-          .stageFeatures = true};
+          .stageFeatures = true,
+          .play = platform == Platform::Played ? profileOfPlayedPlatform() : ""};
 }
+
+StageTest::StageTest() : profileBefore_(std::exchange(playedProfile(), stack().play)) {}
+
+StageTest::~StageTest() { playedProfile() = profileBefore_; }
 
 Outcome StageTest::compare(const Script& script, const Canvas& canvas) {
   Outcome reference = performNatively(script, canvas);

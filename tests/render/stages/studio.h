@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <optional>
+
 #include "tests/support/device.h"
 #include "tests/support/scene.h"
 #include "tests/support/shader_tools.h"
@@ -60,6 +62,7 @@ struct Canvas {
       0;  // Of a render pass object that clears; 0 for dynamic rendering, which loads.
   VkPipelineStageFlags awaiting =
       0;  // The stages that wait for the last subpass's shaders' stores.
+  std::optional<VkSubpassDependency> selfDependency;
 };
 
 struct Band {
@@ -114,7 +117,8 @@ class Studio {
   void beginPass(VkRenderingFlags flags = 0, bool clear = false);
   void endPass();
   // Records a secondary command buffer that continues the pass.
-  VkCommandBuffer secondary(const std::function<void()>& record, uint32_t subpass = 0);
+  VkCommandBuffer secondary(const std::function<void()>& record, uint32_t subpass = 0,
+                            VkRenderingFlags flags = 0);
   // Ends the command buffer and begins another. They are submitted together.
   void nextCommands();
   // Submits what is recorded so far, and waits.
@@ -157,24 +161,31 @@ void expectSameOutcome(const Outcome& expected, const Outcome& actual);
 // Runs natively. Fails the test if a band or a buffer is left untouched.
 Outcome performNatively(const Script& script, const Canvas& canvas = {}, bool robust = false);
 
-// Lavapipe without geometry shaders, without tessellation, and without both and more.
-enum class Platform : uint8_t { OwnTessellation, OwnGeometry, PoorLavapipe, SwiftShader };
+// Lavapipe without geometry shaders, without tessellation, and without both and more; SwiftShader;
+// and a played driver, on which tests/render/needs.txt says what cannot run.
+enum class Platform : uint8_t { OwnTessellation, OwnGeometry, PoorLavapipe, SwiftShader, Played };
 void PrintTo(Platform platform, std::ostream* out);
 Stack stackOf(Platform platform);
 
+// While it lasts, the reference plays the same driver as the platform.
 class StageTest : public testing::TestWithParam<Platform> {
  protected:
+  StageTest();
+  ~StageTest() override;
+
   static bool onLavapipe() { return GetParam() != Platform::SwiftShader; }
   static Stack stack() { return stackOf(GetParam()); }
   // Returns the reference.
   static Outcome compare(const Script& script, const Canvas& canvas = {});
+
+ private:
+  std::string profileBefore_;
 };
 
 #define UNDERPASS_ON(suite, ...) \
   INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(__VA_ARGS__), testing::PrintToStringParamName())
-#define UNDERPASS_ON_LAVAPIPE(suite) \
-  UNDERPASS_ON(suite, Platform::OwnTessellation, Platform::PoorLavapipe)
+#define UNDERPASS_ON_LAVAPIPE(suite) UNDERPASS_ON(suite, Platform::Played, Platform::PoorLavapipe)
 #define UNDERPASS_ON_ALL(suite) \
-  UNDERPASS_ON(suite, Platform::OwnTessellation, Platform::PoorLavapipe, Platform::SwiftShader)
+  UNDERPASS_ON(suite, Platform::Played, Platform::PoorLavapipe, Platform::SwiftShader)
 
 }  // namespace underpass::test

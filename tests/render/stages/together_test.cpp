@@ -211,25 +211,6 @@ TEST(ForcedGeometry, TakesThePlaceOfTheDriversOwn) {
   EXPECT_FALSE(Instance(forced).features().pipelineStatisticsQuery);
 }
 
-TEST(DescriptorLimits, StagesThatDoNotFitOneComputeStageAreRefused) {
-  Stack stack = stackOf(Platform::SwiftShader);
-  stack.validation = stack.synchronizationValidation = false;  // It sees the widened sets.
-  Device device(stack);
-  Studio s(device, {});
-  const uint32_t most = device.instance().limits().maxPerStageDescriptorSamplers;
-  const auto withSamplers = [&](uint32_t inGeometry) {
-    VkDescriptorSetLayout samplers =
-        s.setLayout({{0, VK_DESCRIPTOR_TYPE_SAMPLER, most - 1, VK_SHADER_STAGE_VERTEX_BIT},
-                     {1, VK_DESCRIPTOR_TYPE_SAMPLER, inGeometry, VK_SHADER_STAGE_GEOMETRY_BIT}});
-    s.pipeline(
-        {.geometry = ledger("points"), .layout = s.pipelineLayout({s.storesLayout, samplers})});
-  };
-  withSamplers(1);
-  expectNoComplaint(device.instance());
-  EXPECT_THROW(withSamplers(2), std::runtime_error);
-  expectOneMessage(device.instance(), kError, {"maxPerStageDescriptorSamplers"});
-}
-
 // The parameter is whether the setting asks for it; otherwise an emulated stage brings it along.
 class ExactClipping : public testing::TestWithParam<bool> {
  protected:

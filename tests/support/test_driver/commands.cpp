@@ -36,11 +36,54 @@ void dispatch(const Uses&, auto...) {
   record([](Journal& journal) { ++journal.dispatches; });
 }
 
+bool isPredicated(Device& device, VkCommandBuffer commands) {
+  const std::lock_guard lock(device.mutex);
+  return device.predicated.contains(commands);
+}
+
+void beginPredicate(VkCommandBuffer commands, const VkConditionalRenderingBeginInfoEXT* info) {
+  Device& device = deviceOf(commands);
+  device.beginPredicate(commands, info);
+  const std::lock_guard lock(device.mutex);
+  device.predicated.insert(commands);
+}
+
+void endPredicate(VkCommandBuffer commands) {
+  Device& device = deviceOf(commands);
+  device.endPredicate(commands);
+  const std::lock_guard lock(device.mutex);
+  device.predicated.erase(commands);
+}
+
+// A Raspberry Pi runs one workgroup where an indirect dispatch asks for none.
+void dispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset) {
+  const Uses uses(commands, "vkCmdDispatchIndirect");
+  Device& device = uses.device;
+  dispatch(uses);
+  if (device.played.plays(kEmptyDispatches) && !isPredicated(device, commands)) {
+    const VkConditionalRenderingBeginInfoEXT ifEmpty{
+        VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT, nullptr, buffer, offset,
+        VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT};
+    device.beginPredicate(commands, &ifEmpty);
+    UNDERPASS_NEXT(device, vkCmdDispatch)(commands, 1, 1, 1);
+    device.endPredicate(commands);
+  }
+  UNDERPASS_NEXT(device, vkCmdDispatchIndirect)(commands, buffer, offset);
+}
+
+void draw(const Uses&, auto...) {
+  record([](Journal& journal) { ++journal.draws; });
+}
+
 void drawIndirect(const Uses& uses, VkBuffer, VkDeviceSize, uint32_t count, uint32_t) {
+  draw(uses);
   uses.feature("multiDrawIndirect", count > 1);
 }
 
-void drawIndirectCount(const Uses& uses, auto...) { uses.feature("drawIndirectCount"); }
+void drawIndirectCount(const Uses& uses, auto...) {
+  draw(uses);
+  uses.feature("drawIndirectCount");
+}
 
 void setRange(const Uses& uses, uint32_t first, uint32_t count, const void*) {
   useViewports(uses, first + count);
@@ -88,6 +131,12 @@ void beginQuery(const Uses& uses, VkQueryPool, uint32_t, VkQueryControlFlags, ui
 void beginRendering(const Uses& uses, const VkRenderingInfo* info) {
   uses.chain(info->pNext);
   uses.limit("maxColorAttachments", info->colorAttachmentCount);
+  ReceivedRendering received{
+      info->flags, {info->pColorAttachments, info->pColorAttachments + info->colorAttachmentCount}};
+  for (const auto* attachment : {info->pDepthAttachment, info->pStencilAttachment}) {
+    if (attachment) received.attachments.push_back(*attachment);
+  }
+  record([&](Journal& journal) { journal.renderings.push_back(received); });
 }
 
 }  // namespace
@@ -98,7 +147,14 @@ std::span<const Hook> commandHooks() {
       UNDERPASS_INSPECT(vkCmdPipelineBarrier2, barrier2),
       UNDERPASS_INSPECT(vkCmdDispatch, dispatch),
       UNDERPASS_INSPECT(vkCmdDispatchBase, dispatch),
-      UNDERPASS_INSPECT(vkCmdDispatchIndirect, dispatch),
+      UNDERPASS_HOOK(vkCmdDispatchIndirect, dispatchIndirect),
+      UNDERPASS_HOOK(vkCmdBeginConditionalRenderingEXT, beginPredicate),
+      UNDERPASS_HOOK(vkCmdEndConditionalRenderingEXT, endPredicate),
+      UNDERPASS_INSPECT(vkCmdDraw, draw),
+      UNDERPASS_INSPECT(vkCmdDrawIndexed, draw),
+      UNDERPASS_INSPECT(vkCmdDrawMultiEXT, draw),
+      UNDERPASS_INSPECT(vkCmdDrawMultiIndexedEXT, draw),
+      UNDERPASS_INSPECT(vkCmdDrawIndirectByteCountEXT, draw),
       UNDERPASS_INSPECT(vkCmdDrawIndirect, drawIndirect),
       UNDERPASS_INSPECT(vkCmdDrawIndexedIndirect, drawIndirect),
       UNDERPASS_INSPECT(vkCmdDrawIndirectCount, drawIndirectCount),

@@ -116,12 +116,25 @@ VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDevice
   const auto create = reinterpret_cast<PFN_vkCreateDevice>(
       link->pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));
   const PFN_vkGetDeviceProcAddr next = link->pfnNextGetDeviceProcAddr;
-  if (const VkResult result = create(gpu, info, allocator, handle)) return result;
+  std::vector extensions(info->ppEnabledExtensionNames,
+                         info->ppEnabledExtensionNames + info->enabledExtensionCount);
+  std::erase(extensions, kFutureExtensionName);
+  if (instance.played.plays(kEmptyDispatches)) {
+    extensions.push_back(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
+  }
+  VkDeviceCreateInfo real = *info;
+  real.enabledExtensionCount = extensions.size();
+  real.ppEnabledExtensionNames = extensions.data();
+  if (const VkResult result = create(gpu, &real, allocator, handle)) return result;
 
   countLive("Device", 1);
   Device& device = devices[*handle];
   device.nextProcAddr = next;
   device.played = instance.played;
+  device.beginPredicate = reinterpret_cast<PFN_vkCmdBeginConditionalRenderingEXT>(
+      next(*handle, "vkCmdBeginConditionalRenderingEXT"));
+  device.endPredicate = reinterpret_cast<PFN_vkCmdEndConditionalRenderingEXT>(
+      next(*handle, "vkCmdEndConditionalRenderingEXT"));
   device.limits = limitsOf(gpu, *info);
   for (const Hook& hook : deviceHooks()) {
     PFN_vkVoidFunction& command = device.next[hook.name] = nextCommand(*handle, hook.name);

@@ -46,6 +46,10 @@ VKAPI_ATTR VkResult VKAPI_CALL enumerateExtensions(VkPhysicalDevice gpu, const c
   std::erase_if(all, [&](const VkExtensionProperties& one) {
     return !instance.played.offersExtension(one.extensionName);
   });
+  if (instance.played.plays(kFutureExtension)) {
+    all.push_back({.specVersion = 1});
+    std::ranges::copy(kFutureExtensionName, all.back().extensionName);
+  }
   *count = out ? std::min<size_t>(*count, all.size()) : all.size();
   if (out) std::copy_n(all.begin(), *count, out);
   return *count < all.size() ? VK_INCOMPLETE : VK_SUCCESS;

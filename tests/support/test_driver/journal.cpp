@@ -29,4 +29,8 @@ extern "C" [[gnu::visibility("default")]] Journal* underpassTestDriverStartJourn
   return &journal;
 }
 
+extern "C" [[gnu::visibility("default")]] bool underpassTestDriverLacks(const char* name) {
+  return Played::fromEnvironment().value().lacks(name);
+}
+
 }  // namespace underpass::test::driver

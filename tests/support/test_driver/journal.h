@@ -30,6 +30,11 @@ struct ReceivedStage {
 
 using ReceivedPipeline = std::vector<ReceivedStage>;
 
+struct ReceivedRendering {
+  VkRenderingFlags flags = 0;
+  std::vector<VkRenderingAttachmentInfo> attachments;  // Colours, then depth and stencil if given.
+};
+
 // The layer never makes this error up, so it can only come back by being passed on.
 constexpr VkResult kInjectedError = VK_ERROR_VALIDATION_FAILED_EXT;
 
@@ -40,9 +45,11 @@ struct Journal {
   std::vector<ReceivedDevice> devices;
   std::vector<std::vector<uint32_t>> modules;
   std::vector<ReceivedPipeline> pipelines;
+  std::vector<ReceivedRendering> renderings;
   std::map<std::string, int> liveObjects;  // By kind, if there are any.
   int barriers = 0;                        // Pipeline barrier commands recorded.
   int dispatches = 0;                      // Direct and indirect.
+  int draws = 0;                           // Commands of any kind.
 
   // A test sets this. It counts down with each call that can fail, and the call at 0 does.
   int callsBeforeFailure = -1;
@@ -52,5 +59,9 @@ struct Journal {
 // Exported by the test driver, which records nothing until this is called.
 using StartJournal = Journal* (*)();
 constexpr const char* kStartJournalSymbol = "underpassTestDriverStartJournal";
+
+// Also exported: whether the driver that the environment describes lacks what has this name.
+using Lacks = bool (*)(const char* name);
+constexpr const char* kLacksSymbol = "underpassTestDriverLacks";
 
 }  // namespace underpass::test

@@ -88,7 +88,8 @@ std::optional<Played> Played::fromEnvironment() try {
   played.lacking_.insert(profile.lacks.begin(), profile.lacks.end());
   played.limits_.insert(profile.limits.begin(), profile.limits.end());
 
-  std::set<std::string> hidden(profile.hide.begin(), profile.hide.end());
+  std::set<std::string>& hidden = played.items_;
+  hidden.insert(profile.hide.begin(), profile.hide.end());
   for (const std::string& name : namesIn("UNDERPASS_TEST_KEEP", allItems)) {
     hidden.erase(name);
     const Profile& item = allItems.at(name);
@@ -106,6 +107,7 @@ std::optional<Played> Played::fromEnvironment() try {
       lowest = std::min(lowest, value);
     }
   }
+  if (played.plays(kFutureExtension)) played.extensions_.insert(kFutureExtensionName);
   played.addWhatFollows();
   return played;
 } catch (const std::invalid_argument& error) {

@@ -6,12 +6,18 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace underpass::test::driver {
 
 using Limits = std::map<std::string_view, uint32_t>;
+
+// The items that add something, and so have nothing to say in items.ini.
+constexpr const char* kEmptyDispatches = "empty_dispatches";
+constexpr const char* kFutureExtension = "future_extension";
+constexpr std::string_view kFutureExtensionName = "VK_EXT_from_the_future";
 
 // Everything goes by its name in Vulkan's registry: versions, extensions, features, limits,
 // commands, enumerants, and SPIR-V's capabilities and extensions. A feature or limit that is in
@@ -22,6 +28,7 @@ class Played {
   static std::optional<Played> fromEnvironment();
 
   bool lacks(std::string_view name) const { return lacking_.contains(name); }
+  bool plays(const char* item) const { return items_.contains(item); }
   bool offersExtension(std::string_view name) const;
   // The name of this value of an enumeration, such as "VkFormat", if it is lacking; else empty.
   std::string_view lackingName(std::string_view enumeration, int64_t value) const;
@@ -39,6 +46,7 @@ class Played {
   std::set<std::string_view> lacking_;
   std::map<std::pair<std::string_view, int64_t>, std::string_view> lackingValues_;
   Limits limits_;
+  std::set<std::string> items_;
 };
 
 // The other names of a command, or none if `command` is not its newest name.

@@ -42,7 +42,11 @@ struct Device {
   Commands belowFailures;
   Played played;
   Limits limits;
+  // The real driver's, also where the played one lacks them.
+  PFN_vkCmdBeginConditionalRenderingEXT beginPredicate{};
+  PFN_vkCmdEndConditionalRenderingEXT endPredicate{};
   std::mutex mutex;
+  std::set<VkCommandBuffer> predicated;
   std::map<VkDescriptorSetLayout, SetLayout> setLayouts;
   std::map<VkDescriptorUpdateTemplate, std::vector<VkDescriptorUpdateTemplateEntry>> templates;
   std::map<VkShaderModule, std::vector<uint32_t>> modules;
