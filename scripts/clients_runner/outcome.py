@@ -11,6 +11,8 @@ _ASSERTION = re.compile(
     r"^(?P<place>[\w.]+:\d+(?::[^\n]*?)??): (?P<verdict>Test failed|Todo|Test marked flaky"
     r"|Tests? skipped): (?P<message>.*)", re.MULTILINE)
 _SUMMARY = re.compile(r" (\d+) tests executed \(")
+# DXVK declares capabilities that it does not use, and dropping those emulates nothing.
+_REWRITE = re.compile(NOTE + r'rewrote (?!.*": drops an unused capability$)', re.MULTILINE)
 # Addresses and handles change from run to run. Windows prints them without a prefix.
 _ADDRESS = re.compile(r"\b(?:0x[0-9a-f]{9,12}|0000[0-9a-f]{12})\b")
 
@@ -49,7 +51,7 @@ def read(text: str, status: int | None) -> Outcome:
             *re.findall("underpass: error: .*", text),
         }),
         validated="Validation Layer Active" in text,
-        rewritten=NOTE + "rewrote" in text,
+        rewritten=bool(_REWRITE.search(text)),
     )
 
 

@@ -42,7 +42,9 @@ class Reading(unittest.TestCase):
 
     def test_only_a_rewrite_counts_as_emulation(self):
         self.assertFalse(run("underpass: info: llvmpipe: clip_distance emulated\n").rewritten)
-        self.assertTrue(run("underpass: info: rewrote vertex shader 12\n").rewritten)
+        note = 'underpass: info: rewrote vertex shader 12 "main": '
+        self.assertFalse(run(note + "drops an unused capability\n").rewritten)
+        self.assertTrue(run(note + "runs in compute\n").rewritten)
 
 
 class Comparing(unittest.TestCase):
