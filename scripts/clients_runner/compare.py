@@ -50,7 +50,7 @@ def compare(
             found = outcome.regressions(native, emulated)
             found += client.compare_files(logs / test / "native", logs / test / "emulated")
             if found:
-                problems.append(f"{client.name}: {test} does worse with the layer")
+                problems.append(f"{client.name}: {test} fails the comparison")
                 if len(found) > REGRESSIONS_SHOWN:
                     found[REGRESSIONS_SHOWN:] = [f"and {len(found) - REGRESSIONS_SHOWN} more"]
                 print(f"{test}:", *found, sep="\n    ", flush=True)
