@@ -2,7 +2,8 @@
 #extension GL_GOOGLE_include_directive : require
 
 // Makes a run of vertices and a run of primitives, patch by patch. Each kind has a loop of its own,
-// since a software rasterizer runs both sides of a branch inside one.
+// since a software rasterizer runs both sides of a branch inside one. For speed too,
+// the ring is solved for once in each run, and then counted on.
 
 #include "wide.glsl"
 #include "tessellator.glsl"
@@ -33,7 +34,11 @@ void makeVertices(uint next, uint end) {
     for (; i < last && domain == kIsolineDomain; ++i) {
       putVertex(record + i * slots, isolineVertex(p, i), owner);
     }
-    for (; i < last; ++i) putVertex(record + i * slots, ringVertex(p, i), owner);
+    for (; i < min(last, p.rim); ++i) putVertex(record + i * slots, rimVertex(p, i), owner);
+    for (uint ring = ringOf(verticesOf(p), i); i < last; ++i) {
+      putVertex(record + i * slots, innerVertex(p, ring, i), owner);
+      ring += uint(i + 1 == beforeRing(verticesOf(p), ring + 1));
+    }
     next = first + last;
   }
 }
@@ -65,7 +70,12 @@ void makePrimitives(uint next, uint end) {
       words[stream.indices + (first + i) * corners] = ends.x;
       words[stream.indices + (first + i + 1) * corners - 1] = ends.y;
     }
-    for (; i < last; ++i) putTriangle(first + i, base + ringTriangle(p, i));
+    const Series triangles = trianglesOf(p);
+    for (; i < min(last, triangles.rim); ++i) putTriangle(first + i, base + rimTriangle(p, i));
+    for (uint ring = ringOf(triangles, i); i < last; ++i) {
+      putTriangle(first + i, base + innerTriangle(p, ring, i));
+      ring += uint(i + 1 == beforeRing(triangles, ring + 1));
+    }
     const uint id = words[patchIds + owner];
     for (; next < first + last && stream.ids != 0; ++next) words[stream.ids + next] = id;
     next = first + last;

@@ -55,19 +55,30 @@ uint segmentsOf(uint level, uint spacing) {
   return spacing == kOddSpacing ? whole | 1 : spacing == kEvenSpacing ? whole + whole % 2 : whole;
 }
 
+// As the level rises, a point moves from its place among two segments fewer to its place among all.
+struct Edge {
+  uint segments;
+  uint newest;  // The short segment of the first half.
+  uint before;  // The length of a segment when the move starts,
+  uint after;   // and when it ends.
+  uint left;    // How much of the move is still to come.
+};
+
 uint lengthOfOneIn(uint segments) { return quotient(kOne + segments / 2, segments); }
 
-// A point moves from its place among two segments fewer to its place among all of them, as the
-// level rises. The second half mirrors the first.
-uint pointOn(uint level, uint segments, uint point) {
-  const uint k = min(point, segments - point);
+Edge edgeOf(uint level, uint segments) {
   const uint older = max(segments / 2, 1) - 1;
-  const uint newest = older == 0 ? 0 : 2 * (older - highestBit(older)) + 1;
-  const uint from = (k > newest ? k - 1 : k) * lengthOfOneIn(max(segments, 3) - 2);
-  const uint to = k * lengthOfOneIn(segments);
-  const uint left = (segments * kOne - level) / 2;
-  uint place = (from * left + to * (kOne - left) + kOne / 2) / kOne;
-  if (2 * k == segments) place = kOne / 2;
+  return Edge(segments, min(2 * (older - highestBit(older)) + 1, older),
+              lengthOfOneIn(max(segments, 3) - 2), lengthOfOneIn(segments),
+              (segments * kOne - level) / 2);
+}
+
+// The second half mirrors the first.
+uint pointOn(Edge edge, uint point) {
+  const uint k = min(point, edge.segments - point);
+  const uint from = (k - uint(k > edge.newest)) * (edge.before * edge.left);
+  const uint to = k * (edge.after * (kOne - edge.left));
+  const uint place = 2 * k == edge.segments ? kOne / 2 : (from + to + kOne / 2) / kOne;
   return k == point ? place : kOne - place;
 }
 
@@ -77,18 +88,13 @@ uint pointOn(uint level, uint segments, uint point) {
 struct Patch {
   uvec4 outerLevels;
   uvec4 outerSegments;
-  uvec2 innerLevels;  // Along the even sides, and along the odd ones.
-  uvec2 innerSegments;
+  Edge across;  // The inner levels, of the odd sides and of the even ones.
+  Edge down;
   bool isWhole;  // It is not divided at all.
+  uint rim;
   uint vertices;
   uint primitives;
 };
-
-// The segments of each side.
-uvec4 sidesOf(Patch p, uint ring) {
-  const uvec2 inner = p.innerSegments - 2 * ring;
-  return ring == 0 ? p.outerSegments : uvec4(inner, inner.x, sides == 4 ? inner.y : 0);
-}
 
 Patch readPatch(uint number) {
   const uint record = patchRecords + number * patchSlots;
@@ -102,20 +108,19 @@ Patch readPatch(uint number) {
     p.outerLevels[i] = levelOf(outer[i], own);
     p.outerSegments[i] = i < sides ? segmentsOf(p.outerLevels[i], own) : 0;
   }
-  const uint rim = sum(p.outerSegments);
-  const uvec2 levels = uvec2(levelOf(sides == 4 ? inner.y : inner.x, spacing),
-                             levelOf(inner.x, spacing));
-  p.isWhole = rim == sides && levels == uvec2(kOne);
-  p.innerLevels = max(levels, kOne + 1);
-  p.innerSegments = uvec2(segmentsOf(p.innerLevels.x, spacing),
-                          segmentsOf(p.innerLevels.y, spacing));
+  p.rim = sum(p.outerSegments);
+  uvec2 levels = uvec2(levelOf(inner.x, spacing), levelOf(sides == 4 ? inner.y : inner.x, spacing));
+  p.isWhole = p.rim == sides && levels == uvec2(kOne);
+  levels = max(levels, kOne + 1);
+  p.across = edgeOf(levels.x, segmentsOf(levels.x, spacing));
+  p.down = edgeOf(levels.y, segmentsOf(levels.y, spacing));
 
-  const uint n = p.innerSegments.x;
-  uint inside = (n - 1) * (p.innerSegments.y - 1);
+  const uint n = p.across.segments;
+  uint inside = (n - 1) * (p.down.segments - 1);
   if (domain == kTriangleDomain) inside = 3 * (n / 2) * (n - n / 2 - 1) + 1 - n % 2;
   if (p.isWhole) inside = 0;
-  p.vertices = rim + inside;
-  p.primitives = rim + 2 * inside - 2;  // Of any triangulation of these vertices.
+  p.vertices = p.rim + inside;
+  p.primitives = p.rim + 2 * inside - 2;  // Of any triangulation of these vertices.
   if (domain == kIsolineDomain) {
     p.vertices = p.outerSegments.x * (p.outerSegments.y + 1);
     p.primitives = p.outerSegments.x * p.outerSegments.y;
@@ -123,6 +128,14 @@ Patch readPatch(uint number) {
   if (isPointMode) p.primitives = p.vertices;
   if (!isKept) p.vertices = p.primitives = 0;
   return p;
+}
+
+Edge outerEdge(Patch p, uint side) { return edgeOf(p.outerLevels[side], p.outerSegments[side]); }
+
+// The segments of each side of an inner ring.
+uvec4 sidesOf(Patch p, uint ring) {
+  const uvec2 sizes = uvec2(p.down.segments, p.across.segments) - 2 * ring;
+  return uvec4(sizes, sizes.x, sides == 4 ? sizes.y : 0);
 }
 
 // The vertices, or the triangles, of a patch: so many for the rim, so many for ring 1, and from
@@ -133,24 +146,23 @@ struct Series {
   uint fall;
 };
 
-Series verticesOf(Patch p) { return Series(sum(p.outerSegments), sum(sidesOf(p, 1)), sides); }
+Series verticesOf(Patch p) { return Series(p.rim, sum(sidesOf(p, 1)), sides); }
 
 // A ring's triangles join it to the next, with one for each segment of either.
 Series trianglesOf(Patch p) {
-  const Series vertices = verticesOf(p);
-  return Series(vertices.rim + vertices.first, 2 * (vertices.first - sides), 2 * sides);
+  const uint next = verticesOf(p).first;
+  return Series(p.isWhole ? p.primitives : p.rim + next, 2 * (next - sides), 2 * sides);
 }
 
 uint beforeRing(Series s, uint ring) {
-  return ring == 0 ? 0 : s.rim + (ring - 1) * (s.first - s.fall * (ring - 2));
+  return s.rim + (ring - 1) * (s.first - s.fall * (ring - 2));
 }
 
-// Solves beforeRing() for the ring. The half keeps a perfect square's root off a whole number.
+// Solves beforeRing() for an inner ring. The half keeps a square's root off a whole number.
 uint ringOf(Series s, uint number) {
-  if (number < s.rim) return 0;
   const uint slope = s.first + s.fall;
-  const uint root = uint(int(sqrt(float(int(slope * slope - 4 * s.fall * (number - s.rim))) - 0.5)));
-  return 1 + quotient(slope - root - 1, 2 * s.fall);
+  const float square = float(int(slope * slope - 4 * s.fall * (number - s.rim)));
+  return 1 + quotient(slope - 1 - uint(int(sqrt(square - 0.5))), 2 * s.fall);
 }
 
 // Vertices.
@@ -158,10 +170,10 @@ uint ringOf(Series s, uint number) {
 uvec3 isolineVertex(Patch p, uint number) {
   const uint line = quotient(number, p.outerSegments.y + 1);
   const uint point = number - line * (p.outerSegments.y + 1);
-  return uvec3(pointOn(p.outerLevels.y, p.outerSegments.y, point),
-               pointOn(p.outerLevels.x, p.outerSegments.x, line), 0);
+  return uvec3(pointOn(outerEdge(p, 1), point), pointOn(outerEdge(p, 0), line), 0);
 }
 
+// These place a point that is `along` a side, on a ring that starts at `depth` on the inner edges.
 uvec3 onQuad(uint side, uint along, uint depth) {
   const uvec2 point = side % 2 == 0 ? uvec2(depth, kOne - along) : uvec2(along, depth);
   return uvec3(side < 2 ? point : kOne - point, 0);
@@ -171,25 +183,32 @@ uvec3 onTriangle(uint side, uint along, uint depth) {
   const uint height = (depth * (2 * kOne / 3) + kOne / 2) / kOne;
   const uint placed = (side == 1 ? along : kOne - along) - (height + 1) / 2;
   const uint rest = kOne - height - placed;
-  return side == 0   ? uvec3(height, placed, rest)
-         : side == 1 ? uvec3(placed, height, rest)
-                     : uvec3(placed, rest, height);
+  return uvec3(side == 0 ? height : placed, side == 0 ? placed : side == 1 ? height : rest,
+               side == 2 ? height : rest);
 }
 
-uvec3 ringVertex(Patch p, uint number) {
+uvec3 onSide(uint side, uint along, uint depth) {
+  return mix(onTriangle(side, along, depth), onQuad(side, along, depth), bvec3(sides == 4));
+}
+
+uvec3 rimVertex(Patch p, uint number) {
   if (p.isWhole && sides == 4) number = (number + 1) % 4;
-  const uint ring = ringOf(verticesOf(p), number);
+  const uvec4 starts = startsOf(p.outerSegments);
+  const uint side = runOf(starts, number);
+  return onSide(side, pointOn(outerEdge(p, side), number - starts[side]), 0);
+}
+
+uvec3 innerVertex(Patch p, uint ring, uint number) {
   number -= beforeRing(verticesOf(p), ring);
   const uvec4 starts = startsOf(sidesOf(p, ring));
   const uint side = runOf(starts, number);
-  const uint axis = side % 2;
-  const uint along = pointOn(ring == 0 ? p.outerLevels[side] : p.innerLevels[axis],
-                             ring == 0 ? p.outerSegments[side] : p.innerSegments[axis],
-                             ring + number - starts[side]);
-  const uint depth = pointOn(p.innerLevels[1 - axis], p.innerSegments[1 - axis], ring);
-  if (domain == kQuadDomain) return onQuad(side, along, depth);
-  const bool isCentre = 2 * ring == p.innerSegments.x;
-  return isCentre ? uvec3(kOne / 3, kOne / 3, kOne / 3 + 1) : onTriangle(side, along, depth);
+  const uint point = ring + number - starts[side];
+  const bool goesDown = side % 2 == 0;
+  const uint u = pointOn(p.across, goesDown ? ring : point);
+  const uint v = pointOn(p.down, goesDown ? point : ring);
+  const bool isCentroid = sides == 3 && 2 * ring == p.across.segments;
+  return mix(onSide(side, goesDown ? v : u, goesDown ? u : v),
+             uvec3(kOne / 3, kOne / 3, kOne / 3 + 1), bvec3(isCentroid));
 }
 
 // Primitives. All triangles have positive area in (u, v).
@@ -207,13 +226,13 @@ uint beforeMark(uint segments, uint mark) {
 
 // A triangle between two sides has a segment of one, and a vertex of the other.
 struct Join {
-  uvec2 passed;  // The outer and the inner segments that earlier triangles have.
+  uint passed;   // The outer segments that earlier triangles have.
   bool isOuter;  // Whose segment it has.
 };
 
 // Segments are taken in the order of their marks, the inner one first. The inner side lacks mark 0.
 Join joinInHalf(uvec2 halves, uint number) {
-  uvec2 passed = uvec2(0);
+  uint passed = 0;
   uint turn = 0;  // Each mark has two.
   for (uint stride = 32; stride > 0; stride /= 2) {
     const uint later = turn + stride;
@@ -221,68 +240,79 @@ Join joinInHalf(uvec2 halves, uint number) {
                                beforeMark(halves.y + 1, (later + 1) / 2) - 1);
     if (before.x + before.y <= number) {
       turn = later;
-      passed = before;
+      passed = before.x;
     }
   }
   return Join(passed, turn % 2 == 1);
 }
 
-// The ends of one of a side's segments.
-uvec2 segmentOf(Patch p, uint ring, uint side, uint segment) {
-  const uvec4 sizes = sidesOf(p, ring);
-  const uint size = sum(sizes);
-  uvec2 ends = startsOf(sizes)[side] + segment + uvec2(0, 1);
-  // A ring without width is a line, which it goes along and comes back on.
-  if (min(sizes.x, sizes.y) == 0) ends = min(ends, size - ends);
-  return beforeRing(verticesOf(p), ring) + mix(ends, uvec2(0), equal(ends, uvec2(size)));
+struct Ring {
+  uint first;  // Its first vertex.
+  uvec4 sizes;
+};
+
+Ring innerRing(Patch p, uint ring) {
+  return Ring(beforeRing(verticesOf(p), ring), sidesOf(p, ring));
 }
 
-uvec3 sideTriangle(Patch p, uint ring, uint number) {
-  const uvec4 outer = sidesOf(p, ring);
-  const uvec4 inner = sidesOf(p, ring + 1);
-  const uvec4 starts = startsOf(outer + inner);
+// The vertex that is so many segments from the ring's start. A ring without width is a line, which
+// it goes along and comes back on.
+uint vertexOf(Ring ring, uint point) {
+  const uint back = sum(ring.sizes) - point;
+  const bool isLine = min(ring.sizes.x, ring.sizes.y) == 0;
+  return ring.first + (isLine || back == 0 ? min(point, back) : point);
+}
+
+uvec3 triangleBetween(Ring outer, Ring inner, bool isOnRim, uint number) {
+  const uvec4 starts = startsOf(outer.sizes + inner.sizes);
   const uint side = runOf(starts, number);
   number -= starts[side];
-
-  const uvec2 sizes = uvec2(outer[side], inner[side]);
+  const uvec2 sizes = uvec2(outer.sizes[side], inner.sizes[side]);
   const uvec2 halves = sizes / 2;
   const uint fromEnd = min(number, sizes.x + sizes.y - 1 - number);
   const bool isInMiddle = fromEnd >= halves.x + halves.y;
   const bool isMirrored = !isInMiddle && fromEnd != number;
-  Join join = joinInHalf(halves, fromEnd);
-  if (isMirrored) join.passed = sizes - join.passed - uvec2(join.isOuter, !join.isOuter);
-  if (isInMiddle) {
-    join.passed = uvec2(halves.x, number - halves.x);
-    join.isOuter = join.passed.y == sizes.y - halves.y;
-  }
 
-  const uvec2 a = segmentOf(p, ring, side, join.passed.x);
-  const uvec2 b = segmentOf(p, ring + 1, side, join.passed.y);
-  const uvec3 corners = uvec3(a.x, join.isOuter ? a.y : b.y, b.x);
-  const bool startsInside = ring == 0 ? isInMiddle || !join.isOuter : isMirrored && fromEnd > 0;
-  return startsInside ? corners.zxy : corners;
+  // Sides with the same marks, as inner rings always have, take turns.
+  Join join = Join((fromEnd + 1) / 2, fromEnd % 2 == 0);
+  if (isOnRim && halves.x != halves.y + 1) join = joinInHalf(halves, fromEnd);
+  const uint mirrored = sizes.x - join.passed - uint(join.isOuter);
+  const uint passed = isInMiddle ? halves.x : isMirrored ? mirrored : join.passed;
+  const bool isOuter = isInMiddle ? number - passed == sizes.y - halves.y : join.isOuter;
+
+  // Each earlier triangle of the ring has passed one segment, of one ring or the other.
+  const uint a = startsOf(outer.sizes)[side] + passed;
+  const uint b = starts[side] + number - a;
+  const uvec4 ends = uvec4(vertexOf(outer, a), vertexOf(outer, a + 1), vertexOf(inner, b),
+                           vertexOf(inner, b + 1));
+  const uvec3 corners = uvec3(ends.x, isOuter ? ends.y : ends.w, ends.z);
+  const bool startsInside = isOnRim ? isInMiddle || !isOuter : isMirrored && fromEnd > 0;
+  return mix(corners, corners.zxy, bvec3(startsInside));
 }
 
 // A last ring that is one segment wide holds a triangle, or a row of cells.
-uvec3 centreTriangle(Patch p, uvec2 sizes, uint number) {
-  if (domain == kTriangleDomain) return p.vertices - uvec3(3, 2, 1);
-  const uint size = 2 * (sizes.x + sizes.y);
+uvec3 centreTriangle(Ring ring, uint number) {
+  if (domain == kTriangleDomain) return ring.first + uvec3(0, 1, 2);
+  const uint size = sum(ring.sizes);
   const uint cell = number / 2;
-  const bool isFirst = number % 2 == 0;
-  const uint turned = uint(sizes.y > 1);
+  const bool goesDown = ring.sizes.y == 1;
   // The cell's corners, in the ring's order.
-  const uvec4 c = p.vertices - size + turned + uvec4(cell, cell + 1, size - 2 - cell, size - 1 - cell) -
-                  uvec4(0, 0, 0, cell == 0 ? turned * size : 0);
-  const bool hasMiddle = sizes.y == 1 && sizes.x % 2 == 1;
-  if (hasMiddle && cell == sizes.x / 2) return isFirst ? c.xzw : c.xyz;
-  return !isFirst ? c.wyz : hasMiddle ? c.xyw : c.wxy;
+  uvec4 c = uvec4(cell, cell + 1, size - 2 - cell, size - 1 - cell) + uint(!goesDown);
+  if (c.w == size) c.w = 0;
+  const bool hasMiddle = goesDown && ring.sizes.x % 2 == 1;
+  const bool isMiddle = hasMiddle && cell == ring.sizes.x / 2;
+  if (number % 2 == 1) return ring.first + (isMiddle ? c.xyz : c.wyz);
+  return ring.first + (isMiddle ? c.xzw : hasMiddle ? c.xyw : c.wxy);
 }
 
-uvec3 ringTriangle(Patch p, uint number) {
+uvec3 rimTriangle(Patch p, uint number) {
   if (p.isWhole) return uvec3(number, number + 1, sides - 1);
-  const uint ring = ringOf(trianglesOf(p), number);
+  return triangleBetween(Ring(0, p.outerSegments), innerRing(p, 1), true, number);
+}
+
+uvec3 innerTriangle(Patch p, uint ring, uint number) {
   number -= beforeRing(trianglesOf(p), ring);
-  const uvec2 sizes = sidesOf(p, ring).xy;
-  if (ring > 0 && min(sizes.x, sizes.y) == 1) return centreTriangle(p, sizes, number);
-  return sideTriangle(p, ring, number);
+  const Ring outer = innerRing(p, ring);
+  if (min(outer.sizes.x, outer.sizes.y) == 1) return centreTriangle(outer, number);
+  return triangleBetween(outer, innerRing(p, ring + 1), false, number);
 }
