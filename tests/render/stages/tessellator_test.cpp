@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -44,7 +45,8 @@ struct Modes {
 Recipe recipeFor(const Modes& modes, Reader reader) {
   const bool captures = reader == Reader::TransformFeedback;
   const char* const inputs[] = {"", "points", "lines", "triangles"};
-  const std::string storing = geometryShader(inputs[modes.corners()], "points, max_vertices = 1", R"(
+  const std::string storing =
+      geometryShader(inputs[modes.corners()], "points, max_vertices = 1", R"(
     void main() {
       gl_PointSize = 1;
       uint size = 4 * gl_in.length();
@@ -104,7 +106,8 @@ std::vector<Patch> tessellate(const Stack& stack, const Modes& modes, Reader rea
       s.push({static_cast<int32_t>(first), static_cast<int32_t>(start)});
       s.draw(std::min(kPatchesPerDraw, levels.size() - first));
     }
-    if (captures) UNDERPASS_EXT(s, vkCmdEndTransformFeedbackEXT)(s.commands, 0, 0, nullptr, nullptr);
+    if (captures)
+      UNDERPASS_EXT(s, vkCmdEndTransformFeedbackEXT)(s.commands, 0, 0, nullptr, nullptr);
     s.endPass();
   };
   const Outcome outcome = perform(stack, script, {.subpasses = 1});
@@ -142,11 +145,12 @@ void expectAsNative(const Stack& stack, const Modes& modes, Reader reader,
   }
 }
 
-// Each in each place, among levels of 1 and among larger ones.
+// Each in each place, among levels of 1 and among larger ones. None is denormal, which Vulkan may
+// flush to 0: lavapipe 22.3 does, and 26.2 does not.
 void addExtremeLevels(std::vector<Levels>& all) {
   constexpr float kHalfStep = 0x1p-17f;  // Levels are rounded to 65,536ths, and ties to even.
-  for (const float extreme : {0.0f, -0.0f, -1.0f, NAN, -NAN, -INFINITY, 1e-40f, 0.5f, 1 + kHalfStep,
-                              1 + 1.5f * kHalfStep, 2 + kHalfStep, 2 + 2 * kHalfStep,
+  for (const float extreme : {0.0f, -0.0f, -1.0f, NAN, -NAN, -INFINITY, FLT_MIN, 0.5f,
+                              1 + kHalfStep, 1 + 1.5f * kHalfStep, 2 + kHalfStep, 2 + 2 * kHalfStep,
                               3 + 3 * kHalfStep, 63.5f, 1e9f, INFINITY}) {
     for (size_t place = 0; place < 6; ++place) {
       all.emplace_back(Levels{1, 1, 1, 1, 1, 1})[place] = extreme;
