@@ -23,9 +23,8 @@ set_tests_properties(apps.piglit_clip apps.piglit_vertex_id apps.piglit_geometry
 # The demos fail by themselves if the layer rewrote nothing.
 add_test(NAME apps.cutaway COMMAND underpass_cutaway --max-percent 0.02)
 add_test(NAME apps.fur COMMAND underpass_fur --max-percent 0.1)
-# Vulkan leaves the inner triangles open, so a displaced surface differs a little.
-add_test(NAME apps.terrain COMMAND underpass_terrain --max-percent 0.5)
-add_test(NAME apps.gallery COMMAND underpass_gallery --max-percent 0.5)
+add_test(NAME apps.terrain COMMAND underpass_terrain --max-percent 0.02)
+add_test(NAME apps.gallery COMMAND underpass_gallery --max-percent 0.02)
 # SwiftShader has no native picture of these, and covers edges' samples a little unlike lavapipe.
 foreach(demo fur terrain)
   add_test(NAME apps.${demo}_swiftshader
