@@ -35,7 +35,7 @@ bool pointsOutside(const Instruction* value) {
   if (!value || !value->hasType()) return false;
   const Instruction* type = value->type();
   if (type->isUnknown()) return true;
-  if (!type->is(spv::OpTypePointer) && !nameHas(type, "UntypedPointer")) return false;
+  if (!type->is(spv::OpTypePointer) && !type->is(spv::OpTypeUntypedPointerKHR)) return false;
   switch (type->literal(0)) {
     case spv::StorageClassFunction:
     case spv::StorageClassPrivate:

@@ -43,11 +43,11 @@ def boolean(value: bool) -> str:
     return "true" if value else "false"
 
 
-def first_of_each(items: list[Json], key: str) -> list[Json]:
-    """Sorts by number and drops aliases, which older grammars list as further entries."""
+def first_of_each(enumerants: list[Json]) -> list[Json]:
+    """Sorts by number. A few enumerants have an alias as a further entry, which is dropped."""
     unique: dict[int, Json] = {}
-    for item in items:
-        unique.setdefault(number(item[key]), item)
+    for item in enumerants:
+        unique.setdefault(number(item["value"]), item)
     return [unique[value] for value in sorted(unique)]
 
 
@@ -79,7 +79,7 @@ class Tables:
         return f"{{{first}, {len(operands)}}}"
 
     def kind_row(self, kind: Json) -> str:
-        enumerants = first_of_each(kind.get("enumerants", []), "value")
+        enumerants = first_of_each(kind.get("enumerants", []))
         first = len(self.enumerant_rows)
         for item in enumerants:
             parameters = self.operands(item.get("parameters", []))
@@ -123,7 +123,7 @@ def table(declaration: str, rows: list[str]) -> str:
 def generate(grammar: Json) -> str:
     tables = Tables(grammar)
     kind_rows = [tables.kind_row(kind) for kind in tables.kinds]
-    ops = first_of_each(grammar["instructions"], "opcode")
+    ops = sorted(grammar["instructions"], key=lambda op: op["opcode"])
     op_rows = [tables.op_row(op) for op in ops]
     slots = ["0"] * (ops[-1]["opcode"] + 1)
     for position, op in enumerate(ops):
