@@ -24,8 +24,11 @@ add_library(underpass_passes STATIC
   geometry/values.cpp
   geometry/walk_paths.cpp
   interface/detach.cpp
+  interface/initializers.cpp
   interface/insert_code.cpp
   interface/locations.cpp
+  interface/narrow_numbers.cpp
+  interface/private_form.cpp
   interface/replace_input.cpp
   interface/route_elements.cpp
   interface/split_accesses.cpp

@@ -2,10 +2,16 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "ir/builder.h"
 #include "ir/constants.h"
+#include "ir/error.h"
+#include "ir/fold.h"
 #include "ir/types.h"
 #include "passes/interface/detach.h"
+#include "passes/interface/initializers.h"
 #include "passes/interface/insert_code.h"
 #include "passes/interface/route_elements.h"
 
@@ -33,7 +39,7 @@ Shadows detachDistances(const EntryPoint& entry, bool outputs, const Target& tar
   Shadows shadows;
   for (const InterfaceItem& item : items) {
     if (item.perVertex) shadows.vertexCount = pointeeType(item.variable)->value(1);
-    shadows.initialized |= item.variable->size() > 1;
+    shadows.initialized |= initializerOf(item.variable) != nullptr;
   }
   const std::vector<Instruction*> detached = detach(entry.module(), items);
   for (size_t i = 0; i < items.size(); ++i) {
@@ -63,6 +69,35 @@ void decorateInput(Module& module, Instruction* variable, const Interpolation& i
   module.addCapability(spv::CapabilitySampleRateShading);
 }
 
+// What `encode` gives for a constant.
+Instruction* encodeConstant(Module& module, Instruction* distance, Form form) {
+  if (form == Form::Exact) return distance;
+  const std::optional<uint64_t> bits = scalarBits(defaultValue(module, distance));
+  if (!bits) unsupported("the initializer " + distance->describe() + " cannot be worked out");
+  const auto value = std::bit_cast<float>(static_cast<Word>(*bits));
+  if (form == Form::CullFlag) return floatConstant(module, value < 0 ? 0 : 1);
+  return floatConstant(module, std::clamp(value, -kLargestDistance, kLargestDistance));
+}
+
+// Invocations share outputs that are per vertex, so their varying takes over the initializer.
+Instruction* initializerFor(Module& module, const Varying& varying, Instruction* type,
+                            const Shadows& shadows) {
+  if (!shadows.initialized || !shadows.vertexCount) return nullptr;
+  return composeConstant(module, type, [&](Word vertex) {
+    auto valueOf = [&](Word i) {
+      const Component& component = varying.components[i];
+      const Instruction* array = shadows.arrays[component.kind];
+      Instruction* distance = floatConstant(module, 0);
+      if (array && component.index < elementCount(module, elementType(pointeeType(array)))) {
+        distance = partOf(module, partOf(module, initializerOf(array), vertex), component.index);
+      }
+      return encodeConstant(module, distance, component.form);
+    };
+    return varying.components.size() == 1 ? valueOf(0)
+                                          : composeConstant(module, elementType(type), valueOf);
+  });
+}
+
 std::vector<Instruction*> declareVaryings(const EntryPoint& entry, const Link& link,
                                           spv::StorageClass storage, const Shadows& shadows) {
   Module& module = entry.module();
@@ -77,9 +112,9 @@ std::vector<Instruction*> declareVaryings(const EntryPoint& entry, const Link& l
     const bool isOutput = storage == spv::StorageClassOutput;
     const std::string name = std::string("underpass_distances_") + (isOutput ? "out" : "in") +
                              std::to_string(variables.size());
-    const bool startsAtZero = shadows.initialized && shadows.vertexCount;
-    Instruction* variable = addGlobalVariable(module, name, storage, type,
-                                              startsAtZero ? nullConstant(module, type) : nullptr);
+    Instruction* variable =
+        addGlobalVariable(module, name, storage, type,
+                          isOutput ? initializerFor(module, varying, type, shadows) : nullptr);
     decorate(module, variable, {spv::DecorationLocation, varying.location});
     if (isOutput) {
       decorateOutput(module, variable, varying);

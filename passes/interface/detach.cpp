@@ -8,6 +8,9 @@
 #include "ir/constants.h"
 #include "ir/error.h"
 #include "ir/types.h"
+#include "passes/interface/initializers.h"
+#include "passes/interface/narrow_numbers.h"
+#include "passes/interface/private_form.h"
 #include "passes/interface/split_accesses.h"
 
 namespace underpass::passes {
@@ -15,70 +18,50 @@ namespace {
 
 using namespace ir;
 
-// Enough for any built-in, per vertex.
-constexpr size_t kMaxArrayDepth = 2;
-constexpr Word kMaxConvertedLength = 64;
-
-Instruction* initializerOf(const Instruction* variable) {
-  return variable->size() > 1 ? variable->value(1) : nullptr;
-}
-
 // `type`, inside the item's per-vertex array if it has one.
 Instruction* withVertices(Module& module, const InterfaceItem& item, Instruction* type) {
   if (!item.perVertex) return type;
   return module.intern(spv::OpTypeArray, nullptr, {type, pointeeType(item.variable)->value(1)});
 }
 
-// Zink gives built-in arrays a stride, which a Private variable may not have.
-Instruction* withoutStrides(Module& module, Instruction* type, size_t depth = 0) {
-  if (!type->is(spv::OpTypeArray) || depth == kMaxArrayDepth) return type;
-  Instruction* element = withoutStrides(module, elementType(type), depth + 1);
-  if (element == elementType(type) && !decoration(type, spv::DecorationArrayStride)) return type;
-  return module.intern(spv::OpTypeArray, nullptr, {element, type->value(1)});
-}
+using Reshape = std::function<Instruction*(Instruction* constant, Instruction* type)>;
 
-// Between an array type and that one.
-Instruction* convert(Builder& b, Instruction* value, Instruction* type) {
-  if (value->type() == type || !type->is(spv::OpTypeArray)) return value;
-  const Word count = elementCount(b.module(), type);
-  if (count > kMaxConvertedLength)
-    unsupported(value->describe() + " is too long an array to convert");
-  Args elements;
-  for (Word i = 0; i < count; ++i)
-    elements.emplace_back(convert(b, b.extract(value, i), elementType(type)));
-  return b.emit(spv::OpCompositeConstruct, type, elements);
-}
-
-Instruction* makeShadow(Module& module, const InterfaceItem& item) {
-  Instruction* type = withoutStrides(
-      module, item.member ? withVertices(module, item, item.type) : pointeeType(item.variable));
+// The initializer of a variable of `type`, which takes a part of the item's variable. `reshape`
+// makes one vertex's value. Null if there is none.
+Instruction* carryInitializer(Module& module, const InterfaceItem& item, Instruction* type,
+                              const Reshape& reshape) {
   Instruction* initializer = initializerOf(item.variable);
-  if (initializer && !initializer->is(spv::OpConstantNull)) {
-    const bool isComposite =
-        initializer->is(spv::OpConstantComposite) || initializer->is(spv::OpSpecConstantComposite);
-    if (item.perVertex || (item.member && !isComposite)) {
-      unsupported(item.variable->describe() + " has an initializer that cannot be split");
-    }
-    if (item.member) initializer = initializer->value(*item.member);
-  } else if (item.isOutput) {
-    initializer = nullConstant(module, type);
-  }
-  if (initializer && initializer->type() != type) {
-    initializer = module.add(Section::Globals, initializer->op(), type, initializer->args());
-  }
+  if (!initializer) return nullptr;
+  if (initializer->is(spv::OpConstantNull)) return nullConstant(module, type);
+  if (!item.perVertex) return reshape(initializer, type);
+  return composeConstant(module, type, [&](Word vertex) {
+    return reshape(partOf(module, initializer, vertex), elementType(type));
+  });
+}
+
+Instruction* makeShadow(Module& module, PrivateForm& form, const InterfaceItem& item) {
+  Instruction* type = form.typeFor(item.member ? withVertices(module, item, item.type)
+                                               : pointeeType(item.variable));
+  Instruction* initializer =
+      carryInitializer(module, item, type, [&](Instruction* whole, Instruction* wanted) {
+        return form.convertConstant(item.member ? partOf(module, whole, *item.member) : whole,
+                                    wanted);
+      });
+  if (!initializer && item.isOutput) initializer = nullConstant(module, type);
   return addGlobalVariable(module, item.name, spv::StorageClassPrivate, type, initializer);
 }
 
-void redirect(Module& module, const Access& access, Instruction* variable, const Path& path) {
+void redirect(Module& module, PrivateForm& form, const Access& access, Instruction* variable,
+              const Path& path) {
   Instruction* user = access.user();
   Builder b = Builder::before(module, user);
   Instruction* pointer = b.access(variable, path);
   Instruction* type = pointeeType(pointer);
   access.use->set(pointer);
   if (access.isStore()) {
-    user->operand(1).set(convert(b, user->value(1), type));
+    user->operand(1).set(form.convert(b, user->value(1), type));
   } else if (access.isLoad() && user->type() != type) {
-    user->replaceUsesWith(convert(b, b.load(pointer), user->type()));
+    user->replaceUsesWith(form.convert(b, b.load(pointer), user->type()));
     user->erase();
   }
 }
@@ -91,9 +74,9 @@ void retire(Module& module, Instruction* variable, Instruction* successor) {
   variable->erase();
 }
 
-void detachVariable(Module& module, Instruction* variable, Instruction* shadow) {
+void detachVariable(Module& module, PrivateForm& form, Instruction* variable, Instruction* shadow) {
   for (const Access& access : splitAccesses(module, variable, 0)) {
-    redirect(module, access, shadow, access.path);
+    redirect(module, form, access, shadow, access.path);
   }
   retire(module, variable, shadow);
 }
@@ -102,12 +85,13 @@ void detachVariable(Module& module, Instruction* variable, Instruction* shadow) 
 Instruction* makeSmallerBlock(Module& module, const InterfaceItem& item, const Instruction* block,
                               const std::map<Word, Word>& numbers) {
   if (numbers.empty()) return nullptr;
-  auto keptOperands = [&](const Instruction* composite) {
-    Args kept;
-    for (const auto& [member, number] : numbers) kept.emplace_back(composite->value(member));
-    return kept;
-  };
-  Instruction* type = module.add(Section::Globals, spv::OpTypeStruct, nullptr, keptOperands(block));
+  std::vector<Word> kept;
+  Args members;
+  for (const auto& [member, number] : numbers) {
+    kept.push_back(member);
+    members.emplace_back(block->value(member));
+  }
+  Instruction* type = module.add(Section::Globals, spv::OpTypeStruct, nullptr, members);
   copyAnnotations(module, block, type);
   for (Instruction* annotation : type->annotations()) {
     const std::optional<Word> member = annotatedMember(annotation);
@@ -120,13 +104,11 @@ Instruction* makeSmallerBlock(Module& module, const InterfaceItem& item, const I
   }
 
   type = withVertices(module, item, type);
-  Instruction* initializer = initializerOf(item.variable);
-  if (initializer) {
-    initializer =
-        initializer->is(spv::OpConstantNull)
-            ? nullConstant(module, type)
-            : module.add(Section::Globals, initializer->op(), type, keptOperands(initializer));
-  }
+  Instruction* initializer =
+      carryInitializer(module, item, type, [&](Instruction* whole, Instruction* smaller) {
+        return composeConstant(module, smaller,
+                               [&](Word i) { return partOf(module, whole, kept[i]); });
+      });
   const spv::StorageClass storage = storageClass(item.variable);
   Instruction* variable =
       module.add(Section::Globals, spv::OpVariable, pointerType(module, storage, type),
@@ -140,7 +122,7 @@ Instruction* blockType(const Instruction* variable) {
   return type->is(spv::OpTypeArray) ? elementType(type) : type;
 }
 
-void detachMembers(Module& module, const InterfaceItem& item,
+void detachMembers(Module& module, PrivateForm& form, const InterfaceItem& item,
                    const std::map<Word, Instruction*>& shadows) {
   const Instruction* block = blockType(item.variable);
   std::map<Word, Word> numbers;
@@ -155,10 +137,10 @@ void detachMembers(Module& module, const InterfaceItem& item,
     Path path = access.path;
     if (const auto shadow = shadows.find(member); shadow != shadows.end()) {
       path.erase(path.begin() + static_cast<ptrdiff_t>(position));
-      redirect(module, access, shadow->second, path);
+      redirect(module, form, access, shadow->second, path);
     } else if (const auto number = numbers.find(member); number != numbers.end()) {
       path[position] = uintConstant(module, number->second);
-      redirect(module, access, smaller, path);
+      redirect(module, form, access, smaller, path);
     } else {
       malformed("an interface block has no such member");
     }
@@ -183,21 +165,24 @@ std::vector<Instruction*> detach(Module& module, const std::vector<InterfaceItem
   };
   std::map<Word, BlockEdit> edits;  // By id, for a deterministic order.
   std::vector<Instruction*> shadows;
+  PrivateForm form(module);
   for (const InterfaceItem& item : items) {
-    shadows.push_back(makeShadow(module, item));
+    if (!item.builtIn && !edits.contains(item.variable->id()))
+      prepareNarrowAccesses(module, item.variable);
+    shadows.push_back(makeShadow(module, form, item));
     if (item.member) {
       BlockEdit& edit = edits[item.variable->id()];
       edit.item = &item;
       edit.shadows[*item.member] = shadows.back();
     } else {
-      detachVariable(module, item.variable, shadows.back());
+      detachVariable(module, form, item.variable, shadows.back());
     }
   }
 
   std::unordered_set<Instruction*> blocks;
   for (const auto& [id, edit] : edits) {
     blocks.insert(blockType(edit.item->variable));
-    detachMembers(module, *edit.item, edit.shadows);
+    detachMembers(module, form, *edit.item, edit.shadows);
   }
   if (!blocks.empty()) undecorateUnusedBlocks(module, std::move(blocks));
   return shadows;

@@ -13,13 +13,8 @@ namespace {
 
 using namespace ir;
 
-// An access through a device address must state an alignment. Built-ins are made of words.
-Args aligned(Args access) {
-  if (storageClass(access[0].value) == spv::StorageClassPhysicalStorageBuffer) {
-    access.insert(access.end(), {spv::MemoryAccessAlignedMask, sizeof(Word)});
-  }
-  return access;
-}
+// Built-ins are made of words.
+Args aligned(Args access) { return withAlignment(std::move(access), sizeof(Word)); }
 
 class Splitter {
  public:
@@ -138,6 +133,13 @@ class Splitter {
 };
 
 }  // namespace
+
+Args withAlignment(Args access, Word bytes) {
+  if (storageClass(access[0].value) == spv::StorageClassPhysicalStorageBuffer) {
+    access.insert(access.end(), {spv::MemoryAccessAlignedMask, bytes});
+  }
+  return access;
+}
 
 std::vector<Access> splitAccesses(Module& module, Instruction* variable, size_t depth) {
   return Splitter(module, variable).run(depth);

@@ -11,4 +11,7 @@ namespace underpass::passes {
 // by a copy that names the variable itself.
 std::vector<ir::Access> splitAccesses(ir::Module& module, ir::Instruction* variable, size_t depth);
 
+// The operands of a load or store. One through a device address must state an alignment.
+ir::Args withAlignment(ir::Args access, ir::Word bytes);
+
 }  // namespace underpass::passes

@@ -5,7 +5,10 @@
 
 namespace underpass::passes::streams {
 
-// Whether transform feedback takes this output.
+// The block that the item is an array of, at any depth, or null.
+ir::Instruction* arrayedBlock(const ir::InterfaceItem& item);
+
+// Whether transform feedback takes this output, or a part of it.
 bool isCaptured(const ir::EntryPoint& entry, const ir::InterfaceItem& item);
 
 // What it copies from a record. Each address is an offset into its buffer's vertex.

@@ -68,19 +68,6 @@ void movePushConstants(Module& module, Instruction* launch) {
   }
 }
 
-// Without the arithmetic capability, a 16-bit number may not be in a Private variable.
-void requireArithmetic(Module& module, const InterfaceItem& item) {
-  if (!module.hasCapability(spv::CapabilityStorageInputOutput16)) return;
-  for (const Leaf& leaf : leavesOf(module, item)) {
-    const Instruction* scalar = scalarType(leaf.type);
-    const bool isFloat = scalar->is(spv::OpTypeFloat);
-    if (scalar->literal(0) == 16 &&
-        !module.hasCapability(isFloat ? spv::CapabilityFloat16 : spv::CapabilityInt16)) {
-      unsupported("a 16-bit input or output needs the capability Float16 or Int16 in compute");
-    }
-  }
-}
-
 bool describesStage(Word mode) {
   return mode <= spv::ExecutionModeXfb ||
          (mode >= spv::ExecutionModeInputPoints && mode <= spv::ExecutionModeOutputTriangleStrip);
@@ -98,7 +85,6 @@ Kernel::Kernel(Stage& stage, bool isShared)
   movePushConstants(module(), launch_);
   const std::vector<InterfaceItem> items = Interface(stage.entry).items();
   for (const InterfaceItem& item : items) {
-    requireArithmetic(module(), item);
     const bool isUsed = item.read || item.written;
     variables_.push_back({item, isUsed ? placeOf(module(), item) : std::nullopt});
   }

@@ -76,7 +76,7 @@ class Streamer {
     raster.shader.name = "raster shader for " + last_.shader.name;
     raster.keepsIr = last_.keepsIr;
 
-    RasterRequest request = blame(last_.shader, [&] { return planRaster(); });
+    RasterRequest request = planRaster();
     convertStages(request.layout);
     Program& program = plan_.program;
     request.slots = program.slots[kClipped] =
@@ -116,9 +116,11 @@ class Streamer {
     plan_.hidesEdges = request.hidesEdges;
     if (request.hidesEdges) layout.add({kEdgesKey});
     if (request.isClipped) layout.add({kPositionKey});
-    plan_.captures = capturesOf(last_.entry, layout);
+    plan_.captures = blame(last_.shader, [&] { return capturesOf(last_.entry, layout); });
     // Primitives that share vertices cannot have ids of their own.
-    if (request.isClipped || (needsId_ && !evaluation_)) planClipping(interface, request);
+    if (request.isClipped || (needsId_ && !evaluation_)) {
+      blame(last_.shader, [&] { planClipping(interface, request); });
+    }
     return request;
   }
 

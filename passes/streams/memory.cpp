@@ -2,6 +2,7 @@
 
 #include "ir/error.h"
 #include "passes/interface/device_address.h"
+#include "passes/interface/narrow_numbers.h"
 
 namespace underpass::passes::streams {
 namespace {
@@ -24,17 +25,6 @@ Instruction* makeView(Module& module, Word words, std::optional<spv::Decoration>
 }
 
 bool isLeaf(const Instruction* type) { return !isComposite(type) || type->is(spv::OpTypeVector); }
-
-Instruction* widened(Module& module, const Instruction* scalar) {
-  if (scalar->is(spv::OpTypeFloat)) return floatType(module);
-  return scalar->literal(1) != 0 ? intType(module) : uintType(module);
-}
-
-Instruction* convertWidth(Builder& b, Instruction* value, Instruction* type) {
-  if (value->type() == type) return value;
-  if (type->is(spv::OpTypeFloat)) return b.emit(spv::OpFConvert, type, {value});
-  return b.emit(type->literal(1) != 0 ? spv::OpSConvert : spv::OpUConvert, type, {value});
-}
 
 Uint clamped(Builder& b, Instruction* index, Word count) {
   if (const std::optional<Word> known = indexValue(index)) return {b, std::min(*known, count - 1)};
@@ -157,22 +147,31 @@ void Memory::storeWords(const Cursor& cursor, const std::vector<Instruction*>& w
 
 Instruction* Memory::load(const Cursor& cursor, Instruction* type) const {
   Builder& b = cursor.slot.builder();
-  Args parts;
   if (!isLeaf(type)) {
+    Args parts;
     for (Word i = 0; i < elementCount(b.module(), type); ++i) {
       parts.emplace_back(load(elementOf(cursor, type, i), elementType(type, i)));
     }
     return b.emit(spv::OpCompositeConstruct, type, parts);
   }
-  Instruction* scalar = scalarType(type);
   const Word width = wordsPerScalar(type);
+  Instruction* stored = width == 2 ? type : widened(b.module(), type);
   const std::vector<Instruction*> words = loadWords(cursor, componentCount(type) * width);
+  std::vector<Instruction*> numbers;
   for (size_t i = 0; i < words.size(); i += width) {
-    parts.emplace_back(
-        width == 2 ? b.bitcast(scalar, b.vector({words[i], words[i + 1]}))
-                   : convertWidth(b, b.bitcast(widened(b.module(), scalar), words[i]), scalar));
+    numbers.push_back(
+        b.bitcast(scalarType(stored), width == 2 ? b.vector({words[i], words[i + 1]}) : words[i]));
   }
-  return type == scalar ? parts[0].value : b.emit(spv::OpCompositeConstruct, type, parts);
+  return convertWidth(b, b.vector(numbers), type);
+}
+
+void Memory::loadInto(const Cursor& cursor, Instruction* pointer) const {
+  Builder& b = cursor.slot.builder();
+  Instruction* type = pointeeType(pointer);
+  if (isLeaf(type)) return b.store(pointer, load(cursor, type));
+  for (Word i = 0; i < elementCount(b.module(), type); ++i) {
+    loadInto(elementOf(cursor, type, i), b.element(pointer, i));
+  }
 }
 
 void Memory::store(const Cursor& cursor, Instruction* value) const {

@@ -35,6 +35,8 @@ class Memory {
 
   // Numbers narrower than 32 bits are kept widened.
   ir::Instruction* load(const Cursor& cursor, ir::Instruction* type) const;
+  // Vector by vector, which needs no arithmetic on 16-bit numbers.
+  void loadInto(const Cursor& cursor, ir::Instruction* pointer) const;
   void store(const Cursor& cursor, ir::Instruction* value) const;
 
  private:

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "passes/debug/interface_vectors.h"
+#include "passes/distances/sign_analysis.h"
 #include "passes/distances/usage.h"
 #include "passes/interface/detach.h"
 #include "passes/interface/insert_code.h"
@@ -11,6 +12,7 @@
 #include "passes/interface/replace_input.h"
 #include "passes/optimize/dead_code.h"
 #include "passes/streams/capabilities.h"
+#include "passes/streams/capture.h"
 #include "passes/streams/memory.h"
 
 namespace underpass::passes::streams {
@@ -38,7 +40,8 @@ void undecorateCaptures(Module& module, const std::vector<InterfaceItem>& output
     const bool isOffset =
         kind == spv::DecorationOffset && std::ranges::any_of(outputs, [&](const auto& item) {
           const Instruction* target = annotation->value(0);
-          return target == item.variable || (item.member && target == pointeeType(item.variable));
+          return target == item.variable || (item.member && target == pointeeType(item.variable)) ||
+                 target == arrayedBlock(item);
         });
     if (isOffset || kind == spv::DecorationXfbBuffer || kind == spv::DecorationXfbStride ||
         kind == spv::DecorationStream) {
@@ -70,7 +73,8 @@ class RasterBuilder {
     for (const InterfaceItem& item : interface.items()) {
       const std::optional<Place> place = item.isOutput ? placeOf(module_, item) : std::nullopt;
       if (place && request_.layout.holds(*place)) {
-        b_.store(pointerTo(b_, item, nullptr), load(*place, item.type));
+        memory_.loadInto(Cursor::at(record_, request_.layout, *place),
+                         pointerTo(b_, item, nullptr));
       }
     }
     const bool sortsLayers = writePosition();
@@ -99,13 +103,23 @@ class RasterBuilder {
     });
   }
 
+  // A block's initializer writes the distances even of a shader that lacks their capability.
+  bool isIdleDistance(const InterfaceItem& item) const {
+    const bool isClip = item.builtIn == spv::BuiltInClipDistance;
+    if (!item.member || (!isClip && item.builtIn != spv::BuiltInCullDistance)) return false;
+    return !module_.hasCapability(isClip ? spv::CapabilityClipDistance
+                                         : spv::CapabilityCullDistance) &&
+           !isRead(builtInOf(isClip ? kClip : kCull)) &&
+           !mayHoldNegative(item.variable, {*item.member});
+  }
+
   // Varyings keep their declarations, which match the fragment shader's. Built-ins are made anew.
   void keepOnlyVaryings() {
     const EntryPoint entry = raster_.entry;
     const std::vector<InterfaceItem> items = Interface(entry).items();
     std::vector<Instruction*> kept;
     for (const InterfaceItem& item : items) {
-      if (item.builtIn && item.written) {
+      if (item.builtIn && item.written && !isIdleDistance(item)) {
         const bool isArray = item.type->is(spv::OpTypeArray);
         written_[*item.builtIn] = isArray ? elementCount(module_, item.type) : 1;
       }

@@ -25,6 +25,7 @@ endif()
 
 target_sources(unit_tests PRIVATE
   cache_test.cpp
+  conversions.cpp
   hidden_opcodes_test.cpp
   interpreter.cpp
   limits_test.cpp

@@ -104,7 +104,11 @@ std::string exerciseSpirv(const Modules& modules) {
   });
   if (result) return {};
   if (result.error().kind == ErrorKind::Internal) throw std::logic_error(result.error().describe());
-  return result.error().describe();
+  const std::string message = result.error().describe();
+  if (message.find(", in the input, in ") != std::string::npos) {
+    throw std::logic_error("a message names two shaders: " + message);
+  }
+  return message;
 }
 
 }  // namespace underpass::test

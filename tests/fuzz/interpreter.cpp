@@ -10,6 +10,7 @@
 #include "ir/fold.h"
 #include "ir/interface.h"
 #include "ir/types.h"
+#include "tests/fuzz/conversions.h"
 #include "tests/fuzz/dice.h"
 #include "tests/ir/modules.h"
 
@@ -18,18 +19,23 @@ namespace {
 
 using namespace ir;
 
-// A constant of the module, or a pointer into a cell that holds one.
+// A constant of the module, a pointer into a cell that holds one, or a pointer into memory.
 struct Value {
   Instruction* constant = nullptr;
   Instruction** cell = nullptr;
   Args path;
+  std::optional<size_t> word;
 };
 using Frame = std::map<const Instruction*, Value>;
 
 class Interpreter {
  public:
-  Interpreter(Module& module, uint32_t seed)
-      : module_(module), entry_(entryPoints(module).at(0)), interface_(entry_), seed_(seed) {}
+  Interpreter(Module& module, uint32_t seed, Surroundings* surroundings = nullptr)
+      : module_(module),
+        entry_(entryPoints(module).at(0)),
+        interface_(entry_),
+        seed_(seed),
+        surroundings_(surroundings) {}
 
   std::string run() {
     for (Instruction* global : module_.globals()) {
@@ -37,7 +43,11 @@ class Interpreter {
     }
     for (const InterfaceItem& item : interface_.items()) {
       if (item.isOutput || item.member || item.builtIn == spv::BuiltInHelperInvocation) continue;
-      *globals_[item.variable].cell = arbitrary(pointeeType(item.variable), placeOf(item));
+      Instruction* type = pointeeType(item.variable);
+      *globals_[item.variable].cell = !surroundings_ ? arbitrary(type, placeOf(item))
+                                      : item.location == 0U
+                                          ? fromWords(type, surroundings_->attribute)
+                                          : make(type, nullptr);
     }
     call(entry_.function(), {});
     if (entry_.stage() != spv::ExecutionModelGeometry) recordOutputs();
@@ -74,6 +84,17 @@ class Interpreter {
     return make(type, &dice);
   }
 
+  // A word, or a composite of words.
+  Instruction* fromWords(Instruction* type, std::span<const uint32_t> words) {
+    if (!isComposite(type)) return scalarConstant(module_, type, words.empty() ? 0 : words[0]);
+    Args parts;
+    for (Word i = 0; i < elementCount(module_, type); ++i) {
+      parts.emplace_back(
+          fromWords(elementType(type, i), words.subspan(std::min<size_t>(i, words.size()))));
+    }
+    return module_.intern(spv::OpConstantComposite, type, parts);
+  }
+
   std::string text(Instruction* constant) {
     if (!isComposite(constant->type()))
       return " " + std::to_string(scalarBits(constant).value_or(0));
@@ -90,6 +111,9 @@ class Interpreter {
     Instruction* type = pointeeType(variable);
     if (variable->size() > 1 && !variable->value(1)->is(spv::OpConstantNull)) {
       return newCell(read({}, variable->value(1)).constant);
+    }
+    if (surroundings_ && storageClass(variable) == spv::StorageClassPushConstant) {
+      return newCell(fromWords(type, surroundings_->pushConstants));
     }
     const bool isGiven =
         storageClass(variable) == spv::StorageClassInput && !type->is(spv::OpTypeBool);
@@ -151,11 +175,44 @@ class Interpreter {
     if (!instruction->hasType()) return {};
     if (isPointer(instruction)) return newCell(arbitrary(pointeeType(instruction), cause));
     Instruction* folded = fold(module_, instruction->op(), instruction->type(), args);
+    if (!folded && !args.empty()) {
+      folded = convertNumbers(module_, instruction->op(), instruction->type(), args[0].value);
+    }
     return {folded ? folded : arbitrary(instruction->type(), cause)};
+  }
+
+  // Nothing if the instruction has no part in reaching the surroundings' memory.
+  std::optional<Value> stepInMemory(const Frame& frame, Instruction* instruction) {
+    auto operand = [&](size_t index) { return read(frame, instruction->value(index)); };
+    auto number = [&](Instruction* value, Word index) {
+      return indexValue(isComposite(value->type()) ? constantElement(module_, value, index) : value)
+          .value();
+    };
+    if (instruction->is(spv::OpBitcast) && isPointer(instruction)) {
+      return Value{.word = number(operand(0).constant, 0) / sizeof(Word)};
+    }
+    const bool takesPointer = instruction->is(spv::OpAccessChain) || instruction->is(spv::OpLoad) ||
+                              instruction->is(spv::OpStore);
+    const std::optional<size_t> first = takesPointer ? operand(0).word : std::nullopt;
+    if (!first) return std::nullopt;
+    if (instruction->is(spv::OpAccessChain)) {
+      const size_t stride = componentCount(pointeeType(instruction));
+      return Value{.word = *first + stride * number(operand(2).constant, 0)};
+    }
+    Instruction* type = pointeeType(instruction->value(0));
+    std::vector<uint32_t> words;
+    for (Word i = 0; i < componentCount(type); ++i) {
+      uint32_t& word = surroundings_->memory.at(*first + i);
+      if (instruction->is(spv::OpStore)) word = number(operand(1).constant, i);
+      words.push_back(word);
+    }
+    return Value{fromWords(type, words)};
   }
 
   Value step(const Frame& frame, Instruction* instruction) {
     auto operand = [&](size_t index) { return read(frame, instruction->value(index)); };
+    if (const auto result = surroundings_ ? stepInMemory(frame, instruction) : std::nullopt)
+      return *result;
     switch (instruction->op()) {
       case spv::OpVariable: return declare(instruction);
       case spv::OpUndef: return {make(instruction->type(), nullptr)};
@@ -223,6 +280,7 @@ class Interpreter {
   EntryPoint entry_;
   Interface interface_;
   uint32_t seed_;
+  Surroundings* surroundings_;
   std::deque<Instruction*> cells_;
   Frame globals_;
   size_t blocksRun_ = 0;
@@ -234,6 +292,10 @@ class Interpreter {
 
 std::string observe(const Spirv& code, uint32_t seed) {
   return Interpreter(*load(code), seed).run();
+}
+
+std::string observe(const Spirv& code, Surroundings& surroundings) {
+  return Interpreter(*load(code), 0, &surroundings).run();
 }
 
 }  // namespace underpass::test

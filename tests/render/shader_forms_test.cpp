@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <bit>
+#include <regex>
 
 #include "tests/support/compare.h"
 #include "tests/support/pipeline.h"
@@ -295,6 +296,64 @@ TEST(ShaderForms, CompositesOfSpecializationAndPlainConstants) {
   fragment.constants = {std::bit_cast<uint32_t>(0.25f)};
   const Picture picture = expectAsNative(sceneOf(vertex, fragment));
   EXPECT_FLOAT_EQ(picture.at(32, 32).color[1], kOrange[1] * 0.5f * 0.25f);
+}
+
+// Gives the control shader's gl_out an initializer: each corner has its own clip distance.
+Shader withInitializer(Shader control, const std::vector<std::string>& distances) {
+  std::string text = disassemble(control.code);
+  const size_t end = text.find('\n', text.find("%gl_out = OpVariable"));
+  std::string constants = R"(
+    %nowhere = OpConstantNull %v4float
+    %size = OpConstant %float 1
+  )";
+  for (size_t i = 0; i < distances.size(); ++i) {
+    constants += std::regex_replace("%distance# = " + distances[i] + R"(
+      %array# = OpSpecConstantComposite %_arr_float_uint_1 %distance#
+      %vertex# = OpSpecConstantComposite %gl_PerVertex %nowhere %size %array#
+    )",
+                                    std::regex("#"), std::to_string(i));
+  }
+  constants +=
+      "%all = OpSpecConstantComposite %_arr_gl_PerVertex_uint_3 %vertex0 %vertex1 %vertex2\n";
+  if (constants.find("OpSpecConstant ") == std::string::npos) {
+    constants = std::regex_replace(constants, std::regex("OpSpec"), "Op");
+  }
+  text.insert(end, " %all").insert(text.find("%gl_out = OpVariable"), constants);
+  control.code = assemble(text);
+  return control;
+}
+
+TEST(ShaderForms, ControlOutputsWithAnInitializer) {
+  const auto scene = [](const std::string& statement, const std::vector<std::string>& initial) {
+    Draw draw = drawWith({.tessellation = true}, rectangle({}));
+    draw.shaders[1] = glslShader(Stage::TessControl, R"(
+      layout(vertices = 3) out;
+      in gl_PerVertex { vec4 gl_Position; float gl_PointSize; float gl_ClipDistance[1]; } gl_in[];
+      out gl_PerVertex { vec4 gl_Position; float gl_PointSize; float gl_ClipDistance[1]; } gl_out[];
+      layout(location = 0) in vec4 color[];
+      layout(location = 0) out vec4 outColor[];
+      #define ME gl_InvocationID
+      void main() {
+        gl_out[ME].gl_Position = gl_in[ME].gl_Position;
+        outColor[ME] = color[ME];
+        gl_TessLevelOuter = float[](1, 1, 1, 1);
+        gl_TessLevelInner = float[](1, 1);)" + statement +
+                                                         "}");
+    if (!initial.empty()) draw.shaders[1] = withInitializer(draw.shaders[1], initial);
+    return Scene{.draws = {draw}};
+  };
+  const std::string zero = "OpConstant %float 0";
+  const Picture whole = expectAsSpelledOut(scene("gl_out[ME].gl_ClipDistance[0] = 0;", {}),
+                                           scene("", {zero, zero, zero}), {});
+  const Scene spelledOut = scene("gl_out[ME].gl_ClipDistance[0] = vec3(1, -1.37, 0.71)[ME];", {});
+  const Picture cut = expectAsSpelledOut(
+      spelledOut,
+      scene("", {"OpConstant %float 1", "OpConstant %float -1.37", "OpConstant %float 0.71"}), {});
+  EXPECT_LT(cut.occlusion, whole.occlusion);
+  expectAsSpelledOut(spelledOut,
+                     scene("if (ME == 0) gl_out[ME].gl_ClipDistance[0] = 1;",
+                           {zero, "OpSpecConstant %float -1.37", "OpConstant %float 0.71"}),
+                     {});
 }
 
 TEST(ShaderForms, DeclaringCostsNothing) {

@@ -1,6 +1,8 @@
-// Transform feedback from a geometry shader, and its queries.
+// Transform feedback from emulated stages, and its queries.
 
-#include "tests/render/stages/studio.h"
+#include <regex>
+
+#include "tests/render/stages/patches.h"
 
 namespace underpass::test {
 namespace {
@@ -137,6 +139,160 @@ TEST_P(Capture, TriangleStripsAndBuiltInsWithoutRasterizing) {
         s.endPass();
       },
       kDiscarding);
+}
+
+// Draws three points or patches, and captures into the first `used` buffers.
+Script capturingAll(Recipe recipe, uint32_t used) {
+  recipe.fragment = "";
+  recipe.patchSize = 1;
+  return [=](Studio& s) {
+    s.use(recipe);
+    for (uint32_t binding = 0; binding < used; ++binding)
+      captureInto(s, s.output(256, kCaptured), binding);
+    s.beginPass();
+    capture(s, [&] { s.draw(3); });
+    s.endPass();
+  };
+}
+
+// The last stage declares `outputs`, and runs `code` with a `float x` that tells primitives apart.
+Recipe endingIn(Stage last, const std::string& outputs, const std::string& code) {
+  if (last == Stage::Geometry) {
+    return {.geometry = "layout(points) in; layout(points, max_vertices = 1) out;" + outputs +
+                        "void main() { float x = 10 * gl_PrimitiveIDIn + 1;" + code +
+                        "gl_PointSize = 1; EmitVertex(); }"};
+  }
+  return {.control = controlShader(1, "void main() { setLevels(1); }"),
+          .evaluation = "layout(isolines) in;" + outputs +
+                        "void main() { float x = 10 * gl_PrimitiveID + 1;" + code + "}"};
+}
+
+class CaptureFromEachStage : public testing::TestWithParam<Stage> {
+ protected:
+  static void expectAs(const Recipe& spelledOut, const Recipe& recipe, uint32_t buffers) {
+    expectSameOutcome(
+        performNatively(capturingAll(spelledOut, buffers), kDiscarding),
+        perform(stackOf(Platform::PoorLavapipe), capturingAll(recipe, buffers), kDiscarding));
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, CaptureFromEachStage, testing::Values(Stage::TessEval, Stage::Geometry));
+
+// The reference declares a block for each element.
+TEST_P(CaptureFromEachStage, EachBlockOfAnArrayHasItsOwnBuffer) {
+  struct Shape {
+    uint32_t firstBuffer;
+    std::string lengths;
+    std::vector<std::string> elements;
+  };
+  for (const Shape& shape : {Shape{0, "[2]", {"[0]", "[1]"}},
+                             {1, "[3]", {"[0]", "[1]", "[2]"}},
+                             {0, "[2][2]", {"[0][0]", "[0][1]", "[1][0]", "[1][1]"}}}) {
+    SCOPED_TRACE(shape.lengths);
+    auto block = [](uint32_t location, uint32_t buffer, const std::string& name) {
+      return "layout(location = " + std::to_string(location) +
+             ", xfb_buffer = " + std::to_string(buffer) + ", xfb_stride = 32) out B" +
+             std::to_string(buffer) +
+             "{ layout(xfb_offset = 12) vec4 v; vec2 spared; layout(xfb_offset = 4) float f; }" +
+             name + ";";
+    };
+    auto fill = [](const std::string& name, uint32_t i) {
+      const std::string x = "(x + " + std::to_string(100 * i) + ")";
+      return name + ".v = " + x + " + vec4(1, 2, 3, 4);" + name + ".spared = vec2(7);" + name +
+             ".f = -" + x + ";";
+    };
+    std::string first = shape.firstBuffer
+                            ? "layout(location = 0, xfb_buffer = 0, xfb_offset = 0) out float lone;"
+                            : "float lone;";
+    std::string blocks = first;
+    std::string ofBlocks = "lone = x;";
+    std::string ofArray = ofBlocks;
+    uint32_t count = 0;
+    for (const std::string& element : shape.elements) {
+      const std::string name = "b" + std::to_string(count);
+      blocks += block(1 + 3 * count, shape.firstBuffer + count, name);
+      ofBlocks += fill(name, count);
+      ofArray += fill("b" + element, count++);
+    }
+    expectAs(
+        endingIn(GetParam(), blocks, ofBlocks),
+        endingIn(GetParam(), first + block(1, shape.firstBuffer, "b" + shape.lengths), ofArray),
+        shape.firstBuffer + count);
+  }
+}
+
+TEST_P(CaptureFromEachStage, OutputsStartWithTheirInitializers) {
+  const auto recipe = [](const std::string& start) {
+    Recipe made = endingIn(GetParam(), R"(
+      layout(location = 0) in vec4 given[];
+      layout(location = 0, xfb_buffer = 0, xfb_offset = 0) out vec4 kept;
+      layout(location = 1, xfb_buffer = 0, xfb_offset = 16) out vec4 handedOn;)",
+                           start + "kept.y = x; handedOn = given[0];");
+    made.vertex =
+        "layout(location = 0) in vec4 value; layout(location = 0) out vec4 kept;"
+        "void main() {" +
+        start + "kept.z = value.z; }";
+    if (made.control.empty()) return made;
+    made.control = controlShader(
+        1, "layout(location = 0) out vec4 kept[]; void main() { setLevels(1);" +
+               std::regex_replace(start, std::regex("kept"), "kept[gl_InvocationID]") +
+               "kept[gl_InvocationID].xz = colors[0].wz; }");
+    return made;
+  };
+  Recipe initialized = recipe("");
+  initialized.edit = [](std::map<Stage, Spirv>& code) {
+    for (auto& [stage, words] : code) {
+      const bool isArray = stage == Stage::TessControl;
+      words = assemble(std::regex_replace(disassemble(words),
+                                          std::regex("%kept = OpVariable .* Output"),
+                                          std::string(R"(%five = OpConstant %float 5
+            %six = OpSpecConstant %float 6
+            %start = OpSpecConstantComposite %v4float %five %six %five %six
+            )") + (isArray ? "%all = OpSpecConstantComposite %_arr_v4float_uint_1 %start\n$& %all"
+                           : "$& %start")));
+    }
+  };
+  expectAs(recipe("kept = vec4(5, 6, 5, 6);"), initialized, 1);
+}
+
+// Lavapipe has no such formats, but the layer fetches the attributes itself. The reference reads
+// the same bytes as words.
+TEST_P(Capture, AttributesOf64Bits) {
+  const auto script = [](const std::string& inputs, const std::string& values,
+                         const std::vector<VkVertexInputAttributeDescription>& attributes) {
+    Recipe recipe{.vertex = inputs + R"(
+        layout(location = 0) out uvec2 pairs[10];
+        void main() { pairs = uvec2[]()" +
+                            values + "); }",
+                  .geometry = R"(
+        layout(points) in;
+        layout(points, max_vertices = 1) out;
+        layout(location = 0) in uvec2 pairs[][10];
+        layout(location = 0, xfb_buffer = 0, xfb_offset = 0) out uvec2 captured[10];
+        void main() { captured = pairs[0]; gl_PointSize = 1; EmitVertex(); })",
+                  .bindings = {{0, 88}},
+                  .attributes = attributes};
+    return capturingAll(recipe, 1);
+  };
+  std::vector<VkVertexInputAttributeDescription> pairs;
+  for (uint32_t i = 0; i < 10; ++i) pairs.push_back({i, 0, VK_FORMAT_R32G32_UINT, 8 * i});
+  expectSameOutcome(
+      performNatively(script("layout(location = 0) in uvec2 a[10];",
+                             "a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9]", pairs),
+                      kDiscarding),
+      perform(stack(),
+              script(R"(
+        layout(location = 0) in dvec4 a;
+        layout(location = 2) in double b;
+        layout(location = 3) in dvec3 c;
+        layout(location = 5) in dvec2 d;
+        #define U unpackDouble2x32
+        )",
+                     "U(a.x), U(a.y), U(a.z), U(a.w), U(b), U(c.x), U(c.y), U(c.z), U(d.x), U(d.y)",
+                     {{5, 0, VK_FORMAT_R64G64_SFLOAT, 64},
+                      {3, 0, VK_FORMAT_R64G64B64_SFLOAT, 40},
+                      {0, 0, VK_FORMAT_R64G64B64A64_SFLOAT, 0},
+                      {2, 0, VK_FORMAT_R64_SFLOAT, 32}}),
+              kDiscarding));
 }
 
 TEST_P(Capture, StreamsHaveTheirOwnBuffersAndQueries) {
