@@ -7,7 +7,8 @@ add_custom_command(OUTPUT ${generated}/dispatch.h ${generated}/registry_tables.i
 
 # Apart from the rest so that tests can call it without a loader.
 add_library(underpass_settings STATIC
-  settings/settings.cpp settings/shader_filter.cpp settings/sources.cpp settings/text.cpp)
+  settings/paths.cpp settings/settings.cpp settings/shader_filter.cpp settings/sources.cpp
+  settings/text.cpp)
 target_link_libraries(underpass_settings PUBLIC underpass_passes Vulkan::Headers)
 
 # The header for applications.

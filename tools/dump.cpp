@@ -6,6 +6,7 @@
 
 #include "layer/settings/text.h"
 #include "tools/files.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -76,6 +77,7 @@ std::vector<std::string> Dump::pipelineIds() const {
 
 nlohmann::json Dump::pipeline(const std::string& id) const {
   const fs::path file = resolve("pipelines/" + id + ".json");
+  const Activity activity("reading " + file.string());
   if (fs::file_size(file) > kMaxPipelineBytes) throw Failure(file.string() + " is over 16 MiB");
   auto limitNesting = [&](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
     if (depth > kMaxNesting) throw Failure(file.string() + " is nested too deeply");

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "ir/limits.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -26,6 +27,7 @@ File openFile(const std::string& path, const char* mode, std::FILE* standard) {
 }  // namespace
 
 std::vector<uint32_t> readWords(const std::string& path) {
+  const Activity activity("reading " + path);
   const File file = openFile(path, "rb", stdin);
   constexpr size_t kChunkWords = 1 << 14;
   std::vector<uint32_t> words;

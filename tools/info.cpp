@@ -9,6 +9,7 @@
 #include "ir/spirv/reader.h"
 #include "passes/geometry/count_emits.h"
 #include "tools/files.h"
+#include "tools/out_of_memory.h"
 #include "tools/specialization.h"
 
 namespace underpass::tools {
@@ -122,6 +123,7 @@ std::string report(const InfoOptions& options) {
 }  // namespace
 
 void runInfo(const InfoOptions& options) {
+  const Activity activity("working on " + options.input);
   auto result = ir::attempt([&] { return report(options); });
   if (!result) throw Failure(options.input + ": " + result.error().describe());
   writeFile("-", *result);

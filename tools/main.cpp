@@ -6,6 +6,7 @@
 #include "tools/inspect/arguments.h"
 #include "tools/launch/arguments.h"
 #include "tools/opt.h"
+#include "tools/out_of_memory.h"
 #include "tools/replay/arguments.h"
 
 namespace underpass::tools {
@@ -86,6 +87,7 @@ void addInfo(CLI::App& app, InfoOptions& options) {
 }
 
 int run(int argc, char** argv) {
+  exitWhenOutOfMemory(argc > 1 && std::string_view(argv[1]) == "diff" ? kDiffTrouble : kFailed);
   CLI::App app("Underpass rewrites shaders to give Vulkan drivers what they lack.", "underpass");
   app.set_version_flag("--version", UNDERPASS_VERSION);
   app.require_subcommand(1);

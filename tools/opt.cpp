@@ -5,6 +5,7 @@
 #include "ir/spirv/writer.h"
 #include "passes/optimize/simplify.h"
 #include "tools/files.h"
+#include "tools/out_of_memory.h"
 #include "tools/specialization.h"
 #include "tools/validate.h"
 
@@ -38,6 +39,7 @@ void transform(const OptOptions& options) {
 }  // namespace
 
 void runOpt(const OptOptions& options) {
+  const Activity activity("working on " + options.input);
   const auto result = ir::attempt([&] {
     transform(options);
     return true;

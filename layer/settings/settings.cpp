@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "layer/settings/paths.h"
 #include "layer/settings/text.h"
 
 namespace underpass::layer {
@@ -156,8 +157,9 @@ std::string applyLog(Settings& settings, const SettingDefinition& self, std::str
 
 template <std::string Settings::*kPath>
 std::string applyPath(Settings& settings, const SettingDefinition&, std::string_view text) {
-  settings.*kPath = text;
-  return {};
+  std::string fault = faultOfPath(text);
+  if (fault.empty()) settings.*kPath = expandHome(text);
+  return fault;
 }
 
 void reportUnknownKeys(const RawSettings& raw, std::span<const SettingDefinition> definitions,
@@ -232,7 +234,9 @@ Settings parseSettings(const RawSettings& raw) {
   for (const SettingDefinition& definition : definitions) {
     const auto found = raw.byKey.find(std::string(definition.key));
     if (found == raw.byKey.end()) continue;
-    const std::string problem = definition.apply(settings, definition, found->second.text);
+    const std::string& text = found->second.text;
+    const std::string problem = definition.apply(
+        settings, definition, namesPath(definition.key) ? text : withPlainBlanks(text));
     if (problem.empty()) continue;
     settings.problems.push_back("setting " + std::string(definition.key) + " (" +
                                 found->second.source + "): " + problem);

@@ -65,7 +65,7 @@ std::string ShaderFilter::parse(std::string_view text) {
 }
 
 bool ShaderFilter::Term::matches(const ShaderIdentity& shader) const {
-  const std::string text = lowerCase(shader.*field);
+  const std::string text = lowerCase(withPlainBlanks(shader.*field));
   if (last.empty()) return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
   return text >= pattern && text.substr(0, last.size()) <= last;
 }

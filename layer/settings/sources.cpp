@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "layer/identity.h"
+#include "layer/settings/paths.h"
 #include "layer/settings/text.h"
 #include "layer/vulkan/chain.h"
 
@@ -44,7 +45,7 @@ std::string valueText(const VkLayerSettingEXT& setting, uint32_t index) {
 
 fs::path pathFromEnvironment(const char* name) {
   const char* value = secure_getenv(name);
-  return value ? value : "";
+  return expandHome(value ? value : "");
 }
 
 fs::path findSettingsFile(RawSettings& settings) {
@@ -64,6 +65,41 @@ fs::path findSettingsFile(RawSettings& settings) {
     if (fs::is_regular_file(named, ignored)) return named;
   }
   return fs::is_regular_file(kFileName, ignored) ? kFileName : "";
+}
+
+// Where the quotes that open at `start` close: at the first like one that ends an item.
+size_t closingQuote(std::string_view value, size_t start) {
+  size_t end = start;
+  while ((end = value.find(value[start], end + 1)) != std::string_view::npos) {
+    const std::string_view rest = trim(value.substr(end + 1));
+    if (rest.empty() || rest[0] == '#' || rest[0] == ',') break;
+  }
+  return end;
+}
+
+// Quotes count only round a whole value or a filter's name, so an apostrophe is just a letter.
+size_t commentStart(std::string_view value) {
+  size_t i = 0;
+  for (; i < value.size() && value[i] != '#'; ++i) {
+    const bool mayOpen = i == 0 || (i >= 5 && lowerCase(value.substr(i - 5, 5)) == "name:");
+    if (!mayOpen || (value[i] != '"' && value[i] != '\'')) continue;
+    const size_t end = closingQuote(value, i);
+    if (end == std::string_view::npos) return std::min(value.find('#'), value.size());
+    i = end;
+  }
+  return i;
+}
+
+void addFromLine(RawSettings& settings, const std::string& key, std::string_view rest,
+                 const std::string& source) {
+  const std::string_view value = rest.substr(0, commentStart(rest));
+  settings.byKey[key] = {std::string(unquote(value)), source};
+  // No blank or quote ends the path, and what follows looks like more of it.
+  if (namesPath(key) && !value.empty() && unquote(value) == value &&
+      rest.find('/', value.size()) != std::string_view::npos) {
+    settings.problems.push_back(source + ": # starts a comment, so the path is " + inQuotes(value) +
+                                "; put a path that holds # in quotes");
+  }
 }
 
 void addFromFile(RawSettings& settings, const fs::path& path) {
@@ -90,6 +126,7 @@ void addFromApplication(RawSettings& settings, const void* instanceChain) {
       for (uint32_t i = 0; i < setting.valueCount; ++i) {
         text.append(i > 0 ? "," : "").append(valueText(setting, i));
       }
+      if (unquote(text) != trim(text)) text = std::string(unquote(text));
       settings.byKey[lowerCase(setting.pSettingName)] = {text, "VK_EXT_layer_settings"};
     }
     instanceChain = info->pNext;
@@ -105,21 +142,19 @@ void addFromFileText(RawSettings& settings, std::string_view text, const std::st
   bool reportedBadLine = false;
   for (size_t number = 1; !text.empty(); ++number) {
     const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    std::string_view line = text.substr(0, end);
+    const std::string_view line = text.substr(0, end);
     text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
 
-    line = line.substr(0, line.find('#'));
-    const size_t equals = line.find('=');
-    const std::string key = lowerCase(trim(line.substr(0, equals)));
+    const size_t keyEnd = std::min(line.find_first_of("=#"), line.size());
+    const std::string key = lowerCase(trim(line.substr(0, keyEnd)));
     // The file is shared with other layers, so only lines that look like ours are our business.
     if (key.find("underpass") == std::string::npos) continue;
     const std::string source = fileName + " line " + std::to_string(number);
-    if (equals != std::string_view::npos && key.starts_with(kFilePrefix)) {
-      settings.byKey[key.substr(kFilePrefix.size())] = {
-          std::string(unquote(line.substr(equals + 1))), source};
+    if (line.substr(keyEnd).starts_with('=') && key.starts_with(kFilePrefix)) {
+      addFromLine(settings, key.substr(kFilePrefix.size()), trim(line.substr(keyEnd + 1)), source);
     } else if (!std::exchange(reportedBadLine, true)) {
       settings.problems.push_back(source + " is not of the form " + std::string(kFilePrefix) +
-                                  "key = value: " + inQuotes(trim(line)));
+                                  "key = value: " + inQuotes(trim(line.substr(0, line.find('#')))));
     }
   }
 }

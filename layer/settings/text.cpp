@@ -1,12 +1,32 @@
 #include "layer/settings/text.h"
 
 namespace underpass::layer {
+namespace {
+
+// It comes with text that is pasted from a web page.
+constexpr const char* kNoBreakSpace = "\u00A0";
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r\n";
-  const size_t first = text.find_first_not_of(kBlanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+  for (size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view blank : {" ", "\t", "\r", "\n", kNoBreakSpace}) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
+}
+
+std::string withPlainBlanks(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const bool isBlank = text.starts_with(kNoBreakSpace);
+    result += isBlank ? ' ' : text[0];
+    text.remove_prefix(isBlank ? std::string_view(kNoBreakSpace).size() : 1);
+  }
+  return result;
 }
 
 std::string_view unquote(std::string_view text) {

@@ -8,6 +8,9 @@
 // Settings as people type them. Nothing here depends on the locale.
 namespace underpass::layer {
 
+// Turns no-break spaces into spaces.
+std::string withPlainBlanks(std::string_view text);
+// Of blanks of either kind.
 std::string_view trim(std::string_view text);
 // Also takes off one pair of quotes.
 std::string_view unquote(std::string_view text);

@@ -1,5 +1,7 @@
 // Settings from the environment, from vk_layer_settings.txt and from the application.
 
+#include "layer/settings/settings.h"
+
 #include "tests/layer/messages.h"
 #include "tests/support/device.h"
 #include "tests/support/process.h"
@@ -107,6 +109,7 @@ TEST(SettingsFile, MayBeUntidy) {
            "\xEF\xBB\xBFunderpass_lowering.disable = clip_distance\n",
            "\r\nunderpass_lowering.disable = clip_distance\r\n\r\n",
            " \tunderpass_lowering.disable \t= \tclip_distance \t\n",
+           "underpass_lowering.disable\u00A0=\u00A0clip_distance,\u00A0clip_distance\u00A0\n",
            "Underpass_Lowering.DISABLE = Clip_Distance\n",
            "# underpass_lowering.emulate = none\nunderpass_lowering.disable = clip_distance # "
            "why\n",
@@ -117,6 +120,92 @@ TEST(SettingsFile, MayBeUntidy) {
     folder.write(kFile, text);
     EXPECT_EQ(offered(), "cull") << text;
   }
+}
+
+layer::Settings fromLine(const std::string& line) {
+  layer::RawSettings raw;
+  layer::addFromFileText(raw, "underpass_lowering." + line + "\r\n", "the file");
+  return layer::parseSettings(raw);
+}
+
+const std::map<std::string, std::string layer::Settings::*> kPaths = {
+    {"dump_dir", &layer::Settings::dumpFolder},
+    {"replace_dir", &layer::Settings::replaceFolder},
+    {"log_file", &layer::Settings::logFile}};
+
+TEST(SettingsFile, TakesPathsAsPeopleTypeThem) {
+  const ScopedVariable home("HOME", "/home/a b");
+  const std::map<std::string, std::string> meanings = {
+      {R"("/a/C# game/dump")", "/a/C# game/dump"},
+      {R"('/a/C# game/x=1'  # it's "mine")", "/a/C# game/x=1"},
+      {R"("/a/it's #1"#why)", "/a/it's #1"},
+      {R"("/a/b" # not "/a/c")", "/a/b"},
+      {R"("/a/say "hi"/#2")", R"(/a/say "hi"/#2)"},
+      {R"(" /a/b ")", " /a/b "},
+      {"/a/my game/x=1 # or /b", "/a/my game/x=1"},
+      {"/a/o'neil # it's his", "/a/o'neil"},
+      {"\u00A0'/a/b\u00A0#1'\u00A0# why", "/a/b\u00A0#1"},
+      {"/a/b#why", "/a/b"},
+      {R"("" # none)", ""},
+      {"~", "/home/a b"},
+      {"~/dump", "/home/a b/dump"},
+      {R"("~/C# game")", "/home/a b/C# game"},
+      {"$HOME/dump", "/home/a b/dump"},
+      {"${HOME}/dump", "/home/a b/dump"},
+      {"~dump", "~dump"},
+      {"./~/a~", "./~/a~"}};
+  for (const auto& [key, path] : kPaths) {
+    for (const auto& [typed, meant] : meanings) {
+      const layer::Settings settings = fromLine(std::string(key).append(" = ").append(typed));
+      EXPECT_EQ(settings.*path, meant) << key << " = " << typed;
+      EXPECT_EQ(settings.problems, std::vector<std::string>()) << typed;
+    }
+  }
+}
+
+TEST(SettingsFile, SaysWhatIsWrongWithAPath) {
+  const ScopedVariable home("HOME", "");
+  struct Row {
+    const char *typed, *meant, *message;
+  };
+  for (const auto& [key, path] : kPaths) {
+    for (const Row& row : {Row{"\"/a/b", "", "quote"},
+                           {"'/a/b\"", "", "quote"},
+                           {"\u201C/a/b\u201D", "", "quote"},
+                           {"~/dump", "", "HOME"},
+                           {"/a/C# game/dump", "/a/C", "in quotes"}}) {
+      const layer::Settings settings = fromLine(key + " = " + row.typed);
+      EXPECT_EQ(settings.*path, row.meant) << row.typed;
+      ASSERT_EQ(settings.problems.size(), 1U) << row.typed;
+      EXPECT_PRED2(contains, settings.problems[0], "the file line 1");
+      EXPECT_PRED2(contains, settings.problems[0], row.message);
+    }
+  }
+}
+
+TEST(SettingsFile, TakesANameWithAHashInQuotes) {
+  const layer::ShaderIdentity shader[] = {{"0123456789abcdef", "vertex", "Sky #2"}};
+  for (const char* typed : {"\"name:sky #2\"", "name:'sky #2', compute # why"}) {
+    EXPECT_TRUE(fromLine(std::string("lower_filter = ") + typed).lowerFilter.selects(shader))
+        << typed;
+  }
+}
+
+TEST(Paths, StartAtHomeFromEverySource) {
+  const TemporaryFolder home;
+  const ScopedVariable homeVariable("HOME", home.path());
+  const ScopedVariable bad("VK_UNDERPASS_EMULATE", "clipping");
+  const auto expectLogIn = [&](const std::string& name, const void* chain = nullptr) {
+    const Instance instance(unvalidated(), {.chain = chain});
+    EXPECT_PRED2(contains, home.read(name), "clipping") << name;
+  };
+  expectLogIn("a #1", ApplicationSetting("log_file", {"~/a #1"}).chain());
+  expectLogIn("a #2", ApplicationSetting("log_file", {"\"~/a #2\""}).chain());
+  home.write(kFile, "underpass_lowering.log_file = \"~/b #1\"\n");
+  const ScopedVariable file("VK_LAYER_SETTINGS_PATH", std::string("~/") + kFile);
+  expectLogIn("b #1");
+  const ScopedVariable variable("VK_UNDERPASS_LOG_FILE", "'~/c #1'");
+  expectLogIn("c #1");
 }
 
 TEST(ApplicationSettings, TakeListsInEitherForm) {

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "layer/settings/paths.h"
+#include "layer/settings/text.h"
 #include "tools/inspect/diff.h"
 #include "tools/inspect/printable.h"
 #include "tools/inspect/report.h"
@@ -10,13 +12,16 @@
 
 // Only main.cpp includes this, since CLI11 is slow to compile.
 namespace underpass::tools {
+
+inline constexpr int kDiffTrouble = 2;  // An exit status, since 1 says that shaders differ.
+
 namespace inspect_arguments {
 
-// The layer's own variables for a setting, in its order.
+// The layer's own variables for a folder, in its order.
 inline std::string fromEnvironment(const std::string& key) {
   for (const char* prefix : {"VK_UNDERPASS_LOWERING_", "VK_UNDERPASS_"}) {
     const char* value = std::getenv((prefix + key).c_str());
-    if (value && *value) return value;
+    if (value && !layer::trim(value).empty()) return layer::expandHome(layer::unquote(value));
   }
   return {};
 }
@@ -26,6 +31,7 @@ inline void addDump(CLI::App& command, std::string& dump) {
   command
       .add_option("-d,--dump,--dump-dir", dump,
                   "The dump that hashes are looked up in (default: $VK_UNDERPASS_DUMP_DIR)")
+      ->transform(layer::expandHome)
       ->type_name("DIR");
 }
 
@@ -85,7 +91,7 @@ inline void addDiff(CLI::App& app) {
   diff->footer("The exit status is 0 if they are the same, 1 if they differ and 2 on trouble.");
   diff->callback([options] {
     bool differs = false;
-    runPrintably([&] { differs = runDiff(*options); }, 2);
+    runPrintably([&] { differs = runDiff(*options); }, kDiffTrouble);
     if (differs) throw CLI::RuntimeError(1);
   });
 }
@@ -99,6 +105,7 @@ inline void addEdit(CLI::App& app) {
   options->replaceFolder = fromEnvironment("REPLACE_DIR");
   edit->add_option("--replace-dir", options->replaceFolder,
                    "The replace folder (default: $VK_UNDERPASS_REPLACE_DIR)")
+      ->transform(layer::expandHome)
       ->type_name("DIR");
   addLanguage(*edit, {"glsl", "asm"}, [options](Language as) { options->language = as; });
   edit->add_flag("-f,--force", options->force, "Discard an earlier edit of this shader");

@@ -10,6 +10,7 @@
 
 #include "tools/files.h"
 #include "tools/inspect/stages.h"
+#include "tools/out_of_memory.h"
 #include "tools/validate.h"
 
 namespace underpass::tools {
@@ -104,6 +105,7 @@ std::vector<uint32_t> compileFor(const Source& source, size_t minor) {
 }  // namespace
 
 std::vector<uint32_t> compileSource(const Source& source) {
+  const Activity activity("compiling " + source.name);
   if (const auto minor = declaredMinorVersion(source)) return compileFor(source, *minor);
   std::string newestFailure;
   for (const size_t minor : {0, 3, 4, 5, 6}) {

@@ -17,7 +17,7 @@ class Decompiler {
  public:
   explicit Decompiler(const std::vector<uint32_t>& words) {
     spvc_context context = nullptr;
-    if (spvc_context_create(&context) != SPVC_SUCCESS) throw std::bad_alloc();
+    if (spvc_context_create(&context) != SPVC_SUCCESS) throw Failure("it cannot start");
     context_.reset(context);
     check(spvc_context_parse_spirv(context, words.data(), words.size(), &module_));
   }

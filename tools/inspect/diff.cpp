@@ -6,6 +6,7 @@
 #include "tools/inspect/lookup.h"
 #include "tools/inspect/printable.h"
 #include "tools/inspect/unified.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -105,6 +106,8 @@ ShaderCode loadNamed(const std::string& name, const std::string& dumpFolder) {
 }  // namespace
 
 bool runDiff(const DiffOptions& options) {
+  const Activity activity("comparing " + options.first + " with " +
+                          (options.second.empty() ? "what the driver got" : options.second));
   if (options.second.empty()) return diffHandedDown(options);
   const ShaderCode before = loadNamed(options.first, options.dump);
   return printDiff(before, loadNamed(options.second, options.dump), options);

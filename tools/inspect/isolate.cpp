@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <new>
 #include <system_error>
 
 #include "tools/files.h"
@@ -15,10 +16,25 @@ namespace {
 
 constexpr rlim_t kMaxSeconds = 30;
 constexpr int kThrew = 1;
+constexpr int kRanOutOfMemory = 2;
 
 void limit(int resource, rlim_t soft, rlim_t hard) {
   const rlimit limits{soft, hard};
   setrlimit(resource, &limits);  // Fails only if the limit is already lower.
+}
+
+// SPIRV-Cross also calls malloc, and aborts or crashes if that fails.
+void onCrash(int signal) {
+  if (errno == ENOMEM) _exit(kRanOutOfMemory);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void exitWhenChildRunsOutOfMemory() {
+  std::set_new_handler([] { _exit(kRanOutOfMemory); });
+  std::set_terminate([] { std::abort(); });  // The default one prints.
+  errno = 0;
+  for (const int signal : {SIGABRT, SIGSEGV}) std::signal(signal, onCrash);
 }
 
 [[noreturn]] void runChild(int output, const std::function<std::string()>& work) {
@@ -27,6 +43,7 @@ void limit(int resource, rlim_t soft, rlim_t hard) {
 #ifndef __SANITIZE_ADDRESS__
   limit(RLIMIT_DATA, rlim_t{3} << 30, rlim_t{3} << 30);
 #endif
+  exitWhenChildRunsOutOfMemory();
   std::string result;
   int status = 0;
   try {
@@ -64,6 +81,12 @@ std::string runIsolated(const std::string& library, const std::function<std::str
 
   int status = 0;
   waitpid(child, &status, 0);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kRanOutOfMemory) {
+    throw Failure(library + " ran out of memory");
+  }
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+    throw Failure(library + " was killed, as happens when the system runs out of memory");
+  }
   if (WIFSIGNALED(status)) throw Failure(library + " crashed: " + strsignal(WTERMSIG(status)));
   if (WEXITSTATUS(status) != 0) throw Failure(library + " failed: " + result);
   return result;

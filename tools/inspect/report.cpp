@@ -6,6 +6,7 @@
 #include "tools/inspect/page.inc"
 #include "tools/inspect/progress.h"
 #include "tools/inspect/report_sources.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -65,6 +66,7 @@ Json pageData(const Dump& dump, const Catalog& catalog) {
 }  // namespace
 
 void runReport(const ReportOptions& options) {
+  const Activity activity("making the report on " + options.dump);
   const Dump dump(options.dump);
   const Catalog catalog = readCatalog(dump);
   for (const std::string& problem : catalog.problems) tell(problem);

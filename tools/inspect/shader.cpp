@@ -11,6 +11,7 @@
 #include "tools/files.h"
 #include "tools/inspect/decompile.h"
 #include "tools/inspect/printable.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -73,6 +74,7 @@ ShaderCode loadShader(const std::string& file, const std::string& entryPoint) {
 }
 
 std::string shaderText(const ShaderCode& shader, Language language) {
+  const Activity activity("translating " + shader.label);
   if (language == Language::Glsl) return printableText(joinedGlsl(shader));
   try {
     return printableText(language == Language::Ir ? printIr(shader.words)

@@ -4,6 +4,7 @@
 #include "tools/inspect/listing.h"
 #include "tools/inspect/lookup.h"
 #include "tools/inspect/printable.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -30,6 +31,7 @@ void showShader(const ShaderCode& shader, const ShowOptions& options) {
 }  // namespace
 
 void runShow(const ShowOptions& options) {
+  const Activity activity("showing " + (options.target.empty() ? options.dump : options.target));
   const std::string& target = options.target;
   if (target.empty()) return showDump(Dump(options.dump), options);
   if (std::filesystem::is_directory(target)) return showDump(Dump(target), options);

@@ -12,6 +12,7 @@
 #include "tools/inspect/replace_folder.h"
 #include "tools/inspect/stages.h"
 #include "tools/inspect/text_file.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -79,6 +80,7 @@ ShaderCode findOriginal(const EditOptions& options) {
 }  // namespace
 
 void runEdit(const EditOptions& options) {
+  const Activity activity("making an edit of shader " + options.shader);
   const ShaderCode shader = findOriginal(options);
   const fs::path folder = options.replaceFolder;
   const std::string name = fs::path(shader.label).stem();

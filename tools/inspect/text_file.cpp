@@ -7,12 +7,14 @@
 
 #include "ir/limits.h"
 #include "tools/files.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 
 namespace fs = std::filesystem;
 
 std::string readBytes(const fs::path& file) {
+  const Activity activity("reading " + file.string());
   constexpr size_t kMaxBytes = 4 * ir::kMaxModuleBytes;  // Text is longer than its module.
   if (!fs::is_regular_file(file)) throw Failure(file.string() + " is not a file");
   const uintmax_t size = fs::file_size(file);

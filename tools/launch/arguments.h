@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "layer/settings/paths.h"
 #include "layer/settings/settings.h"
 #include "layer/settings/text.h"
 #include "tools/inspect/printable.h"
@@ -29,7 +30,7 @@ inline void addLaunchOptions(CLI::App& command) {
     CLI::Option* option = setting.isFlag
                               ? command.add_flag(name, summary)
                               : command.add_option(name, summary)
-                                    ->type_name(namesPath(setting.key) ? "PATH" : "VALUE");
+                                    ->type_name(layer::namesPath(setting.key) ? "PATH" : "VALUE");
     option->group("The layer's settings");
     if (takesList(setting.key)) option->take_all();
   }
@@ -103,6 +104,7 @@ inline void addBisect(CLI::App& app, CommandLine line) {
           ->type_name("COMMAND");
   bisect->add_flag("--ask", options->ask, "Ask whether each run was good")->excludes(test);
   bisect->add_option("--dump", options->dump, "Take the shaders from this dump, and save a run")
+      ->transform(layer::expandHome)
       ->type_name("FOLDER");
   bisect->add_flag("--json", options->json, "Print the result as JSON");
   std::string cures;

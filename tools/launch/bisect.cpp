@@ -10,6 +10,7 @@
 #include "tools/inspect/printable.h"
 #include "tools/launch/cure.h"
 #include "tools/launch/finding.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -28,14 +29,19 @@ class TemporaryDump {
   }
   ~TemporaryDump() {
     exportSetting("dump_dir", "");
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
+    remove();
   }
   TemporaryDump(const TemporaryDump&) = delete;
   TemporaryDump& operator=(const TemporaryDump&) = delete;
 
  private:
+  void remove() const {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
   std::string folder_;
+  Activity activity_{"collecting the shaders", [this] { remove(); }};
 };
 
 class Bisection {
@@ -148,6 +154,8 @@ bool runBisect(const Launch& launch, const BisectOptions& options) {
   const Judge judge{launch.command, options.ask, options.test, currentEnvironment()};
   prepareLaunch(launch.settings);
   Bisection bisection(judge, Cure(options.cures));
+  const Activity activity("bisecting " + launch.command[0],
+                          [&] { tellProgress(bisection.finding()); });
   catchInterrupts();
   try {
     bisection.run(options.dump);

@@ -6,6 +6,7 @@
 
 #include "tools/inspect/printable.h"
 #include "tools/launch/diagnosis.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -66,6 +67,7 @@ void printDiagnosisAsJson(const Diagnosis& diagnosis) {
 }  // namespace
 
 bool runDoctor(bool json) {
+  const Activity activity("checking the layer and the drivers");
   const Diagnosis diagnosis = diagnose();
   (json ? printDiagnosisAsJson : printDiagnosis)(diagnosis);
   return diagnosis.layerFault.empty() && diagnosis.problems.empty();

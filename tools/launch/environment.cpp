@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "layer/identity.h"
+#include "layer/settings/paths.h"
 #include "layer/settings/settings.h"
 #include "layer/settings/text.h"
 #include "tools/files.h"
@@ -56,8 +57,6 @@ std::string variableOf(std::string_view key) {
   return variable;
 }
 
-bool namesPath(std::string_view key) { return key.ends_with("_dir") || key.ends_with("_file"); }
-
 bool takesList(std::string_view key) {
   return key == "emulate" || key == "disable" || key == "lower" || key == "clip_planes" ||
          key.ends_with("_filter") || std::ranges::count(passes::kTreatmentNames, key) != 0;
@@ -89,7 +88,9 @@ std::vector<std::string> problemsWith(const SettingValues& options) {
 }
 
 std::string settingInForce(const std::string& key) {
-  return layer::collectSettings(nullptr).byKey[key].text;
+  std::string text = layer::collectSettings(nullptr).byKey[key].text;
+  if (!layer::namesPath(key)) return text;
+  return layer::faultOfPath(text).empty() ? layer::expandHome(text) : "";
 }
 
 void exportSetting(std::string_view key, const std::string& value) {

@@ -16,7 +16,6 @@ using SettingValues = std::map<std::string, std::string>;
 std::string optionOf(std::string_view key);
 // "VK_UNDERPASS_DUMP_DIR" for "dump_dir".
 std::string variableOf(std::string_view key);
-bool namesPath(std::string_view key);
 // Filters are lists too.
 bool takesList(std::string_view key);
 // One list from the values of a repeated option. It is empty, and so refused, if any of them is.
@@ -25,7 +24,8 @@ std::string joinRepeated(std::string_view key, const std::vector<std::string>& l
 // What the layer would say against these options, on top of the settings already in force.
 std::vector<std::string> problemsWith(const SettingValues& options);
 
-// From the environment or the settings file; empty if neither has it.
+// From the environment or the settings file; empty if neither has it. A path is as the layer
+// would take it.
 std::string settingInForce(const std::string& key);
 // Overrides every other source.
 void exportSetting(std::string_view key, const std::string& value);

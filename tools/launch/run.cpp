@@ -1,8 +1,10 @@
 #include "tools/launch/run.h"
 
+#include "layer/settings/paths.h"
 #include "layer/settings/settings.h"
 #include "tools/files.h"
 #include "tools/inspect/edit.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 
@@ -16,9 +18,12 @@ void prepareLaunch(const SettingValues& settings) {
 
   // Applications change their working folder.
   for (const layer::SettingDefinition& definition : layer::settingDefinitions()) {
-    if (!namesPath(definition.key)) continue;
+    if (!layer::namesPath(definition.key)) continue;
     const std::string path = settingInForce(std::string(definition.key));
-    if (!path.empty()) exportSetting(definition.key, std::filesystem::absolute(path));
+    if (path.empty()) continue;
+    // The layer would trim it.
+    const std::string quote = path.ends_with(' ') ? "\"" : "";
+    exportSetting(definition.key, (quote + std::filesystem::absolute(path).string()).append(quote));
   }
   if (const std::string folder = settingInForce("replace_dir"); !folder.empty()) {
     compileEdits(folder);
@@ -26,6 +31,7 @@ void prepareLaunch(const SettingValues& settings) {
 }
 
 void runUnderLayer(const Launch& launch) {
+  const Activity activity("preparing to run " + launch.command[0]);
   prepareLaunch(launch.settings);
   become(launch.command);
 }

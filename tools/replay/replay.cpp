@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ir/entry_point.h"
+#include "tools/out_of_memory.h"
 #include "tools/replay/check_indices.h"
 #include "tools/replay/messages.h"
 #include "tools/replay/recipe_reader.h"
@@ -55,6 +56,7 @@ class Replayer {
   Replayer(const Dump& dump, const ReplayOptions& options) : dump_(dump), options_(options) {}
 
   void replay(const Record& record) {
+    const Activity activity("replaying " + record.describe());
     say("replaying " + record.describe());
     const json& recipe = recipeOf(record);
     openDevice(recipe, record.gpu);
@@ -190,6 +192,7 @@ void replayAll(const Dump& dump, Replayer& replayer) {
 namespace underpass::tools {
 
 void runReplay(const ReplayOptions& options) {
+  const Activity activity("reading the dump " + options.dump);
   using namespace replay;
   const Dump dump(options.dump);
   if (options.exportFolder) {
