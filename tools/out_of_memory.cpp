@@ -1,8 +1,12 @@
 #include "tools/out_of_memory.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -21,12 +25,36 @@ std::atomic<void*> reserve;  // For cleaning up.
 std::mutex activitiesMutex;
 const Activity* newest;
 
+// Drivers and SPIRV-Cross call malloc, and abort or use the null pointer if it fails.
+void onCrash(int signal) {
+  if (errno == ENOMEM) std::get_new_handler()();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 }  // namespace
+
+void onOutOfMemory(void (*end)()) {
+  std::set_new_handler(end);
+  errno = 0;
+  for (const int signal : {SIGABRT, SIGSEGV}) std::signal(signal, onCrash);
+}
 
 void exitWhenOutOfMemory(int status) {
   exitStatus = status;
   reserve = std::malloc(kReserveBytes);
-  std::set_new_handler(Activity::runOutOfMemory);
+  onOutOfMemory(Activity::runOutOfMemory);
+}
+
+std::string memoryLimitNote() {
+  rlim_t least = RLIM_INFINITY;
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0) least = std::min(least, limit.rlim_cur);
+  }
+  if (least == RLIM_INFINITY) return {};
+  return "; it may have run out of memory, which is limited to " + std::to_string(least >> 20) +
+         " MiB";
 }
 
 Activity::Activity(const std::string& work, std::function<void()> cleanUp)

@@ -7,8 +7,15 @@
 // streams and libraries, which then cut their output short, or would abort a driver's thread.
 namespace underpass::tools {
 
-// From now on, in every thread: says what the command was doing, and exits with `status`.
+// From now on `end` is called, in any thread, if `new` fails or if a crash follows a failed
+// `malloc`. It must not return.
+void onOutOfMemory(void (*end)());
+// The same, to say what the command was doing and exit with `status`.
 void exitWhenOutOfMemory(int status);
+
+// For the end of a failure's message, since the loader does not say that a driver did not fit.
+// Empty if the process has no limit on its memory.
+std::string memoryLimitNote();
 
 // Names the main thread's work while it exists, as in "reading a.spv". The newest one counts.
 class Activity {

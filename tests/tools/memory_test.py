@@ -43,14 +43,22 @@ class MemoryTest(unittest.TestCase):
         (cls.folder / f"records/pipelines/{HASH}.json").write_text(
             json.dumps({"format": 1, "stages": [[[]]] * 500_000}))
 
-    def errors_of(self, *arguments, status=1):
+    def limited(self, *arguments, status=1, **variables):
         process = subprocess.run(
             [UNDERPASS, *arguments], cwd=self.folder, capture_output=True, text=True,
-            env={**os.environ, "TMPDIR": str(self.folder / "temporary")},
+            env={**os.environ, "TMPDIR": str(self.folder / "temporary"), **variables},
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (LIMIT, LIMIT)))
         self.assertEqual(process.returncode, status, process.stderr)
+        return process
+
+    def errors_of(self, *arguments, status=1):
+        process = self.limited(*arguments, status=status)
         self.assertEqual(process.stdout, "")
         return process.stderr
+
+    def test_doctor_names_the_limit_if_no_driver_loads(self):
+        report = self.limited("doctor", VK_DRIVER_FILES=str(self.folder / "none.json")).stdout
+        self.assertIn("out of memory, which is limited to 24 MiB", report)
 
     def test_names_the_work_and_the_file(self):
         record = f"reading records/pipelines/{HASH}.json"

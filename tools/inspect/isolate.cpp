@@ -6,10 +6,10 @@
 
 #include <csignal>
 #include <cstring>
-#include <new>
 #include <system_error>
 
 #include "tools/files.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -23,27 +23,14 @@ void limit(int resource, rlim_t soft, rlim_t hard) {
   setrlimit(resource, &limits);  // Fails only if the limit is already lower.
 }
 
-// SPIRV-Cross also calls malloc, and aborts or crashes if that fails.
-void onCrash(int signal) {
-  if (errno == ENOMEM) _exit(kRanOutOfMemory);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void exitWhenChildRunsOutOfMemory() {
-  std::set_new_handler([] { _exit(kRanOutOfMemory); });
-  std::set_terminate([] { std::abort(); });  // The default one prints.
-  errno = 0;
-  for (const int signal : {SIGABRT, SIGSEGV}) std::signal(signal, onCrash);
-}
-
 [[noreturn]] void runChild(int output, const std::function<std::string()>& work) {
   limit(RLIMIT_CORE, 0, 0);
   limit(RLIMIT_CPU, kMaxSeconds, kMaxSeconds + 1);
 #ifndef __SANITIZE_ADDRESS__
   limit(RLIMIT_DATA, rlim_t{3} << 30, rlim_t{3} << 30);
 #endif
-  exitWhenChildRunsOutOfMemory();
+  onOutOfMemory([] { _exit(kRanOutOfMemory); });
+  std::set_terminate([] { std::abort(); });  // The default one prints.
   std::string result;
   int status = 0;
   try {

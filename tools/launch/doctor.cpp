@@ -68,7 +68,8 @@ void printDiagnosisAsJson(const Diagnosis& diagnosis) {
 
 bool runDoctor(bool json) {
   const Activity activity("checking the layer and the drivers");
-  const Diagnosis diagnosis = diagnose();
+  Diagnosis diagnosis = diagnose();
+  if (!diagnosis.layerFault.empty()) diagnosis.layerFault += memoryLimitNote();
   (json ? printDiagnosisAsJson : printDiagnosis)(diagnosis);
   return diagnosis.layerFault.empty() && diagnosis.problems.empty();
 }

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "layer/identity.h"
+#include "tools/out_of_memory.h"
 #include "tools/replay/messages.h"
 
 namespace underpass::tools::replay {
@@ -54,7 +55,9 @@ VkInstance createInstance(uint32_t apiVersion) {
                                   .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
                                   .ppEnabledExtensionNames = extensions.data()};
   VkInstance instance = VK_NULL_HANDLE;
-  check(vkCreateInstance(&info, nullptr, &instance), "vkCreateInstance");
+  if (const VkResult result = vkCreateInstance(&info, nullptr, &instance); result != VK_SUCCESS) {
+    throw Failure("vkCreateInstance returned " + resultName(result) + memoryLimitNote());
+  }
   return instance;
 }
 
