@@ -223,21 +223,47 @@ TEST_P(Streams, RoundHalfFloatsAsAsked) {
 TEST_P(Streams, CarryWideAttributesAcrossLocations) {
   const Pipeline pipeline = pipelineFor(
       {"layout(location = 0) in dvec3 a; layout(location = 2, component = 2) in uint64_t b;"
-       "layout(location = 2) in int i; layout(location = 3) in dmat2x4 m;",
+       "layout(location = 7) in int i; layout(location = 3) in dmat2x4 m;",
        "layout(location = 1) WAY Block {"
        "  flat dvec3 a; flat uint64_t b; flat double picked; flat dvec4 column; } NAME;",
        "TO.a = a; TO.b = b; TO.picked = a[i + 1]; TO.column = m[i];",
        "TO.a = FROM.a; TO.b = FROM.b; TO.picked = FROM.picked; TO.column = FROM.column;",
        "o = vec4(given.a.x, given.b, given.picked, given.column.x);"},
       GetParam());
-  Words fetched(28);
+  Words fetched(29);
   for (uint32_t i = 0; i < fetched.size(); ++i) fetched[i] = 100 + i;
-  fetched[8] = 1;
+  fetched[28] = 1;
   auto wide = [&](size_t first) { return uint64_t{fetched[first + 1]} << 32 | fetched[first]; };
   EXPECT_EQ(draw(pipeline, fetched),
             shown("location 1", {wide(0), wide(2), wide(4)}) + shown("location 3", {wide(10)}) +
                 shown("location 4", {wide(4)}) +
                 shown("location 5", {wide(20), wide(22), wide(24), wide(26)}));
+}
+
+TEST(CapturedArrayOfBlocks, FillsConsecutiveBuffersAndIsStillRasterized) {
+  Pipeline pipeline;
+  pipeline.add(spv::ExecutionModelVertex, compile(Stage::Vertex, R"(
+    layout(location = 0, xfb_buffer = 1, xfb_stride = 16) out B {
+      layout(xfb_offset = 4) int i;
+      layout(xfb_offset = 8) double d;
+    } b[2];
+    void main() { b[0].i = 1; b[0].d = 0; b[1].i = 2; b[1].d = 0; })"));
+  pipeline.add(spv::ExecutionModelFragment, compile(Stage::Fragment, R"(
+    layout(location = 0) in B { flat int i; flat double d; } b[2];
+    void main() { gl_FragDepth = b[1].i; })"));
+  EXPECT_EQ(draw(pipeline, {}), shown("location 0", {1, 0, 2, 0}));
+
+  auto lowered = pipeline.lower();
+  ASSERT_TRUE(lowered);
+  std::vector<Words> runs;
+  for (const Capture& run : lowered->streams.value().captures) {
+    runs.push_back(
+        {run.binding, run.stride, static_cast<uint32_t>(run.address), run.source, run.size});
+  }
+  EXPECT_EQ(runs, (std::vector<Words>{
+                      {1, 16, 4, 0, 1}, {1, 16, 8, 4, 2}, {2, 16, 4, 8, 1}, {2, 16, 8, 12, 2}}));
+  const std::string raster = disassemble(lowered->find(spv::ExecutionModelVertex)->code);
+  EXPECT_FALSE(std::regex_search(raster, std::regex("Xfb|%B . Offset"))) << raster;
 }
 
 // Vulkan captures only components of 32 bits or more.
