@@ -123,7 +123,7 @@ def table(declaration: str, rows: list[str]) -> str:
 def generate(grammar: Json) -> str:
     tables = Tables(grammar)
     kind_rows = [tables.kind_row(kind) for kind in tables.kinds]
-    ops = sorted(grammar["instructions"], key=lambda op: op["opcode"])
+    ops = sorted(grammar["instructions"], key=lambda op: int(op["opcode"]))
     op_rows = [tables.op_row(op) for op in ops]
     slots = ["0"] * (ops[-1]["opcode"] + 1)
     for position, op in enumerate(ops):

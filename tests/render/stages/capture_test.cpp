@@ -177,6 +177,20 @@ class CaptureFromEachStage : public testing::TestWithParam<Stage> {
 };
 INSTANTIATE_TEST_SUITE_P(, CaptureFromEachStage, testing::Values(Stage::TessEval, Stage::Geometry));
 
+std::string block(uint32_t location, uint32_t buffer, const std::string& name) {
+  return "layout(location = " + std::to_string(location) +
+         ", xfb_buffer = " + std::to_string(buffer) + ", xfb_stride = 32) out B" +
+         std::to_string(buffer) +
+         "{ layout(xfb_offset = 12) vec4 v; vec2 spared; layout(xfb_offset = 4) float f; }" + name +
+         ";";
+}
+
+std::string fill(const std::string& name, uint32_t number) {
+  const std::string x = "(x + " + std::to_string(100 * number) + ")";
+  return name + ".v = " + x + " + vec4(1, 2, 3, 4);" + name + ".spared = vec2(7);" + name +
+         ".f = -" + x + ";";
+}
+
 // The reference declares a block for each element.
 TEST_P(CaptureFromEachStage, EachBlockOfAnArrayHasItsOwnBuffer) {
   struct Shape {
@@ -188,21 +202,9 @@ TEST_P(CaptureFromEachStage, EachBlockOfAnArrayHasItsOwnBuffer) {
                              {1, "[3]", {"[0]", "[1]", "[2]"}},
                              {0, "[2][2]", {"[0][0]", "[0][1]", "[1][0]", "[1][1]"}}}) {
     SCOPED_TRACE(shape.lengths);
-    auto block = [](uint32_t location, uint32_t buffer, const std::string& name) {
-      return "layout(location = " + std::to_string(location) +
-             ", xfb_buffer = " + std::to_string(buffer) + ", xfb_stride = 32) out B" +
-             std::to_string(buffer) +
-             "{ layout(xfb_offset = 12) vec4 v; vec2 spared; layout(xfb_offset = 4) float f; }" +
-             name + ";";
-    };
-    auto fill = [](const std::string& name, uint32_t i) {
-      const std::string x = "(x + " + std::to_string(100 * i) + ")";
-      return name + ".v = " + x + " + vec4(1, 2, 3, 4);" + name + ".spared = vec2(7);" + name +
-             ".f = -" + x + ";";
-    };
-    std::string first = shape.firstBuffer
-                            ? "layout(location = 0, xfb_buffer = 0, xfb_offset = 0) out float lone;"
-                            : "float lone;";
+    const std::string first =
+        shape.firstBuffer ? "layout(location = 0, xfb_buffer = 0, xfb_offset = 0) out float lone;"
+                          : "float lone;";
     std::string blocks = first;
     std::string ofBlocks = "lone = x;";
     std::string ofArray = ofBlocks;
@@ -273,8 +275,8 @@ TEST_P(Capture, AttributesOf64Bits) {
                   .attributes = attributes};
     return capturingAll(recipe, 1);
   };
-  std::vector<VkVertexInputAttributeDescription> pairs;
-  for (uint32_t i = 0; i < 10; ++i) pairs.push_back({i, 0, VK_FORMAT_R32G32_UINT, 8 * i});
+  std::vector<VkVertexInputAttributeDescription> pairs(10);
+  for (uint32_t i = 0; i < 10; ++i) pairs[i] = {i, 0, VK_FORMAT_R32G32_UINT, 8 * i};
   expectSameOutcome(
       performNatively(script("layout(location = 0) in uvec2 a[10];",
                              "a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9]", pairs),
