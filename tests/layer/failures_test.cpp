@@ -18,6 +18,19 @@ using Failed = std::multiset<std::string>;
 // From this call on, the driver counts towards its failure.
 using Start = std::function<void()>;
 
+// Ends an attempt, which threw `error`. False if it was over before its failure was due.
+bool expectInjectedError(const std::string& error, Failed& failed) {
+  journal().callsBeforeFailure = -1;
+  const std::string command = std::exchange(journal().failedCommand, {});
+  if (command.empty()) {
+    EXPECT_EQ(error, "");
+    return false;
+  }
+  EXPECT_TRUE(error.ends_with(" gave " + std::to_string(kInjectedError))) << command << error;
+  failed.insert(command);
+  return true;
+}
+
 // `work` throws the first error that it gets.
 Failed failEachCall(const std::function<void(const Start&)>& work) {
   Failed failed;
@@ -29,16 +42,9 @@ Failed failEachCall(const std::function<void(const Start&)>& work) {
     } catch (const std::runtime_error& thrown) {
       error = thrown.what();
     }
-    journal().callsBeforeFailure = -1;
-    const std::string command = std::exchange(journal().failedCommand, {});
-    SCOPED_TRACE("call " + std::to_string(calls) + " " + command);
+    SCOPED_TRACE("call " + std::to_string(calls) + " " + journal().failedCommand);
     EXPECT_EQ(journal().liveObjects, liveBefore);
-    if (command.empty()) {
-      EXPECT_EQ(error, "");
-      break;
-    }
-    EXPECT_TRUE(error.ends_with(" gave " + std::to_string(kInjectedError))) << error;
-    failed.insert(command);
+    if (!expectInjectedError(error, failed)) break;
   }
   return failed;
 }
@@ -84,39 +90,39 @@ TEST(DriverFailure, InABatchSparesTheOtherPipelines) {
   }
 }
 
-// Kernels and scratch memory live as long as the device.
+int liveObjectCount() {
+  int count = 0;
+  for (const auto& [kind, live] : journal().liveObjects) count += live;
+  return count;
+}
+
+// One device meets every failure, so what one left half made must not be taken for whole. Kernels
+// and scratch memory stay with the device, and the calls that made them are not made again.
 TEST(DriverFailure, WhileEmulatingStages) {
+  constexpr int kMostCallsPerObject = 4;
   const Draw draw = drawsWithStages().back();
-  const Failed failed = failEachCall([&](const Start& start) {
+  const auto liveBefore = journal().liveObjects;
+  Failed failed;
+  {
     Device device(stageStack());
-    start();
-    EXPECT_EQ(createAndSubmit(device, draw), kSamplesWithStages);
-  });
+    for (int calls = 0; !HasFailure(); ++calls) {
+      ASSERT_LT(failed.size(), 1000u) << "failures keep leaving objects";
+      const int live = liveObjectCount();
+      journal().callsBeforeFailure = calls;
+      std::string error;
+      try {
+        EXPECT_EQ(createAndSubmit(device, draw), kSamplesWithStages);
+      } catch (const std::runtime_error& thrown) {
+        error = thrown.what();
+      }
+      if (!expectInjectedError(error, failed)) break;
+      calls = std::max(calls - kMostCallsPerObject * (liveObjectCount() - live), -1);
+    }
+  }
+  EXPECT_EQ(journal().liveObjects, liveBefore);
   for (const char* command : {"vkCreateComputePipelines", "vkAllocateMemory", "vkQueueSubmit"}) {
     EXPECT_TRUE(failed.contains(command)) << command;
   }
-}
-
-// What a failure left half made must not be taken for whole.
-TEST(DriverFailure, LeavesTheDeviceAbleToEmulateStages) {
-  const Draw draw = drawsWithStages().back();
-  Device device(stageStack());
-  // Each failure comes one call later, unless the attempt before it left something on the device.
-  int calls = 0;
-  for (int attempt = 0;; ++attempt) {
-    ASSERT_LT(attempt, 1000) << "failures keep leaving objects";
-    const auto liveBefore = journal().liveObjects;
-    journal().callsBeforeFailure = calls;
-    try {
-      EXPECT_EQ(createAndSubmit(device, draw), kSamplesWithStages);
-      break;
-    } catch (const std::runtime_error& error) {
-      ASSERT_NE(std::exchange(journal().failedCommand, {}), "") << error.what();
-    }
-    if (journal().liveObjects == liveBefore) ++calls;
-  }
-  journal().callsBeforeFailure = -1;
-  EXPECT_EQ(journal().failedCommand, "");
 }
 
 class DriverFailureByRoute : public testing::TestWithParam<Route> {};

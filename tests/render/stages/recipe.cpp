@@ -17,6 +17,14 @@ uint32_t countOf(const std::vector<T>& list) {
   return static_cast<uint32_t>(list.size());
 }
 
+// Where a later stage may not write the size of its points, that size is 1 anyway.
+std::string withoutUnitPointSizes(std::string source) {
+  constexpr std::string_view kWrite = "gl_PointSize = 1;";
+  for (size_t at = 0; (at = source.find(kWrite, at)) != source.npos;)
+    source.erase(at, kWrite.size());
+  return source;
+}
+
 }  // namespace
 
 const char* const kPlainVertex = R"(
@@ -60,8 +68,12 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
   const VkSpecializationMapEntry entry{0, 0, sizeof(recipe.constant)};
   const VkSpecializationInfo specialization{1, &entry, entry.size, &recipe.constant};
   std::map<Stage, Spirv> code;
-  const auto add = [&](Stage stage, const std::string& source) {
-    if (!source.empty()) code[stage] = compileGlsl(stage, kPrelude + source, {recipe.spirvMinor});
+  const bool sizesPoints =
+      objects.owner().instance().features().shaderTessellationAndGeometryPointSize;
+  const auto add = [&](Stage stage, std::string source) {
+    if (source.empty()) return;
+    if (stage != Stage::Vertex && !sizesPoints) source = withoutUnitPointSizes(source);
+    code[stage] = compileGlsl(stage, kPrelude + source, {recipe.spirvMinor});
   };
   add(Stage::Vertex, recipe.vertex);
   add(Stage::TessControl, recipe.control);

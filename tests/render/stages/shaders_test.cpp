@@ -185,10 +185,10 @@ TEST_P(BothStages, GeometryAfterTessellation) {
                           color = mat3x4(corners[0], corners[1], corners[2]) * gl_TessCoord;
                           color.g = gl_PrimitiveID;
                         })",
-                      // The tessellator may start a triangle at any corner.
                       .geometry = geometryShader("triangles", "points, max_vertices = 1", R"(
                         void main() {
-                          put(vec2(colors[0].g, 0) + 0.5, colors[0] + colors[1] + colors[2]);
+                          put(vec2(colors[0].g, 0) + 0.5,
+                              colors[0] + 2 * colors[1] + 4 * colors[2]);
                         })"),
                       .topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST};
   compare(drawing(recipe, 12));
