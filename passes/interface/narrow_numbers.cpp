@@ -47,9 +47,11 @@ class CopySplitter {
     std::vector<Instruction*> copies{value};
     std::vector<Instruction*> stores;
     for (size_t i = 0; i < copies.size(); ++i) {
-      for (Instruction* user : copies[i]->users()) {
-        if (!user->is(spv::OpCopyObject) && !user->is(spv::OpStore)) return;
-        (user->is(spv::OpStore) ? stores : copies).push_back(user);
+      for (const Operand* use : copies[i]->uses()) {
+        Instruction* user = use->user();
+        const bool isCopy = user->is(spv::OpCopyObject) && use->index() == 0;
+        if (!isCopy && !(user->is(spv::OpStore) && use->index() == 1)) return;
+        (isCopy ? copies : stores).push_back(user);
       }
     }
     Builder b = Builder::before(module_, value);
@@ -58,7 +60,9 @@ class CopySplitter {
       parts.push_back(b.emit(spv::OpLoad, pointeeType(part), aligned({part})));
     });
     for (Instruction* store : stores) {
-      if (pointeeType(store->value(0)) != value->type()) malformed("a store changes its type");
+      if (pointeeType(store->value(0)) != pointeeType(value->value(0))) {
+        malformed(store->describe() + " copies between different types");
+      }
       b = Builder::before(module_, store);
       size_t next = 0;
       forEachPart(b, store->value(0), [&](Instruction* part) {
@@ -108,6 +112,8 @@ Instruction* roundedToHalf(Builder& b, Instruction* value, bool towardsZero) {
 void spellOutRounding(Module& module, Instruction* stored) {
   const std::optional<Word> mode = decoration(stored, spv::DecorationFPRoundingMode);
   if (!mode || !stored->is(spv::OpFConvert) || scalarType(stored->type())->literal(0) != 16) return;
+  if (componentCount(stored->type()) > 4)
+    malformed(stored->describe() + " has too many components");
   removeDecoration(stored, spv::DecorationFPRoundingMode);
   Builder b = Builder::before(module, stored);
   Instruction* value = convertWidth(b, stored->value(0), widened(module, stored->type()));
