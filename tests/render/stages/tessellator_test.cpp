@@ -105,6 +105,13 @@ std::vector<Patch> tessellate(const Stack& stack, const Modes& modes, Reader rea
     for (size_t first = 0; first < levels.size(); first += kPatchesPerDraw) {
       s.push({static_cast<int32_t>(first), static_cast<int32_t>(start)});
       s.draw(std::min(kPatchesPerDraw, levels.size() - first));
+      if (captures) continue;
+      // The next draw goes on with the same counter.
+      s.endPass();
+      s.barrier(VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+                VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT,
+                VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
+      s.beginPass();
     }
     if (captures)
       UNDERPASS_EXT(s, vkCmdEndTransformFeedbackEXT)(s.commands, 0, 0, nullptr, nullptr);
@@ -219,9 +226,11 @@ TEST_P(CapturedTessellator, MakesLavapipesPointsInOrder) {
 }
 
 TEST_P(Tessellator, AGeometryShaderGetsLavapipesPrimitives) {
+  std::vector<Levels> levels{{1, 1, 1, 1, 1, 1}, {NAN, 2, 2, 2, 2, 2}, {64, 64, 64, 64, 64, 64}};
+  addRandomLevels(levels, 42);
   for (const char* layout : {"triangles, fractional_odd_spacing", "quads, equal_spacing, cw",
                              "isolines, fractional_even_spacing"}) {
-    expectAsNative(stack(), {layout}, Reader::GeometryShader, allLevels());
+    expectAsNative(stack(), {layout}, Reader::GeometryShader, levels);
   }
 }
 
