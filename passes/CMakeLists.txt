@@ -42,7 +42,9 @@ add_library(underpass_passes STATIC
   planes/planes.cpp
   streams/capabilities.cpp
   streams/capture.cpp
+  streams/descriptor_use.cpp
   streams/geometry_kernel.cpp
+  streams/invariance.cpp
   streams/kernel.cpp
   streams/layout.cpp
   streams/lower_streams.cpp

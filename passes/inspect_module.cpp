@@ -13,6 +13,7 @@
 #include "passes/interface/route_elements.h"
 #include "passes/optimize/dead_code.h"
 #include "passes/streams/capabilities.h"
+#include "passes/streams/invariance.h"
 
 namespace underpass::passes {
 namespace {
@@ -83,7 +84,9 @@ Result<ModuleFacts> inspectModule(std::span<const Word> code, const Target& targ
     const std::vector<InterfaceItem> accessed = emulatedItems(*module, target);
     bool declaresCapability = dropEmulatedCapabilities(*module, target);
     if (target.emulateDrawParameters) declaresCapability |= undeclareDrawParameters(*module);
-    ModuleFacts facts{.needsLowering = declaresCapability || !accessed.empty()};
+    ModuleFacts facts{.needsLowering = declaresCapability || !accessed.empty(),
+                      .mayCapture = module->hasCapability(spv::CapabilityTransformFeedback)};
+    facts.needsLowering |= streams::mustSpellOutInvariance(*module, target);
     for (const EntryPoint& entry : entryPoints(*module)) {
       if (std::ranges::count(facts.stages, entry.stage()) == 0)
         facts.stages.push_back(entry.stage());

@@ -13,6 +13,7 @@ struct ModuleFacts {
   std::vector<spv::ExecutionModel> stages;  // Of its entry points, each once.
   // Whether a pipeline that uses the module must go through `lowerPipeline`.
   bool needsLowering = false;
+  bool mayCapture = false;  // With transform feedback.
   // Empty unless the module declares a capability that the driver must not see. Then this is the
   // module without it and without any use of those built-ins: right for entry points that are not
   // lowered, such as ray tracing shaders.

@@ -9,6 +9,7 @@
 #include "passes/planes/add_planes.h"
 #include "passes/planes/clip_vertex.h"
 #include "passes/streams/capabilities.h"
+#include "passes/streams/invariance.h"
 #include "passes/treat_stage.h"
 
 namespace underpass::passes {
@@ -152,7 +153,8 @@ std::optional<LoweredPipeline> lowerDistancesApart(std::span<const Shader> shade
       const Stage& stage = stageAt(i);
       return Analysis{analyzeDistances(stage, isLast, state.raster, target),
                       (target.emulateDrawParameters && mentionsDrawParameters(stage.entry)) ||
-                          streams::declaresEmulatedStage(*stage.module, target)};
+                          streams::declaresEmulatedStage(*stage.module, target) ||
+                          streams::mustSpellOutInvariance(*stage.module, target)};
     };
     auto analysis = cache.recall<Analysis>({shaders.subspan(i, 1), least, target, isLast}, analyze,
                                            [](const Analysis&) { return size_t{0}; });

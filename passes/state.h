@@ -31,6 +31,9 @@ struct Target {
   bool dividesSamplesByCentreW = false;
   // Another: up to four cull distances are corrupted if they straddle the fourth of all distances.
   bool needsAlignedCullDistances = false;
+  // Mesa compiles what goes into an Invariant output as if it were NoContraction, as a kernel's is.
+  // Other drivers need that spelled out in the shaders that they run themselves.
+  bool spellsOutInvariance = false;
   bool standardSampleLocations = false;
   // Varying components, by execution model from vertex to fragment.
   std::array<uint32_t, 5> maxInputComponents{0, 64, 64, 64, 64};

@@ -149,6 +149,19 @@ bool removeDeadCode(Module& module) { return Collector(module, false).run(); }
 
 bool removeUnusedGlobals(Module& module) { return Collector(module, true).run(); }
 
+void removeDebugInfo(Module& module) {
+  auto sweep = [](const InstructionList& list) {
+    for (Instruction* instruction : list) {
+      if (isDebugInfo(instruction) && !instruction->isUnknown()) instruction->erase();
+    }
+  };
+  for (const Function* function : module.functions()) {
+    for (const Block* block : function->blocks()) sweep(block->body());
+    sweep(function->epilogue());
+  }
+  sweep(module.globals());
+}
+
 bool isolateEntryPoint(const EntryPoint& entry) {
   bool changed = false;
   for (const EntryPoint& other : entryPoints(entry.module())) {

@@ -15,4 +15,7 @@ bool removeUnusedGlobals(ir::Module& module);
 // Removes every other entry point, with what only those need.
 bool isolateEntryPoint(const ir::EntryPoint& entry);
 
+// Removes source-level debug information, such as that of glslang's -gV. Names and lines stay.
+void removeDebugInfo(ir::Module& module);
+
 }  // namespace underpass::passes

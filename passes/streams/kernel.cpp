@@ -204,17 +204,4 @@ void Kernel::becomeCompute(Function* main, Word groupSize) const {
   dropGraphicsCapabilities(module());
 }
 
-uint32_t usedSets(const EntryPoint& entry) {
-  uint32_t sets = 0;
-  for (const Instruction* instruction : entry.instructions()) {
-    for (const Operand& operand : instruction->operands()) {
-      if (!operand.value() || operand.value()->block()) continue;
-      const std::optional<Word> set = decoration(operand.value(), spv::DecorationDescriptorSet);
-      if (set >= 32U) unsupported("a descriptor set's number is 32 or more");
-      if (set) sets |= 1U << *set;
-    }
-  }
-  return sets;
-}
-
 }  // namespace underpass::passes::streams

@@ -56,7 +56,4 @@ class Kernel {
   Memory heap_;
 };
 
-// A bit for each descriptor set that the shader uses.
-uint32_t usedSets(const ir::EntryPoint& entry);
-
 }  // namespace underpass::passes::streams

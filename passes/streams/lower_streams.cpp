@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "passes/distances/usage.h"
+#include "passes/optimize/dead_code.h"
 #include "passes/streams/capabilities.h"
 #include "passes/streams/capture.h"
+#include "passes/streams/descriptor_use.h"
+#include "passes/streams/invariance.h"
 #include "passes/streams/raster_shader.h"
 #include "passes/streams/stage_kernels.h"
 
@@ -65,7 +68,15 @@ class Streamer {
 
   StreamPlan run() {
     if (!control_ != !evaluation_) malformed("the pipeline has only one tessellation shader");
+    plan_.keepsDrawsApart = std::ranges::any_of(stages_, [](const Stage& stage) {
+      return blame(stage.shader, [&] { return choosesDescriptorsByDraw(stage.entry); });
+    });
     for (const Stage* stage = stages_.data(); stage <= &last_; ++stage) {
+      blame(stage->shader, [&] {
+        // It describes the entry point as one, and SwiftShader crashes when that is called.
+        removeDebugInfo(*stage->module);
+        keepInvariance(stage->entry);
+      });
       if (state_.raster.isMultiview && reads(stage, spv::BuiltInViewIndex)) {
         unsupported("ViewIndex cannot be read in compute, in " + stage->shader.name);
       }
@@ -214,6 +225,15 @@ void dropEmulatedPlaceholders(std::vector<Stage>& stages, const Target& target) 
   });
 }
 
+void spellOutInvariance(std::vector<Stage>& stages) {
+  for (Stage& stage : stages) {
+    if (stage.shader.stage < spv::ExecutionModelFragment &&
+        blame(stage.shader, [&] { return keepInvariance(stage.entry); })) {
+      stage.note(kStreamsPass, "computes its invariant outputs as a kernel would");
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<StreamPlan> lowerStreams(std::vector<Stage>& stages, const PipelineState& state,
@@ -224,7 +244,11 @@ std::optional<StreamPlan> lowerStreams(std::vector<Stage>& stages, const Pipelin
     dropEmulatedPlaceholders(stages, target);
   } else if (!stages[0].is(spv::ExecutionModelFragment)) {
     Streamer streamer(stages, state, target);
-    if (streamer.isNeeded()) plan = streamer.run();
+    if (streamer.isNeeded()) {
+      plan = streamer.run();
+    } else if (target.spellsOutInvariance) {
+      spellOutInvariance(stages);
+    }
   }
   for (Stage& stage : stages) blame(stage.shader, [&] { dropStageCapabilities(stage, target); });
   return plan;

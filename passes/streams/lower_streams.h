@@ -23,9 +23,10 @@ struct StreamPlan {
   std::vector<StageKernel> kernels;
   std::vector<FetchedAttribute> attributes;
   std::vector<Capture> captures;
-  std::vector<uint> blends;  // For each slot of a clipped record.
-  bool hidesEdges = false;   // By cull distances, which must be tested per fragment.
-  bool sortsLayers = false;  // The pass must be drawn once for each layer.
+  std::vector<uint> blends;      // For each slot of a clipped record.
+  bool hidesEdges = false;       // By cull distances, which must be tested per fragment.
+  bool sortsLayers = false;      // The pass must be drawn once for each layer.
+  bool keepsDrawsApart = false;  // Those of a multi-draw.
 
   Primitive primitive() const { return static_cast<Primitive>(program.corners[kClipped] - 1); }
 };
