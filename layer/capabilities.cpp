@@ -34,6 +34,10 @@ constexpr std::string_view kHiddenWhileFeeding[] = {"VK_EXT_device_generated_com
 constexpr std::string_view kHiddenForDrawParameters[] = {"VK_AMD_draw_indirect_count",
                                                          "VK_KHR_draw_indirect_count"};
 
+// Each only renames an EXT extension that carries no shader or draw, so the build need not know it.
+// Programs that find the instance's VK_KHR_surface_maintenance1 count on the second.
+constexpr std::string_view kRenamed[] = {"VK_KHR_robustness2", "VK_KHR_swapchain_maintenance1"};
+
 constexpr std::string_view kPortabilitySubset = "VK_KHR_portability_subset";
 
 Support decide(bool native, Feature feature, const Settings& settings) {
@@ -156,6 +160,7 @@ passes::Target Capabilities::target() const {
       .interpolateAtSample = canInterpolateAtSample(),
       .dividesSamplesByCentreW = isOldLavapipe,
       .needsAlignedCullDistances = isOldLavapipe,
+      .spellsOutInvariance = holdsPasses() && !driver_.isMesa,
       .standardSampleLocations = limits.standardSampleLocations == VK_TRUE,
       .maxInputComponents = {0, limits.maxTessellationControlPerVertexInputComponents,
                              limits.maxTessellationEvaluationInputComponents,
@@ -185,7 +190,8 @@ bool Capabilities::isUnfollowed(std::string_view extension) const {
 }
 
 bool Capabilities::hidesExtension(std::string_view name) const {
-  return isUnfollowed(name) || (rewritesShaders() && !isKnownExtension(name));
+  return isUnfollowed(name) ||
+         (rewritesShaders() && !isKnownExtension(name) && std::ranges::count(kRenamed, name) == 0);
 }
 
 // Planes that change with each draw are read through a device address.

@@ -94,6 +94,8 @@ void DeviceRequest::requestDrawParameters() {
 }
 
 void DeviceRequest::requestStages() {
+  // It is hidden, but DXVK and vkd3d make such queries without asking.
+  coreFeatures().pipelineStatisticsQuery = capabilities_.driver().features.pipelineStatisticsQuery;
   if (capabilities_.emulates(kGeometryShader)) coreFeatures().geometryShader = VK_FALSE;
   if (capabilities_.emulates(kTessellationShader)) {
     coreFeatures().tessellationShader = VK_FALSE;
@@ -117,6 +119,14 @@ void DeviceRequest::requestStages() {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES));
   for8Bits(chain_.edit<VkPhysicalDevice8BitStorageFeatures>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES));
+  // The fixed kernels' atomics have device scope.
+  auto forAtomics = [](auto* it) {
+    if (it) it->vulkanMemoryModelDeviceScope |= it->vulkanMemoryModel;
+  };
+  forAtomics(chain_.edit<VkPhysicalDeviceVulkan12Features>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES));
+  forAtomics(chain_.edit<VkPhysicalDeviceVulkanMemoryModelFeatures>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES));
   if (!capabilities_.writesLayers()) return;
   extensions_.add(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
   if (auto* version = chain_.edit<VkPhysicalDeviceVulkan12Features>(

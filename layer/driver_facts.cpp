@@ -28,16 +28,33 @@ void askForNewerFeatures(const InstanceDispatch& next, VkPhysicalDevice physical
       ask(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES,
           &VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures::shaderDemoteToHelperInvocation,
           VK_API_VERSION_1_3, VK_EXT_SHADER_DEMOTE_TO_HELPER_INVOCATION_EXTENSION_NAME);
-  driver.deviceAddresses = ask(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
-                               &VkPhysicalDeviceBufferDeviceAddressFeatures::bufferDeviceAddress,
-                               VK_API_VERSION_1_2, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) &&
-                           (driver.usableVersion >= VK_API_VERSION_1_1 ||
-                            driver.hasExtension(VK_KHR_DEVICE_GROUP_EXTENSION_NAME));
   driver.native[kDrawParameters] =
       driver.hasExtension(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME) ||
       ask(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES,
           &VkPhysicalDeviceShaderDrawParametersFeatures::shaderDrawParameters, VK_API_VERSION_1_1,
           VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME);
+  // Last, since the application gets nothing else from the higher version.
+  if (driver.properties.apiVersion >= kLeastInstanceVersion &&
+      !driver.hasExtension(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)) {
+    driver.usableVersion = std::max(driver.usableVersion, kLeastInstanceVersion);
+  }
+  driver.deviceAddresses = ask(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+                               &VkPhysicalDeviceBufferDeviceAddressFeatures::bufferDeviceAddress,
+                               VK_API_VERSION_1_2, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) &&
+                           (driver.usableVersion >= VK_API_VERSION_1_1 ||
+                            driver.hasExtension(VK_KHR_DEVICE_GROUP_EXTENSION_NAME));
+}
+
+bool isMesa(const InstanceDispatch& next, VkPhysicalDevice physicalDevice,
+            const DriverFacts& driver) {
+  const auto query = driver.usableVersion >= VK_API_VERSION_1_1
+                         ? next.GetPhysicalDeviceProperties2
+                         : next.GetPhysicalDeviceProperties2KHR;
+  if (!query || !driver.hasExtension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) return false;
+  VkPhysicalDeviceDriverProperties names{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &names};
+  query(physicalDevice, &all);
+  return std::string_view(names.driverInfo).starts_with("Mesa ");
 }
 
 }  // namespace
@@ -67,6 +84,7 @@ DriverFacts askDriver(const InstanceDispatch& next, VkPhysicalDevice physicalDev
   driver.native[kCullDistance] = driver.features.shaderCullDistance;
   driver.native[kGeometryShader] = driver.features.geometryShader;
   driver.native[kTessellationShader] = driver.features.tessellationShader;
+  driver.isMesa = isMesa(next, physicalDevice, driver);
   askForNewerFeatures(next, physicalDevice, driver);
   return driver;
 }

@@ -8,6 +8,10 @@
 
 namespace underpass::layer {
 
+// The driver is asked for this even if the application asks for less, since some have device
+// addresses only as a part of it.
+inline constexpr uint32_t kLeastInstanceVersion = VK_API_VERSION_1_2;
+
 // What the layers below us report of a physical device.
 struct DriverFacts {
   VkPhysicalDeviceProperties properties{};
@@ -15,8 +19,10 @@ struct DriverFacts {
   VkPhysicalDeviceMemoryProperties memory{};
   std::vector<VkQueueFamilyProperties> queueFamilies;
   std::vector<VkExtensionProperties> extensions;
-  uint32_t usableVersion = 0;  // The lower of the device's and the application's.
+  // The lower of the device's and the application's, unless device addresses need more.
+  uint32_t usableVersion = 0;
   PerFeature<bool> native{};
+  bool isMesa = false;
   bool demote = false;
   bool deviceAddresses = false;
 

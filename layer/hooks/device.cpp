@@ -86,7 +86,10 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
         extensions.contains(VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME) ||
         extensions.contains(VK_EXT_CONSERVATIVE_RASTERIZATION_EXTENSION_NAME);
   }
-  if (device->followsObjects()) device->recipes.noteDevice(request.info(), instance.apiVersion);
+  if (device->followsObjects()) {
+    device->recipes.noteDevice(request.info(),
+                               std::max(instance.apiVersion, capabilities.driver().usableVersion));
+  }
   device->nextProcAddr = link->pfnNextGetDeviceProcAddr;
   const auto nextCreate = reinterpret_cast<PFN_vkCreateDevice>(
       link->pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));

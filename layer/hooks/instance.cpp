@@ -38,6 +38,12 @@ VkResult create(VkInstanceCreateInfo info, const VkAllocationCallbacks* allocato
     extensions.add(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
   }
   extensions.applyTo(info);
+  VkApplicationInfo application{VK_STRUCTURE_TYPE_APPLICATION_INFO};
+  if (instance->apiVersion < kLeastInstanceVersion) {
+    if (info.pApplicationInfo) application = *info.pApplicationInfo;
+    application.apiVersion = kLeastInstanceVersion;
+    info.pApplicationInfo = &application;
+  }
   const auto nextCreate = reinterpret_cast<PFN_vkCreateInstance>(
       instance->nextProcAddr(VK_NULL_HANDLE, "vkCreateInstance"));
   if (const VkResult result = nextCreate(&info, allocator, handle); result != VK_SUCCESS) {

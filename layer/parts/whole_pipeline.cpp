@@ -53,6 +53,7 @@ WholePipeline::WholePipeline(const Library& library, const VkGraphicsPipelineCre
     if ((*part)->storage.lost()) lost_ = (*part)->storage.lost();
   }
   takeChain(*library.own->info);
+  settleSampleCount();
   takeViewMask(library);
   takeVertexRobustness(library);
   takeFlags(library, link);
@@ -115,6 +116,15 @@ void WholePipeline::takeChain(const VkGraphicsPipelineCreateInfo& source) {
     if (std::ranges::count(kNotTaken, node->sType) > 0 || find(info_.pNext, node->sType)) continue;
     prepend(info_.pNext, node, structSize(node->sType));
   }
+}
+
+// DXVK's libraries leave a dynamic count at 0, which a whole pipeline may not.
+void WholePipeline::settleSampleCount() {
+  if (!info_.pMultisampleState || info_.pMultisampleState->rasterizationSamples != 0) return;
+  multisample_ = *info_.pMultisampleState;
+  multisample_.rasterizationSamples = VK_SAMPLE_COUNT_1_BIT;
+  multisample_.pSampleMask = nullptr;  // It had no words.
+  info_.pMultisampleState = &multisample_;
 }
 
 // The output library may leave it at 0.

@@ -21,6 +21,7 @@ class WholePipeline {
   void takeState(Library::Part part, const VkGraphicsPipelineCreateInfo& source);
   void takeStages(const LibraryState& source, bool fragment);
   void takeChain(const VkGraphicsPipelineCreateInfo& source);
+  void settleSampleCount();
   void takeViewMask(const Library& library);
   void takeVertexRobustness(const Library& library);
   void takeFlags(const Library& library, const VkGraphicsPipelineCreateInfo& link);
@@ -33,6 +34,7 @@ class WholePipeline {
   std::vector<VkPipelineShaderStageCreateInfo> stages_;
   std::vector<VkDynamicState> dynamicStates_;
   VkPipelineDynamicStateCreateInfo dynamic_{VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO};
+  VkPipelineMultisampleStateCreateInfo multisample_{};
   std::deque<std::vector<std::byte>> nodes_;
   std::optional<VkStructureType> lost_;
 };

@@ -61,6 +61,15 @@ void advertiseChained(const Capabilities& capabilities, VkPhysicalDeviceFeatures
   withoutProtection(version);
   withoutProtection(findInOutputChain<VkPhysicalDeviceProtectedMemoryFeatures>(
       features.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROTECTED_MEMORY_FEATURES));
+  // Without its device scope, the memory model would forbid the fixed kernels' atomics.
+  auto withDeviceScope = [](auto* found) {
+    if (!found || found->vulkanMemoryModelDeviceScope) return;
+    found->vulkanMemoryModel = found->vulkanMemoryModelAvailabilityVisibilityChains = VK_FALSE;
+  };
+  withDeviceScope(findInOutputChain<VkPhysicalDeviceVulkan12Features>(
+      features.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES));
+  withDeviceScope(findInOutputChain<VkPhysicalDeviceVulkanMemoryModelFeatures>(
+      features.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES));
   if (!capabilities.emulates(kTessellationShader)) return;
   forEachPatchFeature(
       [&]<typename T>(const char* extension, VkStructureType type, VkBool32 T::*bit) {

@@ -1,16 +1,34 @@
 #include "layer/state/instance.h"
 
+#include "layer/vulkan/registry.h"
+
 namespace underpass::layer {
 namespace {
 
+std::string textOf(uint32_t version) {
+  return std::to_string(VK_API_VERSION_MAJOR(version)) + "." +
+         std::to_string(VK_API_VERSION_MINOR(version));
+}
+
 // The loader refuses a device that asks for one of these, and we never hear of it.
 void logHidden(const Capabilities& capabilities, const Log& log) {
-  std::string names;
+  const VkPhysicalDeviceProperties& driver = capabilities.driver().properties;
+  VkPhysicalDeviceProperties shown = driver;
+  capabilities.advertise(shown);
+  std::string unfollowed;
+  std::string unknown =
+      shown.apiVersion < driver.apiVersion ? " Vulkan " + textOf(driver.apiVersion) : "";
   for (const VkExtensionProperties& extension : capabilities.driver().extensions) {
-    if (capabilities.hidesExtension(extension.extensionName))
-      names.append(" ").append(extension.extensionName);
+    const char* name = extension.extensionName;
+    if (!capabilities.hidesExtension(name)) continue;
+    (isKnownExtension(name) ? unfollowed : unknown).append(" ").append(name);
   }
-  if (!names.empty()) log.info(capabilities.driver().properties.deviceName + (": hidden:" + names));
+  const std::string device = driver.deviceName;
+  if (!unfollowed.empty()) log.info(device + ": hidden:" + unfollowed);
+  if (unknown.empty()) return;
+  log.warning(device + " is newer than this build, which has the headers of Vulkan " +
+              textOf(VK_HEADER_VERSION_COMPLETE) + "." + std::to_string(VK_HEADER_VERSION) +
+              "; hidden:" + unknown);
 }
 
 }  // namespace

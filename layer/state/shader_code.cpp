@@ -55,6 +55,7 @@ ir::Result<InspectedShader> inspectShader(const Device& device,
     return ir::Error{facts.error().kind, facts.error().message + where};
   }
   code->needsLowering = facts->needsLowering;
+  code->mayCapture = facts->mayCapture;
   code->stages = std::move(facts->stages);
   for (const spv::ExecutionModel stage : code->stages) {
     if (device.dumps()) device.dump->writeCode("shaders", code->words, suffixOf(stage));

@@ -25,6 +25,7 @@ struct ShaderCode {
   std::string hash;
   std::vector<spv::ExecutionModel> stages;
   bool needsLowering = false;
+  bool mayCapture = false;
 };
 
 struct InspectedShader {
