@@ -22,13 +22,18 @@ void RewrittenGraphics::notePossibleNeeds(const Info& whole, const PipelinePlan&
   const bool tessellates =
       shaders.size() > 1 && shaders[1].stage == spv::ExecutionModelTessellationControl;
   fixed_ = stages::DrawState::fixedBy(whole, tessellates);
-  possibleNeeds_ = {.streams = device_.target.emulateGeometry && !fixed_.topology &&
-                               !plan.lowered.streams && !tessellates &&
-                               plan.description.state.raster.primitive != passes::Primitive::Points,
-                    .outlines = plan.lowered.variesWithPolygonMode,
-                    .layers = !device_.target.writesLayers && !plan.lowered.streams &&
-                              std::ranges::count(shaders, spv::ExecutionModelGeometry,
-                                                 &passes::Shader::stage) > 0};
+  possibleNeeds_ = {
+      .streams = device_.target.emulateGeometry && !fixed_.topology && !plan.lowered.streams &&
+                 !tessellates &&
+                 plan.description.state.raster.primitive != passes::Primitive::Points,
+      .outlines = plan.lowered.variesWithPolygonMode,
+      .layers =
+          !device_.target.writesLayers && !plan.lowered.streams &&
+          std::ranges::count(shaders, spv::ExecutionModelGeometry, &passes::Shader::stage) > 0,
+      .capture = !plan.lowered.streams &&
+                 std::ranges::any_of(plan.description.sources, [](const ShaderSource& source) {
+                   return source.module.code->mayCapture;
+                 })};
 }
 
 VkResult RewrittenGraphics::prepareStreams(const PipelinePlan& plan) {

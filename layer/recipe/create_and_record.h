@@ -16,8 +16,7 @@ VkResult createAndRecord(Device& device, VkDevice handle, const Info* info,
   // A render pass also tells which of a library's pointers are ignored.
   const bool isWanted = kIsRenderPass ? device.followsObjects() : device.dumps();
   // Emulated stages change these further, and record them as the driver gets them.
-  const bool isRecordedBelow =
-      device.stages && (kIsRenderPass || std::is_same_v<Info, VkDescriptorSetLayoutCreateInfo>);
+  const bool isRecordedBelow = device.stages && kIsRenderPass;
   if (result == VK_SUCCESS && isWanted && !isRecordedBelow) {
     device.recipes.noteObject(recipe::handleBits(*object), info);
   }

@@ -33,19 +33,25 @@ target_sources(underpass_layer PRIVATE
   pipelines.cpp
   stages.cpp
   vertex_formats.cpp
+  descriptors/lasting_set.cpp
+  descriptors/set_layout.cpp
   follow/buffers.cpp
   follow/command_buffers.cpp
+  follow/descriptor_sets.cpp
   follow/layouts.cpp
   follow/queries.cpp
   follow/queues.cpp
   follow/render_passes.cpp
   pass/compute_section.cpp
+  pass/dependencies.cpp
   pass/held_pass.cpp
   pass/jobs.cpp
   pass/prepass.cpp
   pass/replay.cpp
+  pass/spare_queries.cpp
   record/command.cpp
   record/command_buffer.cpp
   record/older_forms.cpp
   record/shadow.cpp
-  record/state_log.cpp)
+  record/state_log.cpp
+  record/suspended_pass.cpp)

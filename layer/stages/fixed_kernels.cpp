@@ -54,6 +54,28 @@ constexpr std::span<const uint32_t> kCode[] = {
 
 }  // namespace
 
+// A dump needs it for the recipes of kernels.
+template <class Info, class Create, class Destroy, class Object>
+Cleanup FixedKernels::makeRecorded(VkObjectType type, const Info& info, Create create,
+                                   Destroy destroy, Object& object) const {
+  Device& device = stages_.device;
+  Object made = VK_NULL_HANDLE;
+  require(create(device.handle, &info, nullptr, &made));
+  object = made;
+  if (device.dumps()) device.recipes.noteObject(recipe::handleBits(made), &info);
+  return Cleanup([&device, type, destroy, made] {
+    device.recipes.forgetObject(type, recipe::handleBits(made));
+    destroy(device.handle, made, nullptr);
+  });
+}
+
+Cleanup FixedKernels::makeSetLayout(const VkDescriptorSetLayoutCreateInfo& info,
+                                    VkDescriptorSetLayout& layout) const {
+  return makeRecorded(VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, info,
+                      stages_.driver.CreateDescriptorSetLayout,
+                      stages_.driver.DestroyDescriptorSetLayout, layout);
+}
+
 Cleanup FixedKernels::makeLayout(std::span<const VkDescriptorSetLayout> sets,
                                  VkPipelineLayout& layout) const {
   const VkPushConstantRange launch{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)};
@@ -62,15 +84,8 @@ Cleanup FixedKernels::makeLayout(std::span<const VkDescriptorSetLayout> sets,
                                         .pSetLayouts = sets.data(),
                                         .pushConstantRangeCount = 1,
                                         .pPushConstantRanges = &launch};
-  Device& device = stages_.device;
-  VkPipelineLayout made = VK_NULL_HANDLE;
-  require(stages_.driver.CreatePipelineLayout(device.handle, &info, nullptr, &made));
-  layout = made;
-  if (device.dumps()) device.recipes.noteObject(recipe::handleBits(made), &info);
-  return Cleanup([&stages = stages_, made] {
-    stages.device.recipes.forgetObject(VK_OBJECT_TYPE_PIPELINE_LAYOUT, recipe::handleBits(made));
-    stages.driver.DestroyPipelineLayout(stages.device.handle, made, nullptr);
-  });
+  return makeRecorded(VK_OBJECT_TYPE_PIPELINE_LAYOUT, info, stages_.driver.CreatePipelineLayout,
+                      stages_.driver.DestroyPipelineLayout, layout);
 }
 
 Cleanup FixedKernels::makePipeline(VkComputePipelineCreateInfo info, std::span<const uint32_t> code,
@@ -86,7 +101,7 @@ Cleanup FixedKernels::makePipeline(VkComputePipelineCreateInfo info, std::span<c
   driver.DestroyShaderModule(device, info.stage.module, nullptr);
   require(result);
   pipeline = made;
-  return Cleanup([&driver, device, made] { driver.DestroyPipeline(device, made, nullptr); });
+  return stages_.destroyer(driver.DestroyPipeline, made);
 }
 
 VkPipeline FixedKernels::pipeline(Fixed which) {
@@ -111,14 +126,11 @@ VkPipelineLayout FixedKernels::layout() {
 
 VkDescriptorSetLayout FixedKernels::emptySetLayout() {
   const std::lock_guard lock(mutex_);
-  if (emptySetLayout_ != VK_NULL_HANDLE) return emptySetLayout_;
-  const VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO};
-  const Device& device = stages_.device;
-  VkDescriptorSetLayout made = VK_NULL_HANDLE;
-  require(device.next.CreateDescriptorSetLayout(device.handle, &info, nullptr, &made));
-  cleanups_.emplace_back(
-      [&device, made] { device.next.DestroyDescriptorSetLayout(device.handle, made, nullptr); });
-  return emptySetLayout_ = made;
+  if (emptySetLayout_ == VK_NULL_HANDLE) {
+    cleanups_.push_back(
+        makeSetLayout({VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO}, emptySetLayout_));
+  }
+  return emptySetLayout_;
 }
 
 }  // namespace underpass::layer::stages

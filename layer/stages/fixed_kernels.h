@@ -40,6 +40,8 @@ class FixedKernels {
   VkDescriptorSetLayout emptySetLayout();
   void clear() { cleanups_.clear(); }
 
+  Cleanup makeSetLayout(const VkDescriptorSetLayoutCreateInfo& info,
+                        VkDescriptorSetLayout& layout) const;
   // For any kernel: these sets, and a Launch as its push constants.
   Cleanup makeLayout(std::span<const VkDescriptorSetLayout> sets, VkPipelineLayout& layout) const;
   // `info` lacks only its module.
@@ -47,6 +49,10 @@ class FixedKernels {
                        VkPipelineCache cache, VkPipeline& pipeline) const;
 
  private:
+  template <class Info, class Create, class Destroy, class Object>
+  Cleanup makeRecorded(VkObjectType type, const Info& info, Create create, Destroy destroy,
+                       Object& object) const;
+
   Stages& stages_;
   std::recursive_mutex mutex_;
   std::array<VkPipeline, static_cast<size_t>(Fixed::CopyQueries) + 1> pipelines_{};

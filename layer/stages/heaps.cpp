@@ -14,11 +14,11 @@ std::string mebibytes(uint32_t words) { return std::to_string(words / kWordsPerM
 
 std::shared_ptr<Heap> makeHeap(const Device& device, uint32_t words) {
   auto heap = std::make_shared<Heap>(Heap{words});
-  heap->memory =
-      GpuBuffer::create(device, VkDeviceSize{4} * words,
-                        kKernelUsage | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
-                            VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
-                        GpuBuffer::Place::Device);
+  heap->memory = GpuBuffer::create(
+      device, VkDeviceSize{4} * words,
+      kKernelUsage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+          VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT,
+      GpuBuffer::Place::Device);
   heap->report =
       GpuBuffer::create(device, sizeof(Report), kKernelUsage, GpuBuffer::Place::HostCoherent);
   std::memset(heap->report->bytes(), 0, sizeof(Report));

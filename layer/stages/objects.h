@@ -1,13 +1,15 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "layer/draw/gpu_buffer.h"
+#include "layer/parts/lifetimes.h"
 
 // What emulated stages need to know of the application's objects.
 namespace underpass::layer::stages {
@@ -30,33 +32,40 @@ class Cleanup {
   std::function<void()> action_;
 };
 
-struct SetLayout {
-  uint32_t dynamicOffsets = 0;
-  uint64_t signature = 0;  // Equal for layouts that are defined alike.
-  // What a compute shader sees of each kind of descriptor that has a limit.
-  std::array<uint64_t, 5> inCompute{};
-};
+class SetLayout;
 
 // Held commands name it, so the driver's lives as long as this.
 struct PipelineLayout {
-  std::vector<SetLayout> sets;
-  VkPipelineLayout forKernels = VK_NULL_HANDLE;  // The same sets, and our push constants.
-  const char* exceededLimit = nullptr;           // If it has one, there is no such layout.
+  std::vector<std::shared_ptr<const SetLayout>> sets;  // A library's may have nulls.
+  std::vector<Lifetimes::Hold> holds;  // Kernels' layouts are made from those later.
   Cleanup own;
-  Cleanup ofKernels;
+};
+
+struct DescriptorPool {
+  bool updatesAfterBind = false;
+  std::unordered_set<VkDescriptorSet> lastingSets;
 };
 
 enum class Descriptors { Images, Buffers, TexelBuffers, Chained };
 Descriptors descriptorsOf(VkDescriptorType type);
 
-struct PushTemplate {
-  VkPipelineBindPoint bindPoint;
+struct UpdateTemplate {
+  VkPipelineBindPoint bindPoint;  // If it pushes.
   std::vector<VkDescriptorUpdateTemplateEntry> entries;
 };
 
-// How far a dependency that ends before the rasterizer rests on what the pass writes.
-enum class Reliance : uint8_t { None, Possible, Stated };
-Reliance relianceOf(VkFlags64 srcAccess, VkFlags64 dstStages);
+// How a dependency that ends before the rasterizer rests on what its own pass writes.
+struct Reliance {
+  enum Degree : uint8_t { kNo, kPossible, kStated };
+
+  Degree onDriver = kNo;   // On shaders and attachments, which the pre-pass comes too early for.
+  bool onCapture = false;  // On transform feedback, which the pre-pass can do first.
+
+  void add(Reliance other) {
+    onDriver = std::max(onDriver, other.onDriver);
+    onCapture |= other.onCapture;
+  }
+};
 
 struct RenderPass {
   // What its first stages wait for, from outside.
@@ -91,6 +100,10 @@ struct QueryPool {
 
   // Two values and the availability.
   static constexpr VkDeviceSize kResultBytes = 24;
+
+  static uint32_t valuesOf(VkQueryType type) {
+    return type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 2 : 1;
+  }
 
   VkQueryType type;
   uint32_t count;

@@ -1,6 +1,7 @@
 #include "layer/stages/pipelines.h"
 
 #include "layer/pipeline/describe.h"
+#include "layer/stages/descriptors/set_layout.h"
 #include "layer/stages/stages.h"
 #include "passes/streams/raster_shader.h"
 
@@ -57,6 +58,22 @@ std::optional<VkPipelineRobustnessCreateInfoEXT> robustnessOf(
     }
   }
   return std::nullopt;
+}
+
+void makeLayout(Stages& stages, const PipelineLayout& own, VkShaderStageFlags stage,
+                uint32_t usedSets, StreamedPipeline::Kernel& kernel) {
+  std::vector<VkDescriptorSetLayout> handles;
+  for (uint32_t i = 0; i < std::min<size_t>(own.sets.size(), 32) && usedSets >> i != 0; ++i) {
+    const SetLayout* set = usedSets >> i & 1 ? own.sets[i].get() : nullptr;
+    if (!set) {
+      handles.push_back(stages.kernels.emptySetLayout());
+      continue;
+    }
+    std::shared_ptr<KernelSetLayout> ofCopy = set->forKernelOf(stage, stages);
+    handles.push_back(ofCopy ? ofCopy->handle() : set->handle);
+    kernel.sets.push_back({i, std::move(ofCopy)});
+  }
+  kernel.layoutCleanup = stages.kernels.makeLayout(handles, kernel.layout);
 }
 
 }  // namespace
@@ -149,13 +166,6 @@ std::shared_ptr<const StreamedPipeline> makeStreamedPipeline(
   streamed->plan.kernels.clear();
   streamed->layout = stages.pipelineLayouts.find(info.layout);
   if (!streamed->layout) throw DriverFailure{VK_ERROR_UNKNOWN};
-  if (const char* limit = streamed->layout->exceededLimit) {
-    stages.device.log.error(
-        std::string("a pipeline cannot run in compute: the descriptors of all its stages before "
-                    "the rasterizer count as one stage's there, and exceed ") +
-        limit);
-    throw DriverFailure{VK_ERROR_UNKNOWN};
-  }
   if (!isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT)) {
     streamed->vertexInput = copyOf(*info.pVertexInputState);
   }
@@ -165,6 +175,8 @@ std::shared_ptr<const StreamedPipeline> makeStreamedPipeline(
   constexpr VkFlags kInherited = VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT |
                                  VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
   for (const auto& [shader, sets] : plan.kernels) {
+    StreamedPipeline::Kernel& kernel = streamed->kernels.at(shader.stage);
+    makeLayout(stages, *streamed->layout, stageBit(shader.stage), sets, kernel);
     const auto robustness = robustnessOf(info, shader.stage);
     const VkComputePipelineCreateInfo compute{
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -173,9 +185,7 @@ std::shared_ptr<const StreamedPipeline> makeStreamedPipeline(
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = "main"},
-        .layout = streamed->layout->forKernels};
-    StreamedPipeline::Kernel& kernel = streamed->kernels.at(shader.stage);
-    kernel.sets = sets;
+        .layout = kernel.layout};
     const auto afterwards = beforeEach(shader, compute);
     try {
       kernel.cleanup = stages.kernels.makePipeline(compute, shader.code, cache, kernel.pipeline);

@@ -9,6 +9,7 @@
 namespace underpass::layer::stages {
 
 struct Stages;
+class KernelSetLayout;
 
 // What kernels need to know of the state that a pipeline may fix or leave dynamic.
 struct DrawState {
@@ -37,8 +38,15 @@ struct VertexInput {
 // The kernels that run before a pipeline's raster shader.
 struct StreamedPipeline {
   struct Kernel {
+    struct Set {
+      uint32_t index;
+      std::shared_ptr<KernelSetLayout> ofCopy;  // Null if it takes the application's set.
+    };
+
+    std::vector<Set> sets;  // Those that it uses.
+    VkPipelineLayout layout = VK_NULL_HANDLE;
+    Cleanup layoutCleanup;
     VkPipeline pipeline = VK_NULL_HANDLE;
-    uint32_t sets = 0;
     Cleanup cleanup;
   };
 
@@ -61,8 +69,9 @@ struct Needs {
   bool outlines = false;  // For a polygon mode that shows where clipping cuts.
   // For the driver's own geometry shader, in a pass that is replayed for each layer.
   bool layers = false;
+  bool capture = false;  // For a pass whose transform feedback runs in compute.
 
-  bool any() const { return streams || outlines || layers; }
+  bool any() const { return streams || outlines || layers || capture; }
 };
 
 // An application's pipeline, of which some or all draws run in compute.

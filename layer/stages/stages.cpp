@@ -22,6 +22,7 @@ Stages::Stages(Device& owner)
   useOlderForms(ours);
   followBuffers(ours);
   followLayouts(ours);
+  followDescriptorSets(ours);
   followRenderPasses(ours, !owner.target.writesLayers);
   followQueries(ours);
   followQueues(ours);
@@ -35,6 +36,8 @@ void Stages::close() {
   pipelines.clear();
   device.libraries.clear();
   pipelineLayouts.clear();
+  lastingSets.clear();
+  setLayouts.clear();
   imageViews.clear();
   queryPools.clear();
   heaps.clear();

@@ -14,6 +14,7 @@ namespace underpass::layer::stages {
 
 class CommandBuffer;
 class HeldPipeline;
+class LastingSet;
 
 struct CommandPool {
   uint32_t family;
@@ -27,6 +28,10 @@ struct Stages {
   void close();
 
   VkDeviceSize sizeOf(VkBuffer buffer) const;
+  template <class Destroy, class Object>
+  Cleanup destroyer(Destroy destroy, Object object) const {
+    return Cleanup([=, handle = device.handle] { destroy(handle, object, nullptr); });
+  }
 
   Device& device;
   const DeviceDispatch driver;   // Each of a command's names works if any does.
@@ -35,7 +40,10 @@ struct Stages {
   ObjectTable<VkBuffer, const VkDeviceSize> bufferSizes;
   ObjectTable<VkDescriptorSetLayout, const SetLayout> setLayouts;
   ObjectTable<VkPipelineLayout, PipelineLayout> pipelineLayouts;
-  ObjectTable<VkDescriptorUpdateTemplate, const PushTemplate> pushTemplates;
+  ObjectTable<VkDescriptorUpdateTemplate, const UpdateTemplate> updateTemplates;
+  ObjectTable<VkDescriptorPool, DescriptorPool> descriptorPools;
+  ObjectTable<VkDescriptorSet, LastingSet> lastingSets;
+  std::atomic<bool> mayHaveLastingSets = false;
   ObjectTable<VkRenderPass, const RenderPass> renderPasses;
   ObjectTable<VkImage, const bool> volumes;
   ObjectTable<VkImageView, ImageView> imageViews;
@@ -54,6 +62,7 @@ VkFlags pipelineStagesOf(bool geometry, bool tessellation);
 // Each takes over the entries of its area.
 void followBuffers(DeviceDispatch& table);
 void followLayouts(DeviceDispatch& table);
+void followDescriptorSets(DeviceDispatch& table);
 void followRenderPasses(DeviceDispatch& table, bool drawsLayerByLayer);
 void followQueries(DeviceDispatch& table);
 void followQueues(DeviceDispatch& table);

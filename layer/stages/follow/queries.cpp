@@ -10,10 +10,6 @@ namespace {
 constexpr VkQueryResultFlags kInFull =
     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
 
-uint32_t valuesOf(const QueryPool& pool) {
-  return pool.type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 2 : 1;
-}
-
 VkResult create(Stages& stages, VkDevice handle, const VkQueryPoolCreateInfo* info,
                 const VkAllocationCallbacks* allocator, VkQueryPool* created) {
   const VkQueryType type = info->queryType;
@@ -47,7 +43,7 @@ VkResult getResults(Stages& stages, VkDevice handle, VkQueryPool pool, uint32_t 
   const auto get = stages.driver.GetQueryPoolResults;
   const auto known = stages.queryPools.find(pool);
   if (!known || count == 0) return get(handle, pool, first, count, size, data, stride, flags);
-  const size_t values = valuesOf(*known);
+  const size_t values = QueryPool::valuesOf(known->type);
   std::vector<uint64_t> results(count * (values + 1));
   const VkResult result = get(handle, pool, first, count, results.size() * 8, results.data(),
                               (values + 1) * 8, flags | kInFull);
@@ -99,7 +95,7 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
                        .additions = known->addressOf(first),
                        .target = stages.device.addressOf(target) + offset,
                        .stride = static_cast<uint32_t>(stride),
-                       .values = valuesOf(*known),
+                       .values = QueryPool::valuesOf(known->type),
                        .flags = flags},
                       count);
   section.finish();

@@ -3,25 +3,12 @@
 #include <deque>
 
 #include "layer/recipe/deep_copy.h"
-#include "layer/stages/record/command.h"
+#include "layer/stages/pass/dependencies.h"
 #include "layer/stages/stages.h"
 #include "layer/vulkan/chain.h"
 
 namespace underpass::layer::stages {
 namespace {
-
-constexpr VkFlags64 kEarlyShaders =
-    VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_2_TESSELLATION_CONTROL_SHADER_BIT |
-    VK_PIPELINE_STAGE_2_TESSELLATION_EVALUATION_SHADER_BIT |
-    VK_PIPELINE_STAGE_2_GEOMETRY_SHADER_BIT | VK_PIPELINE_STAGE_2_PRE_RASTERIZATION_SHADERS_BIT;
-constexpr VkFlags64 kEarlyStages =
-    kEarlyShaders | VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_2_VERTEX_INPUT_BIT |
-    VK_PIPELINE_STAGE_2_INDEX_INPUT_BIT | VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT |
-    VK_PIPELINE_STAGE_2_TRANSFORM_FEEDBACK_BIT_EXT |
-    VK_PIPELINE_STAGE_2_CONDITIONAL_RENDERING_BIT_EXT;
-constexpr VkFlags64 kBeforeRasterizer = kEarlyStages | VK_PIPELINE_STAGE_2_TOP_OF_PIPE_BIT |
-                                        VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT |
-                                        VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
 
 // `masks` is the dependency, or the barrier in its chain.
 template <class Dependency, class Masks>
@@ -33,9 +20,9 @@ void follow(const Dependency& dependency, Masks& masks, VkFlags emulated, Render
     return;
   }
   if (dependency.srcSubpass != VK_SUBPASS_EXTERNAL) {
-    Reliance& reliance = pass.subpasses[dependency.dstSubpass];
-    reliance = std::max(reliance, relianceOf(masks.srcAccessMask, masks.dstStageMask));
-  } else if (masks.dstStageMask & kBeforeRasterizer) {
+    pass.subpasses[dependency.dstSubpass].add(
+        relianceOf(masks.srcStageMask, masks.srcAccessMask, masks.dstStageMask));
+  } else if (reachesKernels(masks.dstStageMask)) {
     pass.srcStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     pass.srcAccess = VK_ACCESS_MEMORY_WRITE_BIT;
     if (masks.srcStageMask & VK_PIPELINE_STAGE_HOST_BIT)
@@ -131,19 +118,6 @@ VkResult createFramebuffer(Stages& stages, VkDevice handle, const VkFramebufferC
 }
 
 }  // namespace
-
-Reliance relianceOf(VkFlags64 srcAccess, VkFlags64 dstStages) {
-  constexpr VkFlags64 kOfShaders = VK_ACCESS_2_SHADER_WRITE_BIT |
-                                   VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT |
-                                   VK_ACCESS_2_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
-                                   VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;
-  if (!(dstStages & kBeforeRasterizer)) return Reliance::None;
-  // Applications name all stages when they have not thought about which they mean.
-  if ((srcAccess & kOfShaders) && (dstStages & kEarlyStages)) return Reliance::Stated;
-  const bool mayRely =
-      (srcAccess & (kOfShaders | VK_ACCESS_2_MEMORY_WRITE_BIT)) || (dstStages & kEarlyShaders);
-  return mayRely ? Reliance::Possible : Reliance::None;
-}
 
 void followRenderPasses(DeviceDispatch& table, bool drawsLayerByLayer) {
   using Table = DeviceDispatch;

@@ -12,6 +12,5 @@ void main() {
   const uint primitives = scanCounts(work.clipCounts, work.grids[kClipGrid].count);
   if (gl_LocalInvocationIndex == 0) {
     rasterize(makeStream(kClipped, primitives * job.program.corners[kClipped], primitives, false));
-    if (failed) work.streams[kClipped].primitiveCount = 0;
   }
 }

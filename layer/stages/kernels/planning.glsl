@@ -1,5 +1,6 @@
 // For kernels that give each job a group, of which one invocation takes memory and sizes the next
-// dispatches. After a failure it sizes no more, so the rest of the job does nothing.
+// dispatches. After a failure it stores no more counts, so the rest of the job does nothing. An empty
+// dispatch is not enough for that: on a Raspberry Pi it still runs one group.
 
 #include "common.glsl"
 
@@ -64,7 +65,9 @@ Stream makeStream(uint which, uint vertices, uint primitives, bool hasIds) {
   stream.firstSlot = allocateAt(end, times(vertices, 4 * job.program.slots[which])) / 4;
   stream.indices = allocateAt(end, times(primitives, job.program.corners[which]));
   if (hasIds) stream.ids = allocate(primitives);
-  STORE_STREAM(work.streams[which], stream);
+  if (!failed) {
+    STORE_STREAM(work.streams[which], stream);
+  }
   return stream;
 }
 
@@ -86,8 +89,9 @@ void prepareDrawing(Stream stream) {
     return;
   }
   requireAtMost(stream.primitiveCount, kMaxScanned);
-  STORE_STREAM(work.drawn, stream);
   work.clipCounts = allocate(stream.primitiveCount + 1);
+  if (failed) return;
+  STORE_STREAM(work.drawn, stream);
   sizeGrid(kClipGrid, stream.primitiveCount, kGroupSize);
 }
 

@@ -1,49 +1,41 @@
 #include "layer/stages/pass/held_pass.h"
 
+#include "layer/stages/pass/dependencies.h"
 #include "layer/stages/pass/prepass.h"
 #include "layer/stages/pass/replay.h"
 
 namespace underpass::layer::stages {
 namespace {
 
-Reliance relianceOf(const VkDependencyInfo& info) {
-  Reliance most = Reliance::None;
-  auto note = [&](const auto* barriers, uint32_t count) {
-    for (const auto& barrier : std::span(barriers, count)) {
-      most = std::max(most, stages::relianceOf(barrier.srcAccessMask, barrier.dstStageMask));
-    }
-  };
-  note(info.pMemoryBarriers, info.memoryBarrierCount);
-  note(info.pBufferMemoryBarriers, info.bufferMemoryBarrierCount);
-  return most;
-}
-
-template <class Barrier>
-Reliance relianceOfOlder(const Barrier& it) {
-  VkFlags access = 0;
-  for (const auto& one : std::span(it.pMemoryBarriers, it.memoryBarrierCount))
-    access |= one.srcAccessMask;
-  for (const auto& one : std::span(it.pBufferMemoryBarriers, it.bufferMemoryBarrierCount))
-    access |= one.srcAccessMask;
-  return stages::relianceOf(access, it.dstStageMask);
-}
-
-// Goes through the commands once. Draws that run in compute become jobs, and all becomes steps.
 bool maySortLayers(const HeldPipeline* held) { return held && held->maySortLayers(); }
 
-bool bindsLayerSorter(const Command* command) {
-  for (; command; command = command->next) {
-    const auto* bind = command->tryAs<cmd::BindPipeline>();
-    if (bind && maySortLayers(static_cast<const HeldPipeline*>(bind->object))) return true;
-    const auto* execute = command->tryAs<cmd::ExecuteCommands>();
-    for (uint32_t i = 0; execute && i < execute->commandBufferCount; ++i) {
-      if (bindsLayerSorter(CommandBuffer::of(execute->pCommandBuffers[i]).firstCommand()))
-        return true;
-    }
-  }
-  return false;
+bool startsSubpass(const Command& command) {
+  return command.id == cmd::NextSubpass::kId || command.id == cmd::NextSubpass2::kId;
 }
 
+// Visits the commands from this one on. A secondary's come before the command that executes it.
+template <class Visit>
+void forEachCommand(const Command* command, const Visit& visit) {
+  for (; command; command = command->next) {
+    const auto* execute = command->tryAs<cmd::ExecuteCommands>();
+    for (uint32_t i = 0; execute && i < execute->commandBufferCount; ++i) {
+      forEachCommand(CommandBuffer::of(execute->pCommandBuffers[i]).firstCommand(), visit);
+      visit(*command);
+    }
+    if (!execute) visit(*command);
+  }
+}
+
+bool bindsLayerSorter(const Command& begin) {
+  bool found = false;
+  forEachCommand(&begin, [&](const Command& command) {
+    const auto* bind = command.tryAs<cmd::BindPipeline>();
+    found |= bind && maySortLayers(static_cast<const HeldPipeline*>(bind->object));
+  });
+  return found;
+}
+
+// Goes through the commands. Draws that run in compute become jobs, and all becomes steps.
 class Sweep {
  public:
   Sweep(CommandBuffer& buffer, const Command& begin, bool isBorrowed)
@@ -54,10 +46,22 @@ class Sweep {
     }
     if (!buffer.stages().device.target.writesLayers) {
       script_.initialState = shadow_.bound.log.select(nullptr);
-      maySortLayers_ = maySortLayers(shadow_.bound.held()) || bindsLayerSorter(&begin);
+      maySortLayers_ = maySortLayers(shadow_.bound.held()) || bindsLayerSorter(begin);
     }
     isBorrowed_ = isBorrowed || isStreamedBound();
-    visitFrom(&begin);
+    capturesInCompute_ = needsCaptureInCompute(begin);
+    for (const ActiveQuery& query : buffer.withheldQueries()) {
+      if (!isHiddenFromDriver(query)) script_.withheldQueries.push_back(query);
+    }
+    forEachCommand(&begin, [&](const Command& command) {
+      if (command.id == cmd::ExecuteCommands::kId) {
+        shadow_.follow(command);
+      } else if (isDraw(command)) {
+        draw(command);
+      } else if (!takesCapture(command)) {
+        visit(command);
+      }
+    });
     giveBack();
   }
 
@@ -81,26 +85,48 @@ class Sweep {
     return shadow_.bound.held() && shadow_.bound.held()->own().streamed;
   }
 
-  void visitFrom(const Command* command) {
-    for (; command; command = command->next) {
-      if (const auto* execute = command->tryAs<cmd::ExecuteCommands>()) {
-        for (VkCommandBuffer secondary :
-             std::span(execute->pCommandBuffers, execute->commandBufferCount)) {
-          visitFrom(CommandBuffer::of(secondary).firstCommand());
-          shadow_.follow(*command);
-        }
-      } else if (isDraw(*command)) {
-        draw(*command);
-      } else if (!takesCapture(*command)) {
-        visit(*command);
+  Reliance relianceAt(const Command& command, size_t& subpass) const {
+    return startsSubpass(command) ? pass_->subpasses.at(++subpass) : relianceOf(command);
+  }
+
+  // The driver's transform feedback would come too late for a draw in compute that continues or
+  // awaits it. So in a pass it is all the driver's or all ours.
+  bool needsCaptureInCompute(const Command& begin) const {
+    const HeldPipeline* held = shadow_.bound.held();
+    DrawState state = shadow_.bound.dynamic;
+    size_t subpass = 0;
+    bool isActive = false, hasCaptured = false, isAwaited = false, isNeeded = false;
+    forEachCommand(&begin, [&](const Command& command) {
+      followDrawState(state, command);
+      const auto* bind = command.tryAs<cmd::BindPipeline>();
+      if (bind && bind->pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+        held = static_cast<const HeldPipeline*>(bind->object);
       }
-    }
+      const bool begins = command.id == cmd::BeginTransformFeedbackEXT::kId;
+      if (begins) isActive = hasCaptured = true;
+      if (command.id == cmd::EndTransformFeedbackEXT::kId) isActive = false;
+      isAwaited |= relianceAt(command, subpass).onCapture && hasCaptured;
+      if (!held || !(isActive || isAwaited) || !(begins || isDraw(command))) return;
+      const Needs needs = begins ? Needs{} : held->needsOf(state, maySortLayers_);
+      isNeeded |= held->variant(needs).streamed != nullptr;
+    });
+    return isNeeded;
+  }
+
+  // Then the driver has nothing to count in it, and lavapipe would count the raster shader's draws.
+  bool isHiddenFromDriver(const ActiveQuery& query) const {
+    const auto pool = capturesInCompute_ ? buffer_.stages().queryPools.find(query.pool) : nullptr;
+    return pool && pool->type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT;
   }
 
   void visit(const Command& command) {
     shadow_.follow(command);
     noteDependency(command);
     makeInline(command);
+    if (const auto begun = queryBegunBy(command); begun && isHiddenFromDriver(*begun)) {
+      return hiddenQueries_.push_back(*begun);
+    }
+    if (const auto ended = takeEnded(hiddenQueries_, command)) add(*ended->begin);
     if (&command == shadow_.bound.pipeline) {
       raster_ = VK_NULL_HANDLE;
       if (isBorrowed_ && !isStreamedBound()) return giveBack();
@@ -131,14 +157,11 @@ class Sweep {
   }
 
   void noteDependency(const Command& command) {
-    Reliance reliance = Reliance::None;
-    if (const auto* it = command.tryAs<cmd::PipelineBarrier>()) reliance = relianceOfOlder(*it);
-    if (const auto* it = command.tryAs<cmd::PipelineBarrier2>())
-      reliance = relianceOf(*it->pDependencyInfo);
-    if (command.id == cmd::NextSubpass::kId || command.id == cmd::NextSubpass2::kId) {
-      reliance = pass_->subpasses.at(++subpass_);
+    const Reliance reliance = relianceAt(command, subpass_);
+    if (hasDrawn_) reliance_ = std::max(reliance_, reliance.onDriver);
+    if (reliance.onCapture && std::exchange(hasNewCaptures_, isCapturing_)) {
+      work_.waits.emplace_back(work_.jobs.size(), work_.tallies.size());
     }
-    if (hasDrawn_) reliance_ = std::max(reliance_, reliance);
     // Events that are awaited in a pass were set before it.
     if (command.id == cmd::WaitEvents::kId || command.id == cmd::WaitEvents2::kId) {
       awaited_ = awaited_ | kAllWork;
@@ -149,58 +172,34 @@ class Sweep {
   void checkDependencies() const {
     const std::string text =
         "a draw that runs in compute waits for what its own render pass writes";
-    if (reliance_ == Reliance::Stated) ir::unsupported(text);
+    if (reliance_ == Reliance::kStated) ir::unsupported(text);
     Device& device = buffer_.stages().device;
-    if (reliance_ == Reliance::Possible && device.isFirstWarning(text)) {
+    if (reliance_ == Reliance::kPossible && device.isFirstWarning(text)) {
       device.log.write(LogLevel::Warning, text + ", and comes too early to see any of that");
     }
   }
 
-  // No pipeline may be bound during transform feedback, so it is all the driver's or all ours.
   bool takesCapture(const Command& command) {
-    if (const auto* begin = command.tryAs<cmd::BeginTransformFeedbackEXT>()) {
-      capturesInCompute_ = streamsBeforeEnd(command);
-      if (!capturesInCompute_) {
-        giveBack();
-        return false;
-      }
-      for (uint32_t i = 0; begin->pCounterBuffers && i < begin->counterBufferCount; ++i) {
-        if (driversCounters_.contains(begin->pCounterBuffers[i])) reliance_ = Reliance::Stated;
-      }
+    const auto* begin = command.tryAs<cmd::BeginTransformFeedbackEXT>();
+    const auto* end = command.tryAs<cmd::EndTransformFeedbackEXT>();
+    // No pipeline may be bound during the driver's.
+    if (begin && !capturesInCompute_) giveBack();
+    if (!capturesInCompute_ || (!begin && !end)) return false;
+    isCapturing_ = begin != nullptr;
+    hasNewCaptures_ = true;
+    if (begin) {
       checkDependencies();
       builder_.markCapture(kBeginCapture, *begin);
-      return true;
-    }
-    const auto* end = command.tryAs<cmd::EndTransformFeedbackEXT>();
-    if (!end) return false;
-    if (std::exchange(capturesInCompute_, false)) {
+    } else {
       builder_.markCapture(kEndCapture, *end);
-      return true;
     }
-    for (uint32_t i = 0; end->pCounterBuffers && i < end->counterBufferCount; ++i) {
-      if (end->pCounterBuffers[i] != VK_NULL_HANDLE)
-        driversCounters_.insert(end->pCounterBuffers[i]);
-    }
-    return false;
-  }
-
-  bool streamsBeforeEnd(const Command& begin) const {
-    const HeldPipeline* held = shadow_.bound.held();
-    if (!held || held->own().streamed) return held != nullptr;
-    DrawState state = shadow_.bound.dynamic;
-    for (const Command* command = &begin;
-         command && command->id != cmd::EndTransformFeedbackEXT::kId; command = command->next) {
-      followDrawState(state, *command);
-      if (isDraw(*command) && held->variant(held->needsOf(state, maySortLayers_)).streamed)
-        return true;
-    }
-    return false;
+    return true;
   }
 
   void draw(const Command& command) {
     const HeldPipeline* held = shadow_.bound.held();
     Needs needs = held ? held->needsOf(shadow_.bound.dynamic, maySortLayers_) : Needs{};
-    needs.streams |= held && capturesInCompute_ && !held->own().streamed;
+    needs.streams |= held && isCapturing_ && !held->own().streamed;
     const Variant* variant = held ? &held->variant(needs) : nullptr;
     if (!variant || !variant->streamed) {
       giveBack();
@@ -241,13 +240,15 @@ class Sweep {
   std::shared_ptr<const RenderPass> pass_;
   size_t subpass_ = 0;
   Scope awaited_{};
-  Reliance reliance_ = Reliance::None;
+  Reliance::Degree reliance_ = Reliance::kNo;
   bool maySortLayers_ = false;
   bool hasDrawn_ = false;
   bool isBorrowed_ = false;  // The driver's vertex state and pipeline are a raster shader's.
   VkPipeline raster_ = VK_NULL_HANDLE;
   bool capturesInCompute_ = false;
-  std::unordered_set<VkBuffer> driversCounters_;
+  bool isCapturing_ = false;     // In compute.
+  bool hasNewCaptures_ = false;  // Since the pre-pass last waited.
+  std::vector<ActiveQuery> hiddenQueries_;
 };
 
 }  // namespace

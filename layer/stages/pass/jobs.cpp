@@ -8,6 +8,10 @@ namespace {
 // One invocation goes through a job's draws, and a direct job's commands fill at most a chunk.
 constexpr uint32_t kMostDrawsInJob = 200;
 
+uint32_t mostDrawsIn(const PassJob& pass) {
+  return pass.pipeline->plan.keepsDrawsApart ? 1 : kMostDrawsInJob;
+}
+
 void describeTopology(Job& job, VkPrimitiveTopology topology, uint32_t patchVertices) {
   struct Runs {
     uint shape, first, next;
@@ -264,9 +268,9 @@ void JobBuilder::addDirect(PassJob pass, std::span<const VkDrawIndexedIndirectCo
   for (const VkDrawIndexedIndirectCommand& draw : draws)
     work_.expectedWords += wordsFor(pass.job, draw);
   pass.job.commandStride = sizeof draws[0];
-  for (uint32_t first = 0; first < draws.size(); first += kMostDrawsInJob) {
+  for (uint32_t first = 0; first < draws.size(); first += mostDrawsIn(pass)) {
     const std::span some =
-        draws.subspan(first, std::min<size_t>(draws.size() - first, kMostDrawsInJob));
+        draws.subspan(first, std::min<size_t>(draws.size() - first, mostDrawsIn(pass)));
     pass.job.commands = buffer_.upload(some.data(), some.size_bytes()).address;
     pass.job.firstDraw = first;
     pass.job.maxDraws = static_cast<uint32_t>(some.size());
@@ -276,10 +280,10 @@ void JobBuilder::addDirect(PassJob pass, std::span<const VkDrawIndexedIndirectCo
 
 void JobBuilder::addIndirect(PassJob pass, Address commands, uint32_t count, uint32_t stride) {
   pass.job.commandStride = stride;
-  for (uint32_t first = 0; first < count; first += kMostDrawsInJob) {
+  for (uint32_t first = 0; first < count; first += mostDrawsIn(pass)) {
     pass.job.commands = commands + uint64_t{first} * stride;
     pass.job.firstDraw = first;
-    pass.job.maxDraws = std::min(count - first, kMostDrawsInJob);
+    pass.job.maxDraws = std::min(count - first, mostDrawsIn(pass));
     add(pass);
   }
 }

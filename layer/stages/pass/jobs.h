@@ -15,6 +15,8 @@ struct PassJob {
 struct PassWork {
   std::vector<PassJob> jobs;
   std::vector<Tally> tallies;
+  // Where they wait for all earlier ones to finish: the numbers of the next job and the next tally.
+  std::vector<std::pair<size_t, size_t>> waits;
   uint64_t expectedWords = 0;  // What the direct draws are sure to ask of the heap.
   Scope otherReaders{};        // The stages whose work the kernels do besides the shaders'.
 

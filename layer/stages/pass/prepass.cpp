@@ -36,13 +36,25 @@ class Prepass {
         work_(work) {}
 
   void record(Scope awaited) {
-    uploadJobs();
     const Scope outside = kFirstStages | work_.otherReaders;
     buffer_.barrier(outside | awaited, kTransferWork | kComputeWork);
     driver_.CmdFillBuffer(buffer_.handle(), heap_.memory->handle(), 0,
                           VkDeviceSize{4} * work_.reservedWords(), 0);
     buffer_.barrier(kTransferWork, kNextPhase | kFirstStages);
+    std::pair<size_t, size_t> from;
+    for (const std::pair<size_t, size_t>& to : work_.waits) {
+      recordBatch(std::exchange(from, to), to);
+      freeTopOfHeap();
+    }
+    recordBatch(from, {work_.jobs.size(), work_.tallies.size()});
+    buffer_.barrier(kComputeWork, outside | kHostReads);
+  }
 
+ private:
+  void recordBatch(std::pair<size_t, size_t> from, std::pair<size_t, size_t> to) {
+    jobs_ = std::span(work_.jobs).subspan(from.first, to.first - from.first);
+    uploadJobs();
+    mustWait_ = false;
     plan(Fixed::PlanRuns, runsOn);
     mustWait_ = false;
     plan(Fixed::PlanRestarts, restarts);
@@ -60,18 +72,27 @@ class Prepass {
     widen(Fixed::CountClipped, kClipGrid, clips);
     plan(Fixed::PlanClipped, clips);
     widen(Fixed::Clip, kClipGrid, clips);
-    tally();
+    tally(from.second, to.second);
     widen(Fixed::Capture, kCaptureGrid, captures);
-    buffer_.barrier(kComputeWork, outside | kHostReads);
   }
 
- private:
+  // The next batch's control shaders get all that the bottom has left.
+  void freeTopOfHeap() const {
+    constexpr VkDeviceSize kWord = 4;
+    VkBuffer heap = heap_.memory->handle();
+    buffer_.barrier(kComputeWork, kTransferWork);
+    const VkBufferCopy counter{kWord * kTakenAtBottom, kWord * kTakenInAll, kWord};
+    driver_.CmdCopyBuffer(buffer_.handle(), heap, heap, 1, &counter);
+    driver_.CmdFillBuffer(buffer_.handle(), heap, kWord * kTakenAtTop, kWord, 0);
+    buffer_.barrier(kComputeWork | kTransferWork, kNextPhase);
+  }
+
   std::span<PassJob> chunkAt(size_t first) const {
-    return std::span(work_.jobs).subspan(first, std::min(kJobsInChunk, work_.jobs.size() - first));
+    return jobs_.subspan(first, std::min(kJobsInChunk, jobs_.size() - first));
   }
 
   void uploadJobs() {
-    for (size_t first = 0; first < work_.jobs.size(); first += kJobsInChunk) {
+    for (size_t first = 0; first < jobs_.size(); first += kJobsInChunk) {
       std::vector<Job> jobs;
       for (PassJob& pass : chunkAt(first)) {
         pass.job.report = heap_.report->address();
@@ -103,7 +124,7 @@ class Prepass {
   // A group for each job. Those that do not need the phase return at once.
   void plan(Fixed kernel, Filter needs) {
     bool hasEntered = false;
-    for (size_t first = 0; first < work_.jobs.size(); first += kJobsInChunk) {
+    for (size_t first = 0; first < jobs_.size(); first += kJobsInChunk) {
       const std::span chunk = chunkAt(first);
       if (std::ranges::none_of(chunk, needs, &PassJob::job)) continue;
       enterPhase(hasEntered);
@@ -114,7 +135,7 @@ class Prepass {
 
   void widen(Fixed kernel, uint grid, Filter needs) {
     bool hasEntered = false;
-    for (const PassJob& pass : work_.jobs) {
+    for (const PassJob& pass : jobs_) {
       if (!needs(pass.job)) continue;
       enterPhase(hasEntered);
       section_.bind(kernel, pass.launch);
@@ -125,42 +146,48 @@ class Prepass {
   void runShaders(spv::ExecutionModel stage, uint grid) {
     bool hasEntered = false;
     const PassJob* last = nullptr;
-    for (const PassJob& pass : work_.jobs) {
+    for (const PassJob& pass : jobs_) {
       const StreamedPipeline::Kernel& kernel = pass.pipeline->kernels.at(stage);
       if (kernel.pipeline == VK_NULL_HANDLE) continue;
       enterPhase(hasEntered);
       if (!last || last->pipeline != pass.pipeline || last->sets != pass.sets)
-        bindSets(pass, kernel.sets);
+        bindSets(*pass.sets, kernel);
       last = &pass;
-      section_.bind(kernel.pipeline, pass.pipeline->layout->forKernels, pass.launch);
+      section_.bind(kernel.pipeline, kernel.layout, pass.launch);
       dispatch(pass, grid);
     }
   }
 
-  // Only those that the shader uses are sure to fit its layout.
-  void bindSets(const PassJob& pass, uint32_t used) const {
+  void bindSets(const std::vector<BoundSet>& sets, const StreamedPipeline::Kernel& kernel) const {
     constexpr auto kPoint = VK_PIPELINE_BIND_POINT_COMPUTE;
-    const PipelineLayout& layout = *pass.pipeline->layout;
-    for (uint32_t i = 0; i < std::min({pass.sets->size(), layout.sets.size(), size_t{32}}); ++i) {
-      const BoundSet& bound = (*pass.sets)[i];
-      if (!(used >> i & 1)) continue;
+    for (const auto& [index, ofCopy] : kernel.sets) {
+      if (index >= sets.size()) break;
+      const BoundSet& bound = sets[index];
       if (bound.set != VK_NULL_HANDLE) {
-        driver_.CmdBindDescriptorSets(buffer_.handle(), kPoint, layout.forKernels, i, 1, &bound.set,
-                                      static_cast<uint32_t>(bound.offsets.size()),
-                                      bound.offsets.data());
+        VkDescriptorSet set = ofCopy ? buffer_.copyOf(bound.set, *ofCopy) : bound.set;
+        const std::vector<uint32_t> offsets =
+            ofCopy ? ofCopy->selectOffsets(bound.offsets)
+                   : std::vector(bound.offsets.begin(), bound.offsets.end());
+        driver_.CmdBindDescriptorSets(buffer_.handle(), kPoint, kernel.layout, index, 1, &set,
+                                      static_cast<uint32_t>(offsets.size()), offsets.data());
       }
+      std::vector<VkWriteDescriptorSet> writes;
       for (const cmd::PushDescriptorSetKHR* push : bound.pushes) {
-        driver_.CmdPushDescriptorSetKHR(buffer_.handle(), kPoint, layout.forKernels, i,
-                                        push->descriptorWriteCount, push->pDescriptorWrites);
+        for (const VkWriteDescriptorSet& write :
+             std::span(push->pDescriptorWrites, push->descriptorWriteCount)) {
+          if (!ofCopy || ofCopy->has(write.dstBinding)) writes.push_back(write);
+        }
       }
+      if (writes.empty()) continue;
+      driver_.CmdPushDescriptorSetKHR(buffer_.handle(), kPoint, kernel.layout, index,
+                                      static_cast<uint32_t>(writes.size()), writes.data());
     }
   }
 
-  void tally() {
-    const size_t total = work_.tallies.size();
-    for (size_t first = 0; first < total; first += kTalliesInDispatch) {
+  void tally(size_t from, size_t to) {
+    for (size_t first = from; first < to; first += kTalliesInDispatch) {
       Address next = 0;
-      for (size_t i = std::min(first + kTalliesInDispatch, total); i-- > first;) {
+      for (size_t i = std::min(first + kTalliesInDispatch, to); i-- > first;) {
         work_.tallies[i].next = next;
         next = buffer_.upload(&work_.tallies[i], sizeof(Tally)).address;
       }
@@ -176,6 +203,7 @@ class Prepass {
   ComputeSection& section_;
   const Heap& heap_;
   PassWork& work_;
+  std::span<PassJob> jobs_;  // Of this batch.
   bool mustWait_ = false;
 };
 

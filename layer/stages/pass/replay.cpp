@@ -3,6 +3,7 @@
 #include <map>
 
 #include "layer/stages/pass/jobs.h"
+#include "layer/stages/pass/spare_queries.h"
 #include "passes/streams/raster_shader.h"
 
 namespace underpass::layer::stages {
@@ -33,11 +34,34 @@ class Replay {
         }
       }
       layerPlace_ = {};
+      if (layer_ == 0) beginWithheldQueries();
       for (const Step& step : script_.steps) play(step);
     }
+    endWithheldQueries();
   }
 
  private:
+  void beginWithheldQueries() {
+    for (const ActiveQuery& own : script_.withheldQueries) {
+      VkQueryPool spare =
+          standIns_.emplace_back(buffer_, stages_.queryPools.find(own.pool)->type, 1).handle();
+      driver_.CmdBeginQueryIndexedEXT(buffer_.handle(), spare, 0, own.flags, own.stream);
+    }
+  }
+
+  void endWithheldQueries() const {
+    if (standIns_.empty()) return;
+    for (size_t i = 0; i < standIns_.size(); ++i) {
+      driver_.CmdEndQueryIndexedEXT(buffer_.handle(), standIns_[i].handle(), 0,
+                                    script_.withheldQueries[i].stream);
+    }
+    ComputeSection section(buffer_);  // With the state that the pass has left.
+    for (size_t i = 0; i < standIns_.size(); ++i) {
+      standIns_[i].addTo(script_.withheldQueries[i], section, 0, 1);
+    }
+    section.finish();
+  }
+
   uint32_t countLayers() {
     if (std::ranges::none_of(script_.steps, &Step::sortsLayers)) return 1;
     const VkRenderPassBeginInfo* info = beginInfoOf(begin_);
@@ -97,11 +121,11 @@ class Replay {
     if (layer_ == 0 || kindOf(command).keyOf || endsPass(command)) return buffer_.play(command);
     auto spare = [&](const auto* it, bool begins) {
       const auto found = it ? spares_.find({it->queryPool, it->query}) : spares_.end();
-      if (found == spares_.end()) return;
+      if (found == spares_.end() || !sparePool_) return;
       const uint32_t query = found->second + layer_ - 1;
-      if (!begins) return driver_.CmdEndQuery(buffer_.handle(), sparePool_, query);
+      if (!begins) return driver_.CmdEndQuery(buffer_.handle(), sparePool_->handle(), query);
       if constexpr (requires { it->flags; })
-        driver_.CmdBeginQuery(buffer_.handle(), sparePool_, query, it->flags);
+        driver_.CmdBeginQuery(buffer_.handle(), sparePool_->handle(), query, it->flags);
     };
     spare(command.tryAs<cmd::BeginQuery>(), true);
     spare(command.tryAs<cmd::BeginQueryIndexedEXT>(), true);
@@ -121,13 +145,8 @@ class Replay {
     info.subresourceRange.layerCount = 1;
     VkImageView made = VK_NULL_HANDLE;
     require(driver_.CreateImageView(stages_.device.handle, &info, nullptr, &made));
-    view->cleanups.push_back(destroyer(driver_.DestroyImageView, made));
+    view->cleanups.push_back(stages_.destroyer(driver_.DestroyImageView, made));
     return view->layers[layer_] = made;
-  }
-
-  template <class Destroy, class Object>
-  Cleanup destroyer(Destroy destroy, Object object) const {
-    return Cleanup([=, device = stages_.device.handle] { destroy(device, object, nullptr); });
   }
 
   void beginPass() {
@@ -151,7 +170,7 @@ class Replay {
     if (layer_ + 1 < layers_ && std::ranges::count(areVolumes, true) > 0) {
       if (resumed_ == VK_NULL_HANDLE) {
         resumed_ = stages_.renderPasses.find(info.renderPass)->makeResumed(areVolumes);
-        buffer_.keep(destroyer(driver_.DestroyRenderPass, resumed_));
+        buffer_.keep(stages_.destroyer(driver_.DestroyRenderPass, resumed_));
       }
       info.renderPass = resumed_;
     }
@@ -165,7 +184,7 @@ class Replay {
         .layers = 1};
     require(
         driver_.CreateFramebuffer(stages_.device.handle, &framebuffer, nullptr, &info.framebuffer));
-    buffer_.keep(destroyer(driver_.DestroyFramebuffer, info.framebuffer));
+    buffer_.keep(stages_.destroyer(driver_.DestroyFramebuffer, info.framebuffer));
     driver_.CmdBeginRenderPass(buffer_.handle(), &info, VK_SUBPASS_CONTENTS_INLINE);
   }
 
@@ -199,7 +218,7 @@ class Replay {
                                 static_cast<uint32_t>(rectangles.size()), rectangles.data());
   }
 
-  // A query cannot begin twice, so each further layer counts in one of ours.
+  // Each further layer counts its samples in a spare query.
   void makeSpareQueries() {
     uint32_t count = 0;
     auto note = [&](const auto* it) {
@@ -212,28 +231,13 @@ class Replay {
       note(step.command->tryAs<cmd::BeginQuery>());
       note(step.command->tryAs<cmd::BeginQueryIndexedEXT>());
     }
-    if (count == 0) return;
-    const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                     .queryType = VK_QUERY_TYPE_OCCLUSION,
-                                     .queryCount = count};
-    require(driver_.CreateQueryPool(stages_.device.handle, &info, nullptr, &sparePool_));
-    buffer_.keep(destroyer(driver_.DestroyQueryPool, sparePool_));
-    driver_.CmdResetQueryPool(buffer_.handle(), sparePool_, 0, count);
+    if (count > 0) sparePool_.emplace(buffer_, VK_QUERY_TYPE_OCCLUSION, count);
   }
 
   void addSpareQueries(ComputeSection& section) const {
-    if (spares_.empty()) return;
-    const uint32_t each = layers_ - 1;
-    const auto count = static_cast<uint32_t>(spares_.size()) * each;
-    const std::shared_ptr<const GpuBuffer> results = GpuBuffer::create(
-        stages_.device, VkDeviceSize{8} * count, kKernelUsage, GpuBuffer::Place::Device);
-    buffer_.keep(results);
-    driver_.CmdCopyQueryPoolResults(buffer_.handle(), sparePool_, 0, count, results->handle(), 0, 8,
-                                    VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    if (!sparePool_) return;
     for (const auto& [own, first] : spares_) {
-      section.copyQueries({.source = results->address() + VkDeviceSize{8} * first,
-                           .additions = stages_.queryPools.find(own.first)->addressOf(own.second)},
-                          each);
+      sparePool_->addTo({own.first, own.second}, section, first, layers_ - 1);
     }
     section.finish();
     buffer_.barrier(kAllWork, kAllWork);
@@ -249,7 +253,8 @@ class Replay {
   uint32_t layer_ = 0;
   BufferPlace layerPlace_;
   VkRenderPass resumed_ = VK_NULL_HANDLE;
-  VkQueryPool sparePool_ = VK_NULL_HANDLE;
+  std::vector<SpareQueries> standIns_;  // For the withheld queries.
+  std::optional<SpareQueries> sparePool_;
   std::map<std::pair<VkQueryPool, uint32_t>, uint32_t> spares_;  // The first of each query's.
 };
 

@@ -15,7 +15,8 @@ struct Step {
 // A render pass as the driver is to get it.
 struct Script {
   std::vector<const Command*> initialState;
-  std::vector<Step> steps;  // The first begins the pass.
+  std::vector<Step> steps;                   // The first begins the pass.
+  std::vector<ActiveQuery> withheldQueries;  // Those that the driver must count for.
   const Heap* heap = nullptr;
 };
 

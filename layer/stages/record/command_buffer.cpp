@@ -1,6 +1,8 @@
 #include "layer/stages/record/command_buffer.h"
 
+#include "layer/stages/descriptors/lasting_set.h"
 #include "layer/stages/pass/held_pass.h"
+#include "layer/stages/record/suspended_pass.h"
 
 namespace underpass::layer::stages {
 namespace {
@@ -43,15 +45,30 @@ CommandBuffer::CommandBuffer(Stages& stages, VkCommandBuffer handle, uint32_t fa
 
 CommandBuffer::~CommandBuffer() { ++generation; }
 
-VkResult CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
+VkResult CommandBuffer::begin(const VkCommandBufferBeginInfo& given) {
+  continuesPass_ = isSecondary_ && (given.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
+  VkCommandBufferBeginInfo info = given;
+  VkCommandBufferInheritanceInfo inherited{};
+  ChainCopy chain(continuesPass_ ? given.pInheritanceInfo->pNext : nullptr);
+  // Its flags must be those that the driver gets for the pass.
+  if (auto* rendering = chain.edit<VkCommandBufferInheritanceRenderingInfo>(
+          VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO)) {
+    rendering->flags &= ~kPartFlags;
+    inherited = *given.pInheritanceInfo;
+    inherited.pNext = chain.head();
+    info.pInheritanceInfo = &inherited;
+  }
   const VkResult result = stages_.driver.BeginCommandBuffer(handle_, &info);
   arena_.reset();
   scratch_.emplace(stages_.device.scratch);
   kept_.clear();
+  copies_.clear();
+  withheld_.clear();
   lastLayout_ = {};
   head_.next = nullptr;
   shadowed_ = tail_ = &head_;
-  continuesPass_ = isSecondary_ && (info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
+  rendering_ = nullptr;
+  suspension_ = nullptr;
   beforePass_ = continuesPass_ ? &head_ : nullptr;
   hasHeldPipeline_ = mayStream_ = isBorrowed_ = false;
   shadow_ = {};
@@ -61,21 +78,64 @@ VkResult CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
 
 // A secondary whose draws may run in compute stays empty. Its list is played in the primary.
 VkResult CommandBuffer::end() {
+  try {
+    if (result_ == VK_SUCCESS) endSuspendedPass();
+  } catch (...) {
+    failFromException();
+  }
   if (continuesPass_ && !mayStream_) playFrom(head_.next);
   const VkResult result = stages_.driver.EndCommandBuffer(handle_);
   return result == VK_SUCCESS ? result_ : result;
 }
 
 void CommandBuffer::take(Command& command) {
-  if (result_ != VK_SUCCESS) return;
+  if (result_ == VK_SUCCESS && !joinsParts(command)) append(command);
+}
+
+void CommandBuffer::append(Command& command) {
   look(command);
   tail_->next = &command;
   tail_ = &command;
   if (!beforePass_) {
-    if (isForDriver(command)) play(command);
+    playOutsidePass(command);
   } else if (endsPass(command)) {
     finishPass();
   }
+}
+
+void CommandBuffer::playOutsidePass(const Command& command) {
+  if (const std::optional<ActiveQuery> begun = queryBegunBy(command)) {
+    const auto pool = stages_.queryPools.find(begun->pool);
+    if (pool && pool->type != VK_QUERY_TYPE_OCCLUSION) return withheld_.push_back(*begun);
+  }
+  if (const std::optional<ActiveQuery> ended = takeEnded(withheld_, command)) play(*ended->begin);
+  if (isForDriver(command)) play(command);
+}
+
+// The parts of a suspended pass that are in one command buffer become one pass, so no sample is
+// lost between them. Returns whether the command is dropped for that.
+bool CommandBuffer::joinsParts(Command& command) {
+  if (!rendering_) return false;
+  if (endsPass(command) && (rendering_->flags & VK_RENDERING_SUSPENDING_BIT)) {
+    suspension_ = &command;
+    return true;
+  }
+  const auto* resume = command.tryAs<cmd::BeginRendering>();
+  // Each part starts with the attachments in their own places.
+  if (resume && suspension_ && !remapsAttachments_) {
+    suspension_ = nullptr;
+    const VkRenderingFlags flags = resume->pRenderingInfo->flags;
+    if (!(flags & VK_RENDERING_SUSPENDING_BIT)) rendering_->flags &= ~VK_RENDERING_SUSPENDING_BIT;
+    // The parts may differ in their contents, and a held pass makes them all inline.
+    mayStream_ = true;
+    return true;
+  }
+  if (resume || command.id == cmd::ExecuteCommands::kId) endSuspendedPass();
+  return false;
+}
+
+void CommandBuffer::endSuspendedPass() {
+  if (Command* end = std::exchange(suspension_, nullptr)) append(*end);
 }
 
 void CommandBuffer::look(Command& command) {
@@ -96,13 +156,16 @@ void CommandBuffer::look(Command& command) {
       hasHeldPipeline_ = false;
       break;
     }
+    case cmd::SetRenderingAttachmentLocations::kId:
+    case cmd::SetRenderingInputAttachmentIndices::kId: remapsAttachments_ = true; break;
     case cmd::BeginRendering::kId:
-      makeOrdinary(*const_cast<VkRenderingInfo*>(command.as<cmd::BeginRendering>().pRenderingInfo));
+      rendering_ = const_cast<VkRenderingInfo*>(command.as<cmd::BeginRendering>().pRenderingInfo);
+      remapsAttachments_ = false;
       [[fallthrough]];
     case cmd::BeginRenderPass::kId:
     case cmd::BeginRenderPass2::kId:
       beforePass_ = tail_;
-      mayStream_ = hasHeldPipeline_ || isBorrowed_;
+      mayStream_ = hasHeldPipeline_ || isBorrowed_ || !withheld_.empty();
       break;
     default: break;
   }
@@ -128,30 +191,10 @@ const PipelineLayout* CommandBuffer::keepLayout(VkPipelineLayout handle) {
   return lastLayout_.second;
 }
 
-// Nothing may come between the parts of a suspended pass, and a part cannot know what the next
-// needs.
-void CommandBuffer::makeOrdinary(VkRenderingInfo& info) {
-  const bool resumes = info.flags & VK_RENDERING_RESUMING_BIT;
-  const bool suspends = info.flags & VK_RENDERING_SUSPENDING_BIT;
-  info.flags &= ~(VK_RENDERING_RESUMING_BIT | VK_RENDERING_SUSPENDING_BIT);
-  auto adapt = [&](const VkRenderingAttachmentInfo* ownCopy) {
-    auto* attachment = const_cast<VkRenderingAttachmentInfo*>(ownCopy);
-    if (!attachment) return;
-    if (resumes) attachment->loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
-    if (!suspends) return;
-    if (attachment->storeOp != VK_ATTACHMENT_STORE_OP_NONE) {
-      attachment->storeOp = VK_ATTACHMENT_STORE_OP_STORE;
-    }
-    attachment->resolveMode = VK_RESOLVE_MODE_NONE;
-  };
-  for (uint32_t i = 0; i < info.colorAttachmentCount; ++i) adapt(&info.pColorAttachments[i]);
-  adapt(info.pDepthAttachment);
-  adapt(info.pStencilAttachment);
-  if (resumes) barrier(kAllWork, kAllWork);
-}
-
 void CommandBuffer::finishPass() {
   const Command& begin = *beforePass_->next;
+  VkRenderingInfo* rendering = std::exchange(rendering_, nullptr);
+  if (rendering && makeWholePass(*rendering)) barrier(kAllWork, kAllWork);
   if (mayStream_) {
     runHeldPass(*this, begin, std::exchange(isBorrowed_, false));
     shadowed_ = tail_;
@@ -191,6 +234,15 @@ void CommandBuffer::barrier(Scope before, Scope after) const {
                                after.access};
   stages_.driver.CmdPipelineBarrier(handle_, before.stages, after.stages, 0, 1, &memory, 0, nullptr,
                                     0, nullptr);
+}
+
+VkDescriptorSet CommandBuffer::copyOf(VkDescriptorSet set, KernelSetLayout& layout) {
+  KernelSetLayout::Copy& copy = copies_[{set, &layout}];
+  if (!copy) {
+    const auto lasting = stages_.mayHaveLastingSets ? stages_.lastingSets.find(set) : nullptr;
+    copy = lasting ? lasting->copyFor(layout.stage()) : layout.copy(set, {});
+  }
+  return *copy;
 }
 
 BufferPlace CommandBuffer::upload(const void* bytes, size_t size) {

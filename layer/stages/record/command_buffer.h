@@ -1,5 +1,6 @@
 #pragma once
 
+#include "layer/stages/descriptors/set_layout.h"
 #include "layer/stages/record/arena.h"
 #include "layer/stages/record/shadow.h"
 #include "layer/stages/stages.h"
@@ -59,7 +60,12 @@ class CommandBuffer {
   }
   void barrier(Scope before, Scope after) const;
 
+  // Those of primitives that began outside a render pass. The driver would count raster shaders'
+  // draws in them, so it begins one only at its end, and spare ones count for it in each pass.
+  const std::vector<ActiveQuery>& withheldQueries() const { return withheld_; }
+
   // These last until the next recording.
+  VkDescriptorSet copyOf(VkDescriptorSet set, KernelSetLayout& layout);
   BufferPlace upload(const void* bytes, size_t size);
   void keep(std::shared_ptr<const void> object) { kept_.push_back(std::move(object)); }
   void keep(Cleanup cleanup) { keep(std::make_shared<Cleanup>(std::move(cleanup))); }
@@ -68,7 +74,10 @@ class CommandBuffer {
   void look(Command& command);
   void lookAtPipeline(cmd::BindPipeline& bind);
   const PipelineLayout* keepLayout(VkPipelineLayout handle);
-  void makeOrdinary(VkRenderingInfo& info);
+  void append(Command& command);
+  void playOutsidePass(const Command& command);
+  bool joinsParts(Command& command);
+  void endSuspendedPass();
   void finishPass();
   void playFrom(const Command* command) const;
 
@@ -80,9 +89,14 @@ class CommandBuffer {
   std::optional<Scratch> scratch_;
   std::vector<std::shared_ptr<const void>> kept_;
   std::pair<VkPipelineLayout, const PipelineLayout*> lastLayout_{};
+  std::map<std::pair<VkDescriptorSet, const KernelSetLayout*>, KernelSetLayout::Copy> copies_;
+  std::vector<ActiveQuery> withheld_;
   Command head_{};
   Command* tail_ = &head_;
-  Command* beforePass_ = nullptr;  // Null outside a pass.
+  Command* beforePass_ = nullptr;         // Null outside a pass.
+  VkRenderingInfo* rendering_ = nullptr;  // Of this pass, if it is dynamic.
+  Command* suspension_ = nullptr;  // The end of a part, until it is known whether the next is here.
+  bool remapsAttachments_ = false;  // In this pass.
   bool continuesPass_ = false;
   bool hasHeldPipeline_ = false;  // The one that is bound.
   bool mayStream_ = false;        // A draw of this pass.

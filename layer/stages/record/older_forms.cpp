@@ -26,7 +26,7 @@ const T* gather(Arena& arena, const VkDescriptorUpdateTemplateEntry& entry, cons
 
 void pushWithTemplate(CommandBuffer& buffer, VkDescriptorUpdateTemplate handle,
                       VkPipelineLayout layout, uint32_t set, const void* data) {
-  const auto known = buffer.stages().pushTemplates.find(handle);
+  const auto known = buffer.stages().updateTemplates.find(handle);
   Arena& arena = buffer.arena();
   std::vector<VkWriteDescriptorSet> writes;
   for (const VkDescriptorUpdateTemplateEntry& entry : known->entries) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "layer/stages/descriptors/set_layout.h"
 #include "layer/stages/fixed_kernels.h"
 
 namespace underpass::layer::stages {
@@ -28,13 +29,20 @@ BoundSet& editSet(Bound& bound, uint32_t index) {
   return grown(*bound.sets, index);
 }
 
+const SetLayout& setOf(const PipelineLayout& layout, uint32_t index) {
+  if (index >= layout.sets.size() || !layout.sets[index]) {
+    ir::unsupported("a command names a descriptor set that its pipeline layout lacks");
+  }
+  return *layout.sets[index];
+}
+
 void bindSets(Bound& bound, const cmd::BindDescriptorSets& it) {
   if (it.pipelineBindPoint != VK_PIPELINE_BIND_POINT_GRAPHICS) return;
   const auto& layout = *static_cast<const PipelineLayout*>(it.object);
   std::span offsets(it.pDynamicOffsets, it.dynamicOffsetCount);
   for (uint32_t i = 0; i < it.descriptorSetCount; ++i) {
     if (it.pDescriptorSets[i] == VK_NULL_HANDLE) continue;
-    const SetLayout& set = layout.sets.at(it.firstSet + i);
+    const SetLayout& set = setOf(layout, it.firstSet + i);
     const size_t own = std::min<size_t>(set.dynamicOffsets, offsets.size());
     editSet(bound, it.firstSet + i) = {it.pDescriptorSets[i], offsets.first(own), set.signature};
     offsets = offsets.subspan(own);
@@ -44,7 +52,7 @@ void bindSets(Bound& bound, const cmd::BindDescriptorSets& it) {
 void pushSet(Bound& bound, const cmd::PushDescriptorSetKHR& it) {
   if (it.pipelineBindPoint != VK_PIPELINE_BIND_POINT_GRAPHICS) return;
   const uint64_t signature =
-      static_cast<const PipelineLayout*>(it.object)->sets.at(it.set).signature;
+      setOf(*static_cast<const PipelineLayout*>(it.object), it.set).signature;
   BoundSet& set = editSet(bound, it.set);
   if (set.set != VK_NULL_HANDLE || set.signature != signature) set = {.signature = signature};
   const uint64_t key = keyOfPush(it);
@@ -81,23 +89,31 @@ void followVertexInput(Bound& bound, const Command& command) {
   }
 }
 
-void followQueries(std::vector<ActiveQuery>& queries, const Command& command) {
-  auto end = [&](const auto* it) {
-    if (!it) return;
-    std::erase_if(queries, [&](const ActiveQuery& active) {
-      return active.pool == it->queryPool && active.query == it->query;
-    });
-  };
-  if (const auto* it = command.tryAs<cmd::BeginQuery>())
-    queries.push_back({it->queryPool, it->query, 0});
-  if (const auto* it = command.tryAs<cmd::BeginQueryIndexedEXT>()) {
-    queries.push_back({it->queryPool, it->query, it->index});
+}  // namespace
+
+std::optional<ActiveQuery> queryBegunBy(const Command& command) {
+  if (const auto* it = command.tryAs<cmd::BeginQuery>()) {
+    return ActiveQuery{it->queryPool, it->query, 0, it->flags, it};
   }
-  end(command.tryAs<cmd::EndQuery>());
-  end(command.tryAs<cmd::EndQueryIndexedEXT>());
+  if (const auto* it = command.tryAs<cmd::BeginQueryIndexedEXT>()) {
+    return ActiveQuery{it->queryPool, it->query, it->index, it->flags, it};
+  }
+  return std::nullopt;
 }
 
-}  // namespace
+std::optional<ActiveQuery> takeEnded(std::vector<ActiveQuery>& queries, const Command& command) {
+  auto endedBy = [&](const auto* it) {
+    return std::ranges::find_if(queries, [&](const ActiveQuery& active) {
+      return it && active.pool == it->queryPool && active.query == it->query;
+    });
+  };
+  const auto found = std::min(endedBy(command.tryAs<cmd::EndQuery>()),
+                              endedBy(command.tryAs<cmd::EndQueryIndexedEXT>()));
+  if (found == queries.end()) return std::nullopt;
+  const ActiveQuery ended = *found;
+  queries.erase(found);
+  return ended;
+}
 
 void followDrawState(DrawState& state, const Command& command) {
   switch (command.id) {
@@ -154,7 +170,8 @@ void Shadow::follow(const Command& command) {
     default:
       followVertexInput(bound, command);
       followDrawState(bound.dynamic, command);
-      followQueries(queries, command);
+      if (const auto begun = queryBegunBy(command)) queries.push_back(*begun);
+      takeEnded(queries, command);
   }
 }
 

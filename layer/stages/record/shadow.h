@@ -24,7 +24,13 @@ struct ActiveQuery {
   VkQueryPool pool;
   uint32_t query;
   uint32_t stream;
+  VkQueryControlFlags flags;
+  const Command* begin;
 };
+
+std::optional<ActiveQuery> queryBegunBy(const Command& command);
+// Removes the one that the command ends, if it is there.
+std::optional<ActiveQuery> takeEnded(std::vector<ActiveQuery>& queries, const Command& command);
 
 void followDrawState(DrawState& state, const Command& command);
 

@@ -1,0 +1,76 @@
+#include "layer/stages/pass/dependencies.h"
+
+#include <span>
+
+#include "layer/stages/commands.h"
+
+namespace underpass::layer::stages {
+namespace {
+
+constexpr VkFlags64 kEarlyShaders =
+    VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_2_TESSELLATION_CONTROL_SHADER_BIT |
+    VK_PIPELINE_STAGE_2_TESSELLATION_EVALUATION_SHADER_BIT |
+    VK_PIPELINE_STAGE_2_GEOMETRY_SHADER_BIT | VK_PIPELINE_STAGE_2_PRE_RASTERIZATION_SHADERS_BIT;
+constexpr VkFlags64 kEarlyFixedStages =
+    VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_2_VERTEX_INPUT_BIT |
+    VK_PIPELINE_STAGE_2_INDEX_INPUT_BIT | VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT |
+    VK_PIPELINE_STAGE_2_TRANSFORM_FEEDBACK_BIT_EXT |
+    VK_PIPELINE_STAGE_2_CONDITIONAL_RENDERING_BIT_EXT;
+constexpr VkFlags64 kAllStages =
+    VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT | VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
+
+constexpr VkFlags64 kShaderWrites =
+    VK_ACCESS_2_SHADER_WRITE_BIT | VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT;
+constexpr VkFlags64 kCaptureWrites = VK_ACCESS_2_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
+                                     VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;
+constexpr VkFlags64 kCaptureAccess =
+    kCaptureWrites | VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT;
+
+}  // namespace
+
+bool reachesKernels(VkFlags64 dstStages) {
+  return dstStages &
+         (kEarlyShaders | kEarlyFixedStages | kAllStages | VK_PIPELINE_STAGE_2_TOP_OF_PIPE_BIT);
+}
+
+Reliance relianceOf(VkFlags64 srcStages, VkFlags64 srcAccess, VkFlags64 dstStages) {
+  if (!reachesKernels(dstStages)) return {};
+  Reliance reliance{
+      .onCapture = (srcStages & (VK_PIPELINE_STAGE_2_TRANSFORM_FEEDBACK_BIT_EXT | kAllStages)) &&
+                   (srcAccess & (kCaptureWrites | VK_ACCESS_2_MEMORY_WRITE_BIT))};
+  if (reliance.onCapture && (!(srcStages & ~kEarlyFixedStages) || !(srcAccess & ~kCaptureAccess))) {
+    return reliance;
+  }
+  // Applications name all stages when they have not thought about which they mean.
+  if ((srcAccess & kShaderWrites) && (dstStages & (kEarlyShaders | kEarlyFixedStages))) {
+    reliance.onDriver = Reliance::kStated;
+  } else if ((srcAccess & (kShaderWrites | VK_ACCESS_2_MEMORY_WRITE_BIT)) ||
+             (dstStages & kEarlyShaders)) {
+    reliance.onDriver = Reliance::kPossible;
+  }
+  return reliance;
+}
+
+Reliance relianceOf(const Command& command) {
+  Reliance all;
+  if (const auto* it = command.tryAs<cmd::PipelineBarrier>()) {
+    VkFlags access = 0;
+    for (const auto& one : std::span(it->pMemoryBarriers, it->memoryBarrierCount))
+      access |= one.srcAccessMask;
+    for (const auto& one : std::span(it->pBufferMemoryBarriers, it->bufferMemoryBarrierCount))
+      access |= one.srcAccessMask;
+    all = relianceOf(it->srcStageMask, access, it->dstStageMask);
+  }
+  if (const auto* it = command.tryAs<cmd::PipelineBarrier2>()) {
+    auto add = [&](const auto* barriers, uint32_t count) {
+      for (const auto& one : std::span(barriers, count))
+        all.add(relianceOf(one.srcStageMask, one.srcAccessMask, one.dstStageMask));
+    };
+    const VkDependencyInfo& info = *it->pDependencyInfo;
+    add(info.pMemoryBarriers, info.memoryBarrierCount);
+    add(info.pBufferMemoryBarriers, info.bufferMemoryBarrierCount);
+  }
+  return all;
+}
+
+}  // namespace underpass::layer::stages
