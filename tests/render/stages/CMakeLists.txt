@@ -1,15 +1,20 @@
 add_executable(stage_tests
   assembly_test.cpp
+  capture_order_test.cpp
   capture_test.cpp
   commands_test.cpp
+  descriptors_test.cpp
   draws_test.cpp
   formats_test.cpp
+  kernels_test.cpp
   layers_test.cpp
   patch_data_test.cpp
   patch_draws_test.cpp
   recipe.cpp
+  scratch_test.cpp
   shaders_test.cpp
   studio.cpp
+  suspended_test.cpp
   tessellator_test.cpp
   together_test.cpp)
 target_link_libraries(stage_tests PRIVATE fmt::fmt underpass_test_harness)
