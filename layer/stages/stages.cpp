@@ -14,7 +14,7 @@ VkFlags pipelineStagesOf(bool geometry, bool tessellation) {
 
 Stages::Stages(Device& owner)
     : device(owner),
-      driver(withAliasesMerged(owner.next)),
+      driver(withAliasesMerged(owner.next, owner.capabilities.driver().usableVersion)),
       emulatedStages(
           pipelineStagesOf(owner.target.emulateGeometry, owner.target.emulateTessellation)) {
   DeviceDispatch ours = driver;

@@ -1,6 +1,7 @@
 """Turns vk.xml into the layer's dispatch tables and the facts that registry.cpp includes."""
 
 import argparse
+import re
 from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
@@ -71,9 +72,17 @@ def command_rows(struct: str, commands: list[str]) -> list[str]:
     return [f'{{"{command}", offsetof({struct}, {command[2:]})}}' for command in commands]
 
 
+def core_version(registry: Registry, name: str) -> str:
+    for provider in registry.providers[name]:
+        if match := re.search(r"_VERSION_(\d_\d)$", provider):
+            return f"VK_API_VERSION_{match[1]}"
+    return "UINT32_MAX"
+
+
 def alias_rows(registry: Registry) -> list[str]:
     commands = registry.commands(DEVICE_HANDLES)
-    return [f"{{offsetof(DeviceDispatch, {alias[2:]}), offsetof(DeviceDispatch, {name[2:]})}}"
+    return [f"{{offsetof(DeviceDispatch, {alias[2:]}), offsetof(DeviceDispatch, {name[2:]}), "
+            f"{core_version(registry, name)}}}"
             for alias, name in registry.aliases.items() if alias in commands and name in commands]
 
 

@@ -18,6 +18,7 @@ struct Command {
 struct Alias {
   size_t alias;
   size_t original;
+  uint32_t version;  // From which the original is in core.
 };
 
 struct StructSize {
@@ -50,15 +51,13 @@ PFN_vkVoidFunction entryAt(const DeviceDispatch& table, size_t offset) {
   return function;
 }
 
-// Gives all the names of a command the entry of one that `isChosen`, an extension's if there is
-// one.
+// Gives all the names of a command the entry of an alias that `isChosen`, or else the original's.
 template <class Choose>
 DeviceDispatch spreadOverAliases(DeviceDispatch table, Choose isChosen) {
-  for (const auto& [alias, original] : kDeviceAliases) {
-    if (isChosen(alias)) setEntry(table, original, entryAt(table, alias));
+  for (const Alias& it : kDeviceAliases) {
+    if (isChosen(it)) setEntry(table, it.original, entryAt(table, it.alias));
   }
-  for (const auto& [alias, original] : kDeviceAliases)
-    setEntry(table, alias, entryAt(table, original));
+  for (const Alias& it : kDeviceAliases) setEntry(table, it.alias, entryAt(table, it.original));
   return table;
 }
 
@@ -86,13 +85,17 @@ PFN_vkVoidFunction findEntry(const DeviceDispatch& table, std::string_view name)
   return found == std::end(kDeviceCommands) ? nullptr : entryAt(table, found->offset);
 }
 
-DeviceDispatch withAliasesMerged(const DeviceDispatch& table) {
-  return spreadOverAliases(table, [&](size_t offset) { return entryAt(table, offset) != nullptr; });
+// An extension's name may need a feature that the core one does not.
+DeviceDispatch withAliasesMerged(const DeviceDispatch& table, uint32_t version) {
+  return spreadOverAliases(table, [&](const Alias& it) {
+    return entryAt(table, it.alias) && (version < it.version || !entryAt(table, it.original));
+  });
 }
 
 void takeOver(DeviceDispatch& table, const DeviceDispatch& before, const DeviceDispatch& after) {
-  const DeviceDispatch spread = spreadOverAliases(
-      after, [&](size_t offset) { return entryAt(after, offset) != entryAt(before, offset); });
+  const DeviceDispatch spread = spreadOverAliases(after, [&](const Alias& it) {
+    return entryAt(after, it.alias) != entryAt(before, it.alias);
+  });
   for (const auto& [name, offset] : kDeviceCommands) {
     if (entryAt(table, offset) && entryAt(spread, offset) != entryAt(before, offset)) {
       setEntry(table, offset, entryAt(spread, offset));

@@ -12,8 +12,8 @@ InstanceDispatch loadDispatch(VkInstance instance, PFN_vkGetInstanceProcAddr nex
 DeviceDispatch loadDispatch(VkDevice device, PFN_vkGetDeviceProcAddr next);
 
 PFN_vkVoidFunction findEntry(const DeviceDispatch& table, std::string_view name);
-// A table in which each name of a command works if any of them does.
-DeviceDispatch withAliasesMerged(const DeviceDispatch& table);
+// A table in which each name of a command works if any of them does, at this API version.
+DeviceDispatch withAliasesMerged(const DeviceDispatch& table, uint32_t version);
 // Copies what differs in `after` to every name of that command that `table` has.
 void takeOver(DeviceDispatch& table, const DeviceDispatch& before, const DeviceDispatch& after);
 
