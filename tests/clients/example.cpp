@@ -205,6 +205,7 @@ class Example {
 }  // namespace
 }  // namespace underpass::clients
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only where paths are wide, and this runs on Linux.
 int main(int argc, char** argv) {
   using namespace underpass::clients;
   require(argc == 2, "the one argument is the folder of the compiled shaders");

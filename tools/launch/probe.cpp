@@ -80,6 +80,7 @@ std::string explain(VkResult result) {
   switch (result) {
     case VK_SUCCESS: return "no driver has a GPU";
     case VK_ERROR_INCOMPATIBLE_DRIVER: return "there is no Vulkan driver";
+    case VK_ERROR_OUT_OF_HOST_MEMORY: return "Vulkan ran out of memory";
     case VK_ERROR_LAYER_NOT_PRESENT: return "a layer that is enabled cannot be loaded";
     default: return fmt::format("Vulkan does not start: VkResult {}", static_cast<int>(result));
   }
