@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "tests/layer/messages.h"
-#include "tests/support/pipeline.h"
 #include "tests/support/programs.h"
 #include "tests/support/renderer.h"
 
@@ -133,15 +132,21 @@ TEST(TestDriver, RunsOneWorkgroupOfAnEmptyDispatchOnAPi) {
   const auto groupsRun = [](const char* profile, uint32_t asked) {
     Device device({.layer = false, .hide = "", .play = profile});
     Objects objects(device);
-    const Target target(objects, {});
+    const VkDescriptorSetLayoutBinding binding{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                               VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSetLayout set = objects.create(
+        vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+        {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1, &binding});
+    VkPipelineLayout layout =
+        objects.create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                       {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set});
     const Buffer count = objects.buffer(4, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
-    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2},
-                                          {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 3}};
+    const VkDescriptorPoolSize size{binding.descriptorType, 1};
     const VkDescriptorSetAllocateInfo allocation{
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
         objects.create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
-                       {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 2, sizes}),
-        1, &target.setLayout};
+                       {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &size}),
+        1, &set};
     const VkDescriptorBufferInfo whole{count.handle, 0, VK_WHOLE_SIZE};
     VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                .descriptorCount = 1,
@@ -156,8 +161,8 @@ TEST(TestDriver, RunsOneWorkgroupOfAnEmptyDispatchOnAPi) {
                                            VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
     VkCommandBuffer commands = objects.beginCommands();
     constexpr auto kCompute = VK_PIPELINE_BIND_POINT_COMPUTE;
-    vkCmdBindPipeline(commands, kCompute, objects.computePipeline(counter.code, target.layout));
-    vkCmdBindDescriptorSets(commands, kCompute, target.layout, 0, 1, &write.dstSet, 0, nullptr);
+    vkCmdBindPipeline(commands, kCompute, objects.computePipeline(counter.code, layout));
+    vkCmdBindDescriptorSets(commands, kCompute, layout, 0, 1, &write.dstSet, 0, nullptr);
     vkCmdDispatchIndirect(commands, groups.handle, 4);
     UNDERPASS_CHECK(vkEndCommandBuffer(commands));
     objects.submit(commands);

@@ -63,7 +63,7 @@ struct Hook {
 };
 
 #define UNDERPASS_HOOK(command, function) \
-  Hook { #command, reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_##command>(function)) }
+  Hook { #command, reinterpret_cast < PFN_vkVoidFunction>(static_cast <PFN_##command>(function)) }
 
 std::span<const Hook> queryHooks();
 std::span<const Hook> formatHooks();
