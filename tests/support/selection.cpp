@@ -57,6 +57,12 @@ std::vector<std::string> testNames() {
   return names;
 }
 
+bool hasOtherPlatform(const std::string& test, const std::vector<std::string>& tests) {
+  const std::string stem = test.substr(0, test.rfind('/') + 1);
+  return std::ranges::any_of(
+      tests, [&](const std::string& other) { return other != test && other.starts_with(stem); });
+}
+
 void leaveOut(const std::string& test) {
   std::string filter = GTEST_FLAG_GET(filter);
   filter += (filter.find('-') == std::string::npos ? "-" : ":") + test;
@@ -92,11 +98,16 @@ bool selectTests(const std::vector<std::string>& arguments) {
   if (!complement) playedProfile() = chosenProfile;
 
   const std::vector<std::string> patterns = beyond(profileOfPlayedPlatform());
-  for (const std::string& test : testNames()) {
+  const std::vector<std::string> tests = testNames();
+  for (const std::string& test : tests) {
     const bool onPlatform = test.ends_with(std::string("/") + kPlayedPlatform);
     const bool fits = std::ranges::none_of(patterns, [&](const std::string& pattern) {
       return fnmatch(pattern.c_str(), test.c_str(), 0) == 0;
     });
+    if (!fits && onPlatform && chosenProfile.empty() && !hasOtherPlatform(test, tests)) {
+      std::cerr << test << " needs what its only platform lacks, and would never run\n";
+      return false;
+    }
     const bool played = onPlatform || !chosenProfile.empty();
     if (complement ? fits || onPlatform : played && !fits) leaveOut(test);
   }
