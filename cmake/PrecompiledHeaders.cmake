@@ -1,15 +1,22 @@
-# Most of a current compiler's time goes into its standard library. This is off by default because
-# it hides missing includes, and because clang-tidy cannot read GCC's precompiled headers.
-option(UNDERPASS_PRECOMPILE_HEADERS "Precompile the standard headers for the large targets" OFF)
+# Most of the compiler's time goes into the same headers. This is off by default because it
+# hides missing includes. The scripts turn it on, and clang-tidy reads the sources without it.
+option(UNDERPASS_PRECOMPILE_HEADERS "Precompile common headers for the large targets" OFF)
 
-if(UNDERPASS_PRECOMPILE_HEADERS)
+# Each gets the standard headers, and the ones after its name.
+function(underpass_precompile target)
   set(headers algorithm array bit cmath deque filesystem fstream functional map memory mutex optional
-    set shared_mutex span string unordered_map unordered_set variant vector)
+    set shared_mutex span string unordered_map unordered_set variant vector ${ARGN})
   list(TRANSFORM headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
-  foreach(target underpass_ir underpass_passes underpass_layer underpass unit_tests render_tests
-      stage_tests layer_tests)
-    if(TARGET ${target})
-      target_precompile_headers(${target} PRIVATE ${headers})
-    endif()
-  endforeach()
-endif()
+  if(UNDERPASS_PRECOMPILE_HEADERS AND TARGET ${target})
+    target_precompile_headers(${target} PRIVATE ${headers})
+  endif()
+endfunction()
+
+underpass_precompile(underpass_ir)
+underpass_precompile(underpass_passes)
+underpass_precompile(underpass_layer vulkan/vulkan_core.h layer/state/device.h)
+underpass_precompile(underpass fmt/format.h nlohmann/json.hpp)
+underpass_precompile(underpass_test_driver vulkan/vulkan_core.h)
+foreach(target unit_tests render_tests stage_tests layer_tests underpass_test_harness)
+  underpass_precompile(${target} gtest/gtest.h vulkan/vulkan_core.h)
+endforeach()
