@@ -77,7 +77,7 @@ void compareFrame(const std::string& name, const char* emulate, const Frame& fra
   const size_t empty = std::ranges::count(expected.pixels, Image::Pixel{});
   constexpr int kRoundingSteps = 2;
   if (empty == total ||
-      countDifferences(expected, layered.target.read(), kRoundingSteps) > total / 200) {
+      countDifferences(expected, layered.target.read(), kRoundingSteps) > total / 5000) {
     throw std::runtime_error(name + ": the pictures differ, or are empty");
   }
   compare(
