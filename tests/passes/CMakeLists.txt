@@ -2,6 +2,7 @@ target_sources(unit_tests PRIVATE
   colours_test.cpp
   geometry_test.cpp
   initializers_test.cpp
+  invariance_test.cpp
   optimize_test.cpp
   replacements_test.cpp
   sign_analysis_test.cpp

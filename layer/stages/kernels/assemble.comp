@@ -13,13 +13,20 @@ Job job;
 
 layout(buffer_reference, buffer_reference_align = 8) readonly buffer Attributes { Attribute at[]; };
 
+// Lavapipe and SwiftShader multiply by the reciprocal, and invariance needs the same last bit.
+float normalized(float value, float most) {
+  precise const float step = 1 / most;
+  precise const float result = value * step;
+  return result;
+}
+
 uint decode(uint bits, uint width, uint kind) {
   const int signedBits = int(bits << (32 - width)) >> (32 - width);
   const float most = float(kNone >> (32 - width));
   switch (kind) {
     case kSigned: return uint(signedBits);
-    case kUnorm: return floatBitsToUint(float(bits) / most);
-    case kSnorm: return floatBitsToUint(max(float(signedBits) / floor(most / 2), -1));
+    case kUnorm: return floatBitsToUint(normalized(float(bits), most));
+    case kSnorm: return floatBitsToUint(max(normalized(float(signedBits), floor(most / 2)), -1));
     case kUscaled: return floatBitsToUint(float(bits));
     case kSscaled: return floatBitsToUint(float(signedBits));
     case kFloat:

@@ -29,7 +29,9 @@ const Recipe kEmulated{.geometry = R"(
       color = vec4(colors[0].r + 0.5, i + 0.5, colors[0].b, 1);
       gl_Position = at(color.xy);
       gl_PointSize = 1;
-      gl_Layer = i * push.a;
+#ifdef LAYERED
+      gl_Layer = i;
+#endif
       EmitVertex();
     }
   })"};
@@ -124,12 +126,13 @@ TEST_P(CaptureOrder, BothQueriesCountEachPrimitiveOnce) {
     SCOPED_TRACE(passes);
     compare(
         [&](Studio& s) {
-          const VkPipeline pipelines[] = {s.pipeline(kNative), s.pipeline(kEmulated)};
+          const VkPipeline pipelines[] = {
+              s.pipeline(kNative),
+              s.pipeline({.geometry = "\n#define LAYERED" + kEmulated.geometry})};
           const VkQueryPool pools[] = {s.queries(kStream, 1),
                                        s.queries(VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT, 1)};
           Recorder recorder(s);
           s.bind(pipelines[0]);  // Lavapipe 22.3 crashes in a query that begins without one.
-          s.push({1});
           const bool isInside = passes[0] == '[';
           uint64_t expected = 0;
           if (isInside) s.beginPass();

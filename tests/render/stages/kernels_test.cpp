@@ -1,5 +1,7 @@
 // What a shader must keep, and lose, on its way to compute.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <random>
 
@@ -72,8 +74,9 @@ TEST_P(Kernels, InvariantPositionsAgreeWithAVertexShadersAndWithEachOther) {
         "p.z += length(b) * 0.1 * smoothstep(0.1, 0.9, a.z); gl_Position = p;"}) {
     SCOPED_TRACE(position);
     const auto vertexWith = [&](const std::string& color) {
-      return vertexShader(declarations + "void main() { outColor = " + color + ";" + position + "}",
-                          "invariant gl_Position;");
+      return vertexShader(
+          fmt::format("{} void main() {{ outColor = {}; {} }}", declarations, color, position),
+          "invariant gl_Position;");
     };
     const Shader plain = vertexWith("color");
     const Shader busier = vertexWith("vec4((matrix(a) * matrix(b))[2].z * a.x * 2.54, b.xy, 1)");
@@ -95,6 +98,43 @@ TEST_P(Kernels, InvariantPositionsAgreeWithAVertexShadersAndWithEachOther) {
     }
     EXPECT_GT(samplesByPasses[4], 500);
     EXPECT_EQ(samplesByPasses.size(), 1u) << testing::PrintToString(samplesByPasses);
+  }
+}
+
+// Positions are often stored so, and invariance needs every bit of them.
+TEST_P(Kernels, NormalizedAttributesHaveTheDriversOwnLastBits) {
+  std::vector<uint32_t> words(2 * kWidth);
+  std::ranges::generate(words, std::mt19937(2));
+  for (const VkFormat format :
+       {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R8G8B8A8_SNORM, VK_FORMAT_R16G16B16A16_UNORM,
+        VK_FORMAT_R16G16B16A16_SNORM, VK_FORMAT_A2B10G10R10_UNORM_PACK32}) {
+    const Outcome outcome = perform(stack(), [&](Studio& s) {
+      Recipe recipe{.vertex = R"(
+          layout(location = 0) in vec4 value;
+          layout(location = 0) out vec4 color;
+          void main() {
+            gl_Position = at(vec2(gl_VertexIndex, 0) + 0.5);
+            gl_PointSize = 1;
+            color = vec4(floatBitsToUint(value) & 0xFFF) + 1;
+          })",
+                    .bindings = {{0, 8}},
+                    .attributes = {{0, 0, format}}};
+      s.bindVertices(s.objects.bufferOf(words, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT).handle);
+      s.beginPass();
+      for (const std::string& geometry : {std::string(), ledger("points")}) {
+        recipe.geometry = geometry;
+        s.use(recipe);
+        s.band("the last bits");
+        s.draw(kWidth);
+      }
+      s.endPass();
+    });
+    const auto row = [&](uint32_t band) {
+      const auto first = outcome.pixels.begin() + band * kBandHeight * kWidth;
+      return std::vector(first, first + kWidth);
+    };
+    EXPECT_NE(row(0)[0], Vec4{});
+    EXPECT_EQ(row(0), row(1)) << "format " << format;
   }
 }
 

@@ -74,28 +74,35 @@ TEST_P(Suspended, ThePartsStoreWhatTheNextMayNeed) {
   EXPECT_EQ(firstPartOf(VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL, reading), reading);
 }
 
-TEST_P(Suspended, SecondariesInheritTheFlags) {
-  for (const bool isApart : {false, true}) {
-    compare([&](Studio& s) {
-      const VkPipeline pipelines[] = {s.pipeline({}), s.pipeline({.geometry = ledger("points")})};
-      for (const VkRenderingFlags flags : {kSuspend, kSuspend | kResume, kResume}) {
-        VkCommandBuffer secondary = s.secondary(
-            [&] {
-              s.bind(pipelines[flags == kResume]);
-              s.band("a part");
-              s.draw(5);
-            },
-            0, flags);
-        s.beginPass(flags | kSecondaries, true);
-        vkCmdExecuteCommands(s.commands, 1, &secondary);
-        s.endPass();
-        if (isApart) s.nextCommands();
-      }
-    });
-  }
+enum class Parts : uint8_t { One, Together, Apart };
+
+Script fromSecondaries(Parts parts) {
+  return [=](Studio& s) {
+    const VkPipeline pipelines[] = {s.pipeline({}), s.pipeline({.geometry = ledger("points")})};
+    for (const VkRenderingFlags part : {kSuspend, kSuspend | kResume, kResume}) {
+      const VkRenderingFlags flags = parts == Parts::One ? 0 : part;
+      VkCommandBuffer secondary = s.secondary(
+          [&] {
+            s.bind(pipelines[part == kResume]);
+            s.band("a part");
+            s.draw(5);
+          },
+          0, flags);
+      s.beginPass(flags | kSecondaries, flags != 0 || part == kSuspend);
+      vkCmdExecuteCommands(s.commands, 1, &secondary);
+      s.endPass();
+      if (parts == Parts::Apart) s.nextCommands();
+    }
+  };
 }
 
-enum class Parts : uint8_t { One, Together, Apart };
+// The reference suspends nothing, since validation 1.4.341 objects to any such secondary's draws.
+TEST_P(Suspended, SecondariesInheritTheFlags) {
+  const Outcome reference = performNatively(fromSecondaries(Parts::One));
+  for (const Parts parts : {Parts::Together, Parts::Apart}) {
+    expectSameOutcome(reference, perform(stack(), fromSecondaries(parts)));
+  }
+}
 
 // Draws a triangle twice, the second time with a geometry shader.
 Script toSingleSampled(Parts parts, float slant) {
