@@ -176,6 +176,27 @@ TEST(Hiding, NothingOfLavapipeThatTheHeadersKnowForDistances) {
   }
 }
 
+TEST(Hiding, WhatIsNewerThanTheBuildWithOneWarning) {
+  const std::string future = "VK_EXT_from_the_future";
+  for (const bool emulates : {false, true}) {
+    const TemporaryFolder folder;
+    {
+      Device device({.hide = emulates ? "future_extension,clip_distance" : "future_extension",
+                     .settings = {{"LOG_FILE", folder.path() + "/log"}}});
+      EXPECT_EQ(device.instance().offers(future), !emulates);
+    }
+    std::istringstream log(folder.read("log"));
+    int warnings = 0;
+    for (std::string line; std::getline(log, line);) {
+      if (!contains(line, "newer than this build")) continue;
+      ++warnings;
+      EXPECT_PRED2(contains, line, "warning");
+      EXPECT_PRED2(contains, line, future);
+    }
+    EXPECT_EQ(warnings, emulates ? 1 : 0);
+  }
+}
+
 TEST(Hiding, RefusesTheExtension) {
   VkDevice device{};
   EXPECT_EQ(

@@ -170,8 +170,11 @@ TEST(PlanesOffline, ArePackedAndTestedForADriverWithoutDistances) {
   Scene scene = withDistances(0);
   scene.samples = VK_SAMPLE_COUNT_4_BIT;
   std::vector<Shader>& shaders = scene.draws[0].shaders;
-  shaders[0] = afterOpt(shaders[0], "--lower pack_clip_distances --clip-planes " + spelled(planes));
-  shaders[1] = afterOpt(shaders[1], "--lower test_clip_distances --clip-mask 0xBD --samples 4");
+  // Validation counts built-ins too, so the default location is past a Raspberry Pi's limit.
+  shaders[0] = afterOpt(
+      shaders[0], "--lower pack_clip_distances --location 8 --clip-planes " + spelled(planes));
+  shaders[1] =
+      afterOpt(shaders[1], "--lower test_clip_distances --location 8 --clip-mask 0xBD --samples 4");
 
   planes[1] = planes[6] = clearCut(0, 0, 1);
   Scene spelledOut = withDistances(8, {.planes = planes, .perspective = true});

@@ -61,7 +61,7 @@ bool isIdleWarning(std::string_view text) {
 
 // This depends on the headers and the driver that are installed, and not on the test.
 bool isAboutNewerDriver(std::string_view text) {
-  return text.find("newer than this build") != text.npos;
+  return text.find("newer than this build, which has the headers") != text.npos;
 }
 
 void expectOrder(const std::vector<Layer>& layers, const ReceivedInstance& received) {
