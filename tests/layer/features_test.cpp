@@ -172,7 +172,9 @@ TEST(Hiding, NothingOfLavapipeThatTheHeadersKnowForDistances) {
   const std::vector<std::string> offered = Instance().deviceExtensions();
   for (const std::string& name : Instance(native()).deviceExtensions()) {
     const bool isKnown = text.find("<extension name=\"" + name + '"') != std::string::npos;
-    EXPECT_EQ(std::ranges::count(offered, name), isKnown) << name;
+    const bool onlyRenames =
+        name == "VK_KHR_robustness2" || name == "VK_KHR_swapchain_maintenance1";
+    EXPECT_EQ(std::ranges::count(offered, name), isKnown || onlyRenames) << name;
   }
 }
 
