@@ -159,13 +159,13 @@ Device::Device(const Stack& stack, const InstanceOptions& options) : instance_(s
 #ifdef VK_EXT_descriptor_heap
   VkPhysicalDeviceDescriptorHeapFeaturesEXT heaps{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_FEATURES_EXT, nullptr, VK_TRUE};
+  if (stack.routes) enable(VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME, heaps);
+#endif
   VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generated{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEVICE_GENERATED_COMMANDS_FEATURES_EXT, nullptr, VK_TRUE};
-  if (stack.routes) {
-    enable(VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME, heaps);
-    if (!stack.planesExtension) enable(VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME, generated);
+  if (stack.routes && !stack.planesExtension) {
+    enable(VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME, generated);
   }
-#endif
   VkPhysicalDeviceShaderObjectFeaturesEXT objects{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, nullptr, VK_TRUE};
   if (stack.routes) enable(VK_EXT_SHADER_OBJECT_EXTENSION_NAME, objects);
