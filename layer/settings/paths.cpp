@@ -28,6 +28,9 @@ std::string faultOfPath(std::string_view path) {
   if (homePrefix(expandHome(path)) != 0) {
     return inQuotes(path) + " starts in the home folder, but HOME is not set";
   }
+  if (homePrefix(path) == 0 && path.starts_with('~') && path.find('/') != std::string_view::npos) {
+    return inQuotes(path) + " starts in a named user's home folder; spell that folder out";
+  }
   for (const char* quote : {"\"", "'", "\u201C", "\u201E", "\u2018"}) {
     if (!path.starts_with(quote)) continue;
     return inQuotes(path) + " starts with a quote; put the whole path between two plain ones";

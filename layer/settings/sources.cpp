@@ -94,9 +94,8 @@ void addFromLine(RawSettings& settings, const std::string& key, std::string_view
                  const std::string& source) {
   const std::string_view value = rest.substr(0, commentStart(rest));
   settings.byKey[key] = {std::string(unquote(value)), source};
-  // No blank or quote ends the path, and what follows looks like more of it.
-  if (namesPath(key) && !value.empty() && unquote(value) == value &&
-      rest.find('/', value.size()) != std::string_view::npos) {
+  // No blank or quote ends the path, so what follows may be more of it.
+  if (namesPath(key) && !value.empty() && unquote(value) == value && value.size() < rest.size()) {
     settings.problems.push_back(source + ": # starts a comment, so the path is " + inQuotes(value) +
                                 "; put a path that holds # in quotes");
   }

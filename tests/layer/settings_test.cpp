@@ -145,7 +145,6 @@ TEST(SettingsFile, TakesPathsAsPeopleTypeThem) {
       {"/a/my game/x=1 # or /b", "/a/my game/x=1"},
       {"/a/o'neil # it's his", "/a/o'neil"},
       {"\u00A0'/a/b\u00A0#1'\u00A0# why", "/a/b\u00A0#1"},
-      {"/a/b#why", "/a/b"},
       {R"("" # none)", ""},
       {"~", "/home/a b"},
       {"~/dump", "/home/a b/dump"},
@@ -173,6 +172,9 @@ TEST(SettingsFile, SaysWhatIsWrongWithAPath) {
                            {"'/a/b\"", "", "quote"},
                            {"\u201C/a/b\u201D", "", "quote"},
                            {"~/dump", "", "HOME"},
+                           {"~root/dump", "", "home folder"},
+                           {"/a/b#why", "/a/b", "in quotes"},
+                           {"/a/C# game", "/a/C", "in quotes"},
                            {"/a/C# game/dump", "/a/C", "in quotes"}}) {
       const layer::Settings settings = fromLine(key + " = " + row.typed);
       EXPECT_EQ(settings.*path, row.meant) << row.typed;
@@ -281,7 +283,8 @@ TEST(Log, IsSilentUnlessAskedForMore) {
     const TemporaryFolder folder;
     const ScopedVariable file("VK_UNDERPASS_LOG_FILE", folder.path() + "/log.txt");
     const ScopedVariable log("VK_UNDERPASS_LOG", level);
-    const Device device;
+    // This driver has nothing that is newer than any build, which would be worth a warning.
+    const Device device({.play = "arm-g57-r49"});
     return folder.read("log.txt");
   };
   EXPECT_EQ(logOf(""), "");
