@@ -1,9 +1,18 @@
 # The layer hides what is newer than its Vulkan and SPIR-V headers, so every build needs current
 # ones: 1.4.309 or newer. Headers only describe an ABI, and the newest work on any system.
 
+# The generators must read the registry that belongs to the headers.
+function(find_registry folder)
+  find_file(registry vk.xml PATHS ${folder}/.. PATH_SUFFIXES share/vulkan/registry registry
+    NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  set(VULKAN_REGISTRY ${registry} PARENT_SCOPE)
+endfunction()
+
 function(is_current_vulkan result folder)
+  find_registry(${folder})
   file(STRINGS ${folder}/vulkan/vulkan_core.h line REGEX "^#define VK_HEADER_VERSION ")
-  if(NOT line MATCHES "[0-9]+" OR CMAKE_MATCH_0 LESS 309)
+  string(REGEX MATCH "[0-9]+" version "${line}")
+  if(NOT VULKAN_REGISTRY OR NOT version GREATER_EQUAL 309)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
@@ -19,11 +28,13 @@ endfunction()
 # Sets <name>_INCLUDE_DIR to the system's headers, or Debian 13's, or those of Khronos's archive.
 function(underpass_find_headers name header is_current debian_package url sha256)
   set(fetched ${PROJECT_BINARY_DIR}/headers/${name})
+  # The search takes place only while there is no folder.
   macro(look)
-    unset(folder)
-    find_path(folder ${header} HINTS ENV VULKAN_SDK PATHS ${fetched}/usr ${fetched}
-      PATH_SUFFIXES include VALIDATOR ${is_current} NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
+    find_path(folder ${header} PATHS ${fetched}/usr ${fetched} PATH_SUFFIXES include
+      VALIDATOR ${is_current} NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
   endmacro()
+  find_path(folder ${header} HINTS ENV VULKAN_SDK PATH_SUFFIXES include
+    VALIDATOR ${is_current} NO_CACHE)
   look()
   if(NOT folder)
     message(STATUS "The system's ${name} headers are older than 1.4.309: fetching newer ones")
@@ -66,9 +77,5 @@ include_directories(SYSTEM ${VULKAN_INCLUDE_DIR} ${SPIRV_INCLUDE_DIR})
 # The installed header's package names this target.
 add_library(Vulkan::Headers INTERFACE IMPORTED)
 
-# The generators must read the registry and grammar that belong to the headers in use.
-find_file(vulkan_registry vk.xml PATHS ${VULKAN_INCLUDE_DIR}/..
-  PATH_SUFFIXES share/vulkan/registry registry NO_DEFAULT_PATH NO_CACHE NO_CMAKE_FIND_ROOT_PATH
-  REQUIRED)
-set(VULKAN_REGISTRY ${vulkan_registry})
+find_registry(${VULKAN_INCLUDE_DIR})
 set(SPIRV_GRAMMAR_DIR ${SPIRV_INCLUDE_DIR}/spirv/unified1)
