@@ -42,6 +42,7 @@ target_sources(underpass_layer PRIVATE
   follow/queries.cpp
   follow/queues.cpp
   follow/render_passes.cpp
+  pass/capture_readers.cpp
   pass/compute_section.cpp
   pass/dependencies.cpp
   pass/held_pass.cpp

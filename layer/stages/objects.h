@@ -4,7 +4,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -37,13 +37,14 @@ class SetLayout;
 // Held commands name it, so the driver's lives as long as this.
 struct PipelineLayout {
   std::vector<std::shared_ptr<const SetLayout>> sets;  // A library's may have nulls.
-  std::vector<Lifetimes::Hold> holds;  // Kernels' layouts are made from those later.
+  std::vector<Lifetimes::Hold> holds;  // A dump needs their records for kernels' layouts.
   Cleanup own;
 };
 
 struct DescriptorPool {
   bool updatesAfterBind = false;
-  std::unordered_set<VkDescriptorSet> lastingSets;
+  // The driver may read a set's layout to copy it, even after the application has destroyed that.
+  std::unordered_map<VkDescriptorSet, std::shared_ptr<const SetLayout>> sets;
 };
 
 enum class Descriptors { Images, Buffers, TexelBuffers, Chained };
@@ -60,10 +61,12 @@ struct Reliance {
 
   Degree onDriver = kNo;   // On shaders and attachments, which the pre-pass comes too early for.
   bool onCapture = false;  // On transform feedback, which the pre-pass can do first.
+  bool exposesCapture = false;  // Its vertices, to any other stage.
 
   void add(Reliance other) {
     onDriver = std::max(onDriver, other.onDriver);
     onCapture |= other.onCapture;
+    exposesCapture |= other.exposesCapture;
   }
 };
 
@@ -101,15 +104,18 @@ struct QueryPool {
   // Two values and the availability.
   static constexpr VkDeviceSize kResultBytes = 24;
 
-  static uint32_t valuesOf(VkQueryType type) {
-    return type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 2 : 1;
-  }
-
   VkQueryType type;
   uint32_t count;
   // Two 64-bit counts for each query, and then room for the driver's results on their way.
   std::unique_ptr<GpuBuffer> additions;
+  // For queries of primitives: a spare one for each. See CommandBuffer::withheldQueries.
+  VkQueryPool spares = VK_NULL_HANDLE;
+  Cleanup ofSpares;
 
+  uint32_t values() const { return type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 2 : 1; }
+  VkDeviceSize resultOffsetOf(uint32_t query) const {
+    return count * kBytesEach + query * kResultBytes;
+  }
   VkDeviceAddress addressOf(uint32_t query) const {
     return additions->address() + query * kBytesEach;
   }

@@ -37,6 +37,7 @@ void Stages::close() {
   device.libraries.clear();
   pipelineLayouts.clear();
   lastingSets.clear();
+  descriptorPools.clear();
   setLayouts.clear();
   imageViews.clear();
   queryPools.clear();

@@ -18,6 +18,19 @@ bool isDescriptorArray(const Instruction* value) {
   return type->is(spv::OpTypeArray) || type->is(spv::OpTypeRuntimeArray);
 }
 
+// Of a local variable that is stored once; otherwise null, since a branch may choose between
+// stores.
+const Instruction* onlyValueOf(const Instruction* variable) {
+  if (storageClass(variable) != spv::StorageClassFunction || variable->size() > 1) return nullptr;
+  const Instruction* value = nullptr;
+  for (const Instruction* user : variable->users()) {
+    if (user->is(spv::OpLoad) || isDebugInfo(user)) continue;
+    if (value || !user->is(spv::OpStore)) return nullptr;
+    value = user->value(1);
+  }
+  return value;
+}
+
 // Whether they all come from constants, push constants and uniform buffers alone.
 bool areSameInAllDraws(std::vector<const Instruction*> pending) {
   std::unordered_set<const Instruction*> seen;
@@ -27,9 +40,9 @@ bool areSameInAllDraws(std::vector<const Instruction*> pending) {
     if (!value || !value->hasType() || !seen.insert(value).second) continue;
     if (value->is(spv::OpVariable)) {
       const spv::StorageClass storage = storageClass(value);
-      if (storage != spv::StorageClassPushConstant && storage != spv::StorageClassUniform) {
-        return false;
-      }
+      if (storage == spv::StorageClassPushConstant || storage == spv::StorageClassUniform) continue;
+      pending.push_back(onlyValueOf(value));
+      if (!pending.back()) return false;
     } else if (!isPure(value) || value->is(spv::OpPhi)) {
       return false;
     }

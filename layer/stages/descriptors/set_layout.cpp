@@ -39,8 +39,9 @@ uint32_t Binding::dynamicOffsets() const {
   return isDynamic ? count : 0;
 }
 
-SetLayout::SetLayout(VkDescriptorSetLayout handle, const VkDescriptorSetLayoutCreateInfo& info)
-    : handle(handle), flags(info.flags) {
+SetLayout::SetLayout(VkDescriptorSetLayout handle, Cleanup cleanup,
+                     const VkDescriptorSetLayoutCreateInfo& info)
+    : handle(handle), flags(info.flags), cleanup_(std::move(cleanup)) {
   const auto* flagged =
       findInChain<VkDescriptorSetLayoutBindingFlagsCreateInfo>(info.pNext, kBindingFlags);
   const auto* lists = findInChain<VkMutableDescriptorTypeCreateInfoEXT>(info.pNext, kMutableTypes);

@@ -13,6 +13,7 @@ namespace underpass::layer::stages {
 struct Stages;
 class KernelSetLayout;
 
+// The driver's lives as long as this.
 class SetLayout {
  public:
   struct Binding {
@@ -27,7 +28,8 @@ class SetLayout {
     uint32_t dynamicOffsets() const;
   };
 
-  SetLayout(VkDescriptorSetLayout handle, const VkDescriptorSetLayoutCreateInfo& info);
+  SetLayout(VkDescriptorSetLayout handle, Cleanup cleanup,
+            const VkDescriptorSetLayoutCreateInfo& info);
 
   // Whether this stage and compute see the same bindings, so that its kernel needs no copy.
   bool suitsKernelOf(VkShaderStageFlags stage) const;
@@ -45,6 +47,7 @@ class SetLayout {
  private:
   bool looksAlike(VkShaderStageFlags stage, VkShaderStageFlags other) const;
 
+  Cleanup cleanup_;
   mutable std::mutex mutex_;
   mutable std::vector<std::shared_ptr<KernelSetLayout>> ofKernels_;
 };

@@ -1,4 +1,4 @@
-// The sets whose copies must follow them: see LastingSet.
+// Descriptor sets, for their layouts, and for the copies that must follow them: see LastingSet.
 
 #include "layer/stages/descriptors/lasting_set.h"
 #include "layer/stages/stages.h"
@@ -17,54 +17,68 @@ VkResult createPool(Stages& stages, VkDevice handle, const VkDescriptorPoolCreat
   return VK_SUCCESS;
 }
 
-void forgetSets(Stages& stages, VkDescriptorPool handle) {
+// The result keeps their layouts while the driver frees them.
+decltype(DescriptorPool::sets) forgetSets(Stages& stages, VkDescriptorPool handle) {
   const auto pool = stages.descriptorPools.find(handle);
-  if (!pool) return;
-  for (VkDescriptorSet set : std::exchange(pool->lastingSets, {})) stages.lastingSets.remove(set);
+  if (!pool) return {};
+  if (stages.mayHaveLastingSets) {
+    for (const auto& [set, layout] : pool->sets) stages.lastingSets.remove(set);
+  }
+  return std::exchange(pool->sets, {});
 }
 
 VkResult resetPool(Stages& stages, VkDevice handle, VkDescriptorPool pool,
                    VkDescriptorPoolResetFlags flags) {
-  forgetSets(stages, pool);
+  const auto layouts = forgetSets(stages, pool);
   return stages.driver.ResetDescriptorPool(handle, pool, flags);
 }
 
 void destroyPool(Stages& stages, VkDevice handle, VkDescriptorPool pool,
                  const VkAllocationCallbacks* allocator) {
-  forgetSets(stages, pool);
+  const auto layouts = forgetSets(stages, pool);
   stages.descriptorPools.remove(pool);
   stages.driver.DestroyDescriptorPool(handle, pool, allocator);
 }
 
-VkResult allocate(Stages& stages, VkDevice handle, const VkDescriptorSetAllocateInfo* info,
-                  VkDescriptorSet* sets) {
-  const VkResult result = stages.driver.AllocateDescriptorSets(handle, info, sets);
-  if (result != VK_SUCCESS || !stages.mayHaveLastingSets) return result;
-  const auto pool = stages.descriptorPools.find(info->descriptorPool);
+void noteSets(Stages& stages, const VkDescriptorSetAllocateInfo& info,
+              const VkDescriptorSet* sets) {
+  const auto pool = stages.descriptorPools.find(info.descriptorPool);
   const auto* variable = findInChain<VkDescriptorSetVariableDescriptorCountAllocateInfo>(
-      info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
-  for (uint32_t i = 0; i < info->descriptorSetCount; ++i) {
-    std::shared_ptr<const SetLayout> layout = stages.setLayouts.find(info->pSetLayouts[i]);
+      info.pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
+  for (uint32_t i = 0; i < info.descriptorSetCount; ++i) {
+    const auto& layout = pool->sets[sets[i]] = stages.setLayouts.find(info.pSetLayouts[i]);
     if (!pool->updatesAfterBind && !layout->hasBindingFlags()) continue;
     const SetAllocation allocation{
         pool->updatesAfterBind,
         variable && i < variable->descriptorSetCount ? variable->pDescriptorCounts[i] : 0};
-    pool->lastingSets.insert(sets[i]);
-    stages.lastingSets.add(
-        sets[i], std::make_shared<LastingSet>(stages, sets[i], std::move(layout), allocation));
+    stages.lastingSets.add(sets[i],
+                           std::make_shared<LastingSet>(stages, sets[i], layout, allocation));
   }
-  return VK_SUCCESS;
+}
+
+VkResult allocate(Stages& stages, VkDevice handle, const VkDescriptorSetAllocateInfo* info,
+                  VkDescriptorSet* sets) {
+  VkResult result = stages.driver.AllocateDescriptorSets(handle, info, sets);
+  if (result != VK_SUCCESS) return result;
+  result = shielded([&] {
+    noteSets(stages, *info, sets);
+    return VK_SUCCESS;
+  });
+  // Not every pool can free them, so they stay in it until it is reset.
+  if (result != VK_SUCCESS) std::fill_n(sets, info->descriptorSetCount, VK_NULL_HANDLE);
+  return result;
 }
 
 VkResult release(Stages& stages, VkDevice handle, VkDescriptorPool pool, uint32_t count,
                  const VkDescriptorSet* sets) {
+  const std::span freed(sets, count);
   if (stages.mayHaveLastingSets) {
-    const auto known = stages.descriptorPools.find(pool);
-    for (VkDescriptorSet set : std::span(sets, count)) {
-      if (known->lastingSets.erase(set) > 0) stages.lastingSets.remove(set);
-    }
+    for (VkDescriptorSet set : freed) stages.lastingSets.remove(set);
   }
-  return stages.driver.FreeDescriptorSets(handle, pool, count, sets);
+  const VkResult result = stages.driver.FreeDescriptorSets(handle, pool, count, sets);
+  const auto known = stages.descriptorPools.find(pool);
+  for (VkDescriptorSet set : freed) known->sets.erase(set);
+  return result;
 }
 
 void update(Stages& stages, VkDevice handle, uint32_t writeCount,

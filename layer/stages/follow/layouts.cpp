@@ -7,10 +7,11 @@ namespace underpass::layer::stages {
 namespace {
 
 VkResult createSetLayout(Stages& stages, VkDevice handle,
-                         const VkDescriptorSetLayoutCreateInfo* info,
-                         const VkAllocationCallbacks* allocator, VkDescriptorSetLayout* created) {
-  require(stages.driver.CreateDescriptorSetLayout(handle, info, allocator, created));
-  auto layout = std::make_shared<SetLayout>(*created, *info);
+                         const VkDescriptorSetLayoutCreateInfo* info, const VkAllocationCallbacks*,
+                         VkDescriptorSetLayout* created) {
+  require(stages.driver.CreateDescriptorSetLayout(handle, info, nullptr, created));
+  auto layout = std::make_shared<SetLayout>(
+      *created, stages.destroyer(stages.driver.DestroyDescriptorSetLayout, *created), *info);
   if (layout->hasBindingFlags()) stages.mayHaveLastingSets = true;
   stages.setLayouts.add(*created, std::move(layout));
   return VK_SUCCESS;
@@ -30,9 +31,9 @@ VkResult createLayout(Stages& stages, VkDevice handle, const VkPipelineLayoutCre
   return VK_SUCCESS;
 }
 
-void destroyLayout(Stages& stages, VkDevice, VkPipelineLayout layout,
-                   const VkAllocationCallbacks*) {
-  stages.pipelineLayouts.remove(layout);
+template <auto Table, class Layout>
+void forget(Stages& stages, VkDevice, Layout layout, const VkAllocationCallbacks*) {
+  (stages.*Table).remove(layout);
 }
 
 VkResult createTemplate(Stages& stages, VkDevice handle,
@@ -69,10 +70,9 @@ void followLayouts(DeviceDispatch& table) {
   using Table = DeviceDispatch;
   table.CreateDescriptorSetLayout = Below<createSetLayout>::call;
   table.DestroyDescriptorSetLayout =
-      Below<destroyObject<&Stages::setLayouts, &Table::DestroyDescriptorSetLayout,
-                          VkDescriptorSetLayout>>::call;
+      Below<forget<&Stages::setLayouts, VkDescriptorSetLayout>>::call;
   table.CreatePipelineLayout = Below<createLayout>::call;
-  table.DestroyPipelineLayout = Below<destroyLayout>::call;
+  table.DestroyPipelineLayout = Below<forget<&Stages::pipelineLayouts, VkPipelineLayout>>::call;
   table.CreateDescriptorUpdateTemplate = Below<createTemplate>::call;
   table.DestroyDescriptorUpdateTemplate =
       Below<destroyObject<&Stages::updateTemplates, &Table::DestroyDescriptorUpdateTemplate,

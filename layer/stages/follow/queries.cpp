@@ -23,6 +23,10 @@ VkResult create(Stages& stages, VkDevice handle, const VkQueryPoolCreateInfo* in
         GpuBuffer::create(stages.device, size, kKernelUsage, GpuBuffer::Place::HostCoherent)});
     std::memset(pool->additions->bytes(), 0, static_cast<size_t>(size));
   }
+  if (pool && type != VK_QUERY_TYPE_OCCLUSION) {
+    require(stages.driver.CreateQueryPool(handle, info, nullptr, &pool->spares));
+    pool->ofSpares = stages.destroyer(stages.driver.DestroyQueryPool, pool->spares);
+  }
   require(stages.driver.CreateQueryPool(handle, info, allocator, created));
   if (pool) stages.queryPools.add(*created, std::move(pool));
   return VK_SUCCESS;
@@ -43,7 +47,7 @@ VkResult getResults(Stages& stages, VkDevice handle, VkQueryPool pool, uint32_t 
   const auto get = stages.driver.GetQueryPoolResults;
   const auto known = stages.queryPools.find(pool);
   if (!known || count == 0) return get(handle, pool, first, count, size, data, stride, flags);
-  const size_t values = QueryPool::valuesOf(known->type);
+  const size_t values = known->values();
   std::vector<uint64_t> results(count * (values + 1));
   const VkResult result = get(handle, pool, first, count, results.size() * 8, results.data(),
                               (values + 1) * 8, flags | kInFull);
@@ -83,8 +87,7 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
   const auto known = stages.queryPools.find(pool);
   if (!known) return copy(buffer.handle(), pool, first, count, target, offset, stride, flags);
   if (count == 0) return;
-  const VkDeviceSize results =
-      known->count * QueryPool::kBytesEach + first * QueryPool::kResultBytes;
+  const VkDeviceSize results = known->resultOffsetOf(first);
   // Lavapipe 22.3 misplaces the availability of two values, so it is asked for only if in doubt.
   const bool waits = flags & VK_QUERY_RESULT_WAIT_BIT;
   copy(buffer.handle(), pool, first, count, known->additions->handle(), results,
@@ -95,7 +98,7 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
                        .additions = known->addressOf(first),
                        .target = stages.device.addressOf(target) + offset,
                        .stride = static_cast<uint32_t>(stride),
-                       .values = QueryPool::valuesOf(known->type),
+                       .values = known->values(),
                        .flags = flags},
                       count);
   section.finish();

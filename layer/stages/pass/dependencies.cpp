@@ -11,11 +11,11 @@ constexpr VkFlags64 kEarlyShaders =
     VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_2_TESSELLATION_CONTROL_SHADER_BIT |
     VK_PIPELINE_STAGE_2_TESSELLATION_EVALUATION_SHADER_BIT |
     VK_PIPELINE_STAGE_2_GEOMETRY_SHADER_BIT | VK_PIPELINE_STAGE_2_PRE_RASTERIZATION_SHADERS_BIT;
+constexpr VkFlags64 kCaptureStage = VK_PIPELINE_STAGE_2_TRANSFORM_FEEDBACK_BIT_EXT;
 constexpr VkFlags64 kEarlyFixedStages =
     VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_2_VERTEX_INPUT_BIT |
     VK_PIPELINE_STAGE_2_INDEX_INPUT_BIT | VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT |
-    VK_PIPELINE_STAGE_2_TRANSFORM_FEEDBACK_BIT_EXT |
-    VK_PIPELINE_STAGE_2_CONDITIONAL_RENDERING_BIT_EXT;
+    kCaptureStage | VK_PIPELINE_STAGE_2_CONDITIONAL_RENDERING_BIT_EXT;
 constexpr VkFlags64 kAllStages =
     VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT | VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
 
@@ -34,10 +34,12 @@ bool reachesKernels(VkFlags64 dstStages) {
 }
 
 Reliance relianceOf(VkFlags64 srcStages, VkFlags64 srcAccess, VkFlags64 dstStages) {
-  if (!reachesKernels(dstStages)) return {};
-  Reliance reliance{
-      .onCapture = (srcStages & (VK_PIPELINE_STAGE_2_TRANSFORM_FEEDBACK_BIT_EXT | kAllStages)) &&
-                   (srcAccess & (kCaptureWrites | VK_ACCESS_2_MEMORY_WRITE_BIT))};
+  const VkFlags64 captured = srcStages & (kCaptureStage | kAllStages) ? srcAccess : 0;
+  Reliance reliance{.onCapture = (captured & (kCaptureWrites | VK_ACCESS_2_MEMORY_WRITE_BIT)) != 0,
+                    .exposesCapture = (captured & (VK_ACCESS_2_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
+                                                   VK_ACCESS_2_MEMORY_WRITE_BIT)) &&
+                                      (dstStages & ~kCaptureStage)};
+  if (!reachesKernels(dstStages)) return {.exposesCapture = reliance.exposesCapture};
   if (reliance.onCapture && (!(srcStages & ~kEarlyFixedStages) || !(srcAccess & ~kCaptureAccess))) {
     return reliance;
   }

@@ -1,5 +1,6 @@
 #include "layer/stages/pass/held_pass.h"
 
+#include "layer/stages/pass/capture_readers.h"
 #include "layer/stages/pass/dependencies.h"
 #include "layer/stages/pass/prepass.h"
 #include "layer/stages/pass/replay.h"
@@ -159,6 +160,7 @@ class Sweep {
   void noteDependency(const Command& command) {
     const Reliance reliance = relianceAt(command, subpass_);
     if (hasDrawn_) reliance_ = std::max(reliance_, reliance.onDriver);
+    if (reliance.exposesCapture) readers_.expose();
     if (reliance.onCapture && std::exchange(hasNewCaptures_, isCapturing_)) {
       work_.waits.emplace_back(work_.jobs.size(), work_.tallies.size());
     }
@@ -189,8 +191,10 @@ class Sweep {
     hasNewCaptures_ = true;
     if (begin) {
       checkDependencies();
+      readers_.begin(*begin, shadow_.bound.captureBuffers);
       builder_.markCapture(kBeginCapture, *begin);
     } else {
+      readers_.end(*end);
       builder_.markCapture(kEndCapture, *end);
     }
     return true;
@@ -204,6 +208,7 @@ class Sweep {
     if (!variant || !variant->streamed) {
       giveBack();
       add(command);
+      readers_.noteDriversDraw(command);
       hasDrawn_ = true;
       return;
     }
@@ -248,6 +253,7 @@ class Sweep {
   bool capturesInCompute_ = false;
   bool isCapturing_ = false;     // In compute.
   bool hasNewCaptures_ = false;  // Since the pre-pass last waited.
+  CaptureReaders readers_;
   std::vector<ActiveQuery> hiddenQueries_;
 };
 

@@ -41,23 +41,22 @@ class Replay {
   }
 
  private:
-  void beginWithheldQueries() {
+  void beginWithheldQueries() const {
     for (const ActiveQuery& own : script_.withheldQueries) {
-      VkQueryPool spare =
-          standIns_.emplace_back(buffer_, stages_.queryPools.find(own.pool)->type, 1).handle();
-      driver_.CmdBeginQueryIndexedEXT(buffer_.handle(), spare, 0, own.flags, own.stream);
+      VkQueryPool spares = stages_.queryPools.find(own.pool)->spares;
+      driver_.CmdResetQueryPool(buffer_.handle(), spares, own.query, 1);
+      driver_.CmdBeginQueryIndexedEXT(buffer_.handle(), spares, own.query, own.flags, own.stream);
     }
   }
 
   void endWithheldQueries() const {
-    if (standIns_.empty()) return;
-    for (size_t i = 0; i < standIns_.size(); ++i) {
-      driver_.CmdEndQueryIndexedEXT(buffer_.handle(), standIns_[i].handle(), 0,
-                                    script_.withheldQueries[i].stream);
-    }
+    if (script_.withheldQueries.empty()) return;
     ComputeSection section(buffer_);  // With the state that the pass has left.
-    for (size_t i = 0; i < standIns_.size(); ++i) {
-      standIns_[i].addTo(script_.withheldQueries[i], section, 0, 1);
+    for (const ActiveQuery& own : script_.withheldQueries) {
+      const auto pool = stages_.queryPools.find(own.pool);
+      driver_.CmdEndQueryIndexedEXT(buffer_.handle(), pool->spares, own.query, own.stream);
+      SpareQueries{pool->spares, own.query, 1, *pool->additions, pool->resultOffsetOf(own.query)}
+          .addTo(*pool, own.query, buffer_, section);
     }
     section.finish();
   }
@@ -121,11 +120,11 @@ class Replay {
     if (layer_ == 0 || kindOf(command).keyOf || endsPass(command)) return buffer_.play(command);
     auto spare = [&](const auto* it, bool begins) {
       const auto found = it ? spares_.find({it->queryPool, it->query}) : spares_.end();
-      if (found == spares_.end() || !sparePool_) return;
+      if (found == spares_.end()) return;
       const uint32_t query = found->second + layer_ - 1;
-      if (!begins) return driver_.CmdEndQuery(buffer_.handle(), sparePool_->handle(), query);
+      if (!begins) return driver_.CmdEndQuery(buffer_.handle(), sparePool_, query);
       if constexpr (requires { it->flags; })
-        driver_.CmdBeginQuery(buffer_.handle(), sparePool_->handle(), query, it->flags);
+        driver_.CmdBeginQuery(buffer_.handle(), sparePool_, query, it->flags);
     };
     spare(command.tryAs<cmd::BeginQuery>(), true);
     spare(command.tryAs<cmd::BeginQueryIndexedEXT>(), true);
@@ -231,13 +230,24 @@ class Replay {
       note(step.command->tryAs<cmd::BeginQuery>());
       note(step.command->tryAs<cmd::BeginQueryIndexedEXT>());
     }
-    if (count > 0) sparePool_.emplace(buffer_, VK_QUERY_TYPE_OCCLUSION, count);
+    if (count == 0) return;
+    const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                     .queryType = VK_QUERY_TYPE_OCCLUSION,
+                                     .queryCount = count};
+    require(driver_.CreateQueryPool(stages_.device.handle, &info, nullptr, &sparePool_));
+    buffer_.keep(stages_.destroyer(driver_.DestroyQueryPool, sparePool_));
+    driver_.CmdResetQueryPool(buffer_.handle(), sparePool_, 0, count);
   }
 
   void addSpareQueries(ComputeSection& section) const {
-    if (!sparePool_) return;
+    if (spares_.empty()) return;
+    const uint32_t each = layers_ - 1;
+    const std::shared_ptr<const GpuBuffer> results = GpuBuffer::create(
+        stages_.device, VkDeviceSize{8} * each, kKernelUsage, GpuBuffer::Place::Device);
+    buffer_.keep(results);
     for (const auto& [own, first] : spares_) {
-      sparePool_->addTo({own.first, own.second}, section, first, layers_ - 1);
+      SpareQueries{sparePool_, first, each, *results, 0}.addTo(*stages_.queryPools.find(own.first),
+                                                               own.second, buffer_, section);
     }
     section.finish();
     buffer_.barrier(kAllWork, kAllWork);
@@ -253,8 +263,7 @@ class Replay {
   uint32_t layer_ = 0;
   BufferPlace layerPlace_;
   VkRenderPass resumed_ = VK_NULL_HANDLE;
-  std::vector<SpareQueries> standIns_;  // For the withheld queries.
-  std::optional<SpareQueries> sparePool_;
+  VkQueryPool sparePool_ = VK_NULL_HANDLE;
   std::map<std::pair<VkQueryPool, uint32_t>, uint32_t> spares_;  // The first of each query's.
 };
 

@@ -4,21 +4,18 @@
 
 namespace underpass::layer::stages {
 
-// A query cannot begin twice. Where it must count in several stretches, these count in its place,
-// and their results go to what the layer adds to it. They last as long as the recording.
-class SpareQueries {
- public:
-  // Outside a render pass, as is `addTo`. Throws DriverFailure.
-  SpareQueries(CommandBuffer& buffer, VkQueryType type, uint32_t count);
+// A query cannot begin twice. Where it must count in several stretches, spare ones count in its
+// place, and their results go to what the layer adds to it.
+struct SpareQueries {
+  VkQueryPool pool;
+  uint32_t first;
+  uint32_t count;            // Only 1, if each has two values.
+  const GpuBuffer& results;  // With room for theirs at `offset`.
+  VkDeviceSize offset;
 
-  VkQueryPool handle() const { return pool_; }
-  void addTo(const ActiveQuery& own, ComputeSection& section, uint32_t first, uint32_t count) const;
-
- private:
-  CommandBuffer& buffer_;
-  uint32_t values_;
-  VkQueryPool pool_ = VK_NULL_HANDLE;
-  std::shared_ptr<const GpuBuffer> results_;
+  // Outside a render pass.
+  void addTo(const QueryPool& own, uint32_t query, CommandBuffer& buffer,
+             ComputeSection& section) const;
 };
 
 }  // namespace underpass::layer::stages

@@ -13,8 +13,8 @@ std::atomic<uint64_t> generation = 1;
 }  // namespace
 
 bool endsPass(const Command& command) {
-#ifdef VK_KHR_maintenance10
-  if (command.id == cmd::EndRendering2KHR::kId) return true;
+#ifdef VK_EXT_fragment_density_map_offset
+  if (command.id == cmd::EndRendering2EXT::kId) return true;
 #endif
   return command.id == cmd::EndRenderPass::kId || command.id == cmd::EndRenderPass2::kId ||
          command.id == cmd::EndRendering::kId;

@@ -1,5 +1,6 @@
 // Transform feedback that a pass goes on with, reads or counts, across emulated and native draws.
 
+#include "tests/layer/messages.h"
 #include "tests/render/stages/studio.h"
 
 namespace underpass::test {
@@ -108,6 +109,42 @@ TEST_P(CaptureOrder, ADrawReadsWhatItsOwnPassHasCaptured) {
           s.endPass();
         },
         allowing(kReaders, kWrites, kReads));
+  }
+}
+
+TEST_P(CaptureOrder, OverwritingWhatANativeDrawReadsIsRefusedAndNeverWrong) {
+  constexpr VkFlags kReaders = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | kCapture;
+  constexpr VkFlags kReads = VK_ACCESS_INDIRECT_COMMAND_READ_BIT | kCounterRead;
+  const auto script = [&](bool readsCounter, bool resumes) {
+    return [=](Studio& s) {
+      Recorder recorder(s);
+      VkPipeline emulated = s.pipeline(kEmulated);
+      s.beginPass();
+      s.band("a native draw between two captures");
+      recorder.capture(emulated, 2, 0, false);
+      s.barrier(kCapture, kWrites, kReaders, kReads);
+      s.use({});
+      if (readsCounter) {
+        UNDERPASS_EXT(s, vkCmdDrawIndirectByteCountEXT)
+        (s.commands, 1, 0, recorder.counter, 0, 0, sizeof(Vec4));
+      } else {
+        s.draw(4);
+      }
+      s.barrier(kCapture, kWrites, kReaders, kReads);
+      recorder.capture(emulated, 3, 8, resumes);
+      s.endPass();
+    };
+  };
+  const Canvas canvas = allowing(kReaders, kWrites, kReads);
+  compare(script(false, true), canvas);
+  Stack unchecked = stack();  // The pass is left unfinished.
+  unchecked.validation = unchecked.synchronizationValidation = false;
+  Device device(unchecked);
+  for (const bool readsCounter : {false, true}) {
+    Studio studio(device, canvas);
+    script(readsCounter, readsCounter)(studio);
+    EXPECT_THROW(studio.finish(), std::runtime_error);
+    expectOneMessage(device.instance(), kError, {"overwrites what a native draw"});
   }
 }
 

@@ -283,6 +283,21 @@ TEST_P(Descriptors, SetsChangeBetweenRecordingsAndOutliveTheirLayout) {
   });
 }
 
+TEST_P(Descriptors, TheDriverKeepsTheLayoutOfASetThatMayBeCopied) {
+  perform(stack(), [](Studio& s) {
+    const Bindings bindings{{0, kUniform, 1, kGeometry}};
+    Objects early(s.objects.owner());
+    filledSet(s,
+              early.create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                           {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 1,
+                            bindings.data()}),
+              bindings);
+    const int alive = journal().liveObjects.at("DescriptorSetLayout");
+    early.clear();
+    EXPECT_EQ(journal().liveObjects.at("DescriptorSetLayout"), alive);
+  });
+}
+
 TEST_P(PushedDescriptors, EachStageHasTheWholeLimit) {
   compare([](Studio& s) {
     VkDescriptorSetLayout pushed =
@@ -370,7 +385,8 @@ TEST_P(DescriptorsOfEachDraw, AMultiDrawStaysApartOnlyIfItsShadersNeedThat) {
                                      "void main() { put(vec2(colors[0].r, 0) + 0.5, colors[0]); }"),
           .fragment = summing(1, 0, 4) +
                       "layout(location = 0) flat in vec4 color; layout(location = 0) out vec4 o;" +
-                      "void main() { o = color + vec4(0, 0, u0[" + inFragment + "].n, 0); }",
+                      "void main() { int k = " + inFragment +
+                      "; o = color + vec4(0, 0, u0[k].n, 0); }",
           .layout = s.pipelineLayout({s.storesLayout, layout})};
       s.use(recipe);
       bind(s, recipe.layout, 1, filledSet(s, layout, bindings));
