@@ -60,7 +60,7 @@ function(underpass_find_headers name header is_current debian_package url sha256
     file(RENAME ${top} ${fetched})
     look()
   endif()
-  cmake_path(SET folder NORMALIZE ${folder})
+  get_filename_component(folder ${folder} ABSOLUTE)
   set(${name}_INCLUDE_DIR ${folder} PARENT_SCOPE)
 endfunction()
 

@@ -7,8 +7,14 @@ function(underpass_precompile target)
   set(headers algorithm array bit cmath deque filesystem fstream functional map memory mutex optional
     set shared_mutex span string unordered_map unordered_set variant vector ${ARGN})
   list(TRANSFORM headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
-  if(UNDERPASS_PRECOMPILE_HEADERS AND TARGET ${target})
-    target_precompile_headers(${target} PRIVATE ${headers})
+  if(NOT UNDERPASS_PRECOMPILE_HEADERS OR NOT TARGET ${target})
+    return()
+  endif()
+  target_precompile_headers(${target} PRIVATE ${headers})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # <string> turns these off for itself, and GCC 12 forgets that in a precompiled header.
+    target_compile_options(${target} PRIVATE
+      -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds)
   endif()
 endfunction()
 
