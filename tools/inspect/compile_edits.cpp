@@ -9,6 +9,7 @@
 #include "tools/inspect/printable.h"
 #include "tools/inspect/replace_folder.h"
 #include "tools/inspect/text_file.h"
+#include "tools/out_of_memory.h"
 
 namespace underpass::tools {
 namespace {
@@ -35,6 +36,7 @@ Stamp readStamp(const fs::path& file) {
 }
 
 void update(const fs::path& file, const fs::path& output) {
+  const Activity activity("compiling " + file.string());
   const Source source{
       .name = file,
       .suffix = output.stem().extension().string().substr(1),
