@@ -49,6 +49,11 @@ include(cmake/EmbedShaders.cmake)
 
 add_subdirectory(ir)
 add_subdirectory(passes)
+# In the tests, what follows mostly waits for drivers.
+option(UNDERPASS_QUICK_BUILD "Optimize only the IR and the passes" OFF)
+if(UNDERPASS_QUICK_BUILD)
+  add_compile_options(-O0)
+endif()
 add_subdirectory(layer)
 if(UNDERPASS_BUILD_COMMAND)
   add_subdirectory(tools)
