@@ -1,0 +1,9 @@
+// SPIR-V Version: 1.0
+#version 460
+
+layout(location = 0) out vec4 color;
+
+void main()
+{
+    color = vec4(0.75);
+}
