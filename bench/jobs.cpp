@@ -5,13 +5,14 @@
 #include "ir/spirv/reader.h"
 #include "ir/spirv/writer.h"
 #include "passes/distances/lower_distances.h"
+#include "passes/optimize/load_stage.h"
 
 namespace underpass::bench {
 namespace {
 
 using namespace passes;
 
-constexpr Target kTarget{.emulate = {true, true}};
+const Target kTarget{.emulated = {kClipDistanceFeature, kCullDistanceFeature}};
 
 spv::ExecutionModel firstStage(const Words& words) {
   constexpr size_t kHeaderWords = 5;
@@ -29,12 +30,12 @@ Words lower(const Words& words) {
   const spv::ExecutionModel model = firstStage(words);
   const size_t index = model == spv::ExecutionModelFragment ? 1 : 0;
   shaders[index] = {model, "main", words};
-  Stage stage = Stage::load(shaders[index]);
+  Stage stage = loadStage(shaders[index]);
   usages[index] = analyzeDistances(stage, index == 0, {}, kTarget);
   if (usages[0].outputs.distanceCount() == 0) return {};
   DistancePlan plan = planDistances(shaders, usages, {}, kTarget);
   applyDistances(stage, plan.edits[index], {}, kTarget, kMagenta, plan.inexact);
-  return stage.finish();
+  return finishStage(stage);
 }
 
 }  // namespace

@@ -149,11 +149,15 @@ passes::Target Capabilities::target() const {
   // Seen in Mesa 22.3, and not in 26.2.
   const bool isOldLavapipe = driver_.properties.vendorID == VK_VENDOR_ID_MESA &&
                              driver_.properties.apiVersion <= VK_MAKE_API_VERSION(0, 1, 3, 230);
+  std::vector<std::string_view> emulated;
+  for (const Feature feature : {kClipDistance, kCullDistance, kDrawParameters}) {
+    if (alwaysLowers(feature)) emulated.push_back(kFeatureNames[feature]);
+  }
+  for (const Feature feature : {kGeometryShader, kTessellationShader}) {
+    if (emulates(feature)) emulated.push_back(kFeatureNames[feature]);
+  }
   return {
-      .emulate = {alwaysLowers(kClipDistance), alwaysLowers(kCullDistance)},
-      .emulateDrawParameters = alwaysLowers(kDrawParameters),
-      .emulateGeometry = emulates(kGeometryShader),
-      .emulateTessellation = emulates(kTessellationShader),
+      .emulated = emulated,
       .holdsPasses = holdsPasses(),
       .writesLayers = writesLayers(),
       .demote = driver_.demote,

@@ -2,7 +2,7 @@
 
 #include "layer/driver_facts.h"
 #include "layer/settings/settings.h"
-#include "passes/state.h"
+#include "passes/core/state.h"
 
 namespace underpass::layer {
 

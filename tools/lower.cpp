@@ -6,8 +6,11 @@
 
 #include "ir/constants.h"
 #include "passes/distances/offline.h"
-#include "passes/lower_pipeline.h"
+#include "passes/draw/draw_parameters.h"
+#include "passes/draw/draw_values.h"
 #include "passes/optimize/dead_code.h"
+#include "passes/optimize/specialize.h"
+#include "passes/pipeline/lower_pipeline.h"
 #include "passes/planes/add_planes.h"
 #include "passes/planes/clip_vertex.h"
 #include "tools/files.h"
@@ -158,11 +161,11 @@ void bind(const Stage& stage, const Target& target) {
 
 bool run(Stage& stage, const Request& request) {
   // No device is known, so these are the limits of the roomiest ones.
-  const Target target{.emulateDrawParameters = request.names(kDrawParametersPass),
-                      .maxInputComponents = {0, 128, 128, 128, 128},
-                      .maxOutputComponents = {128, 128, 128, 128, 0},
-                      .maxGeometryTotalComponents = 16384,
-                      .maxVertexAttributes = 32};
+  Target target{.maxInputComponents = {0, 128, 128, 128, 128},
+                .maxOutputComponents = {128, 128, 128, 128, 0},
+                .maxGeometryTotalComponents = 16384,
+                .maxVertexAttributes = 32};
+  if (request.names(kDrawParametersPass)) target.emulated = {kDrawParametersFeature};
   const bool sizesPatches = request.lowerings[kPatchVertices];
   lowerStage(stage, request.lowerings,
              sizesPatches ? patchSizeFor(stage.entry, request.patch) : PatchSize{}, target);

@@ -3,6 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "layer/pipeline/plan.h"
+#include "passes/debug/empty_shader.h"
+#include "passes/draw/draw_parameters.h"
+#include "passes/draw/draw_values.h"
+#include "passes/planes/add_planes.h"
+#include "passes/replace/check_replacements.h"
 
 namespace underpass::layer {
 namespace {
@@ -74,16 +79,22 @@ std::string joined(const std::string& first, const std::string& second) {
 std::string reasonFor(const std::string& pass, const Device& device,
                       const PipelineDescription& description) {
   if (pass == passes::kDistancesPass) {
-    const auto& emulate = description.target.emulate;
-    return joined(emulate[passes::kClip] ? whyEmulated(device, kClipDistance) : "",
-                  emulate[passes::kCull] ? whyEmulated(device, kCullDistance) : "");
+    const passes::Target& target = description.target;
+    return joined(
+        target.emulates(passes::kClipDistanceFeature) ? whyEmulated(device, kClipDistance) : "",
+        target.emulates(passes::kCullDistanceFeature) ? whyEmulated(device, kCullDistance) : "");
   }
   if (pass == passes::kDrawParametersPass) return whyEmulated(device, kDrawParameters);
   if (pass == passes::kStreamsPass) {
     const passes::Target& target = description.target;
-    if (!target.emulateGeometry && !target.emulateTessellation) return "clipping must be exact";
-    return joined(target.emulateGeometry ? whyEmulated(device, kGeometryShader) : "",
-                  target.emulateTessellation ? whyEmulated(device, kTessellationShader) : "");
+    if (!target.emulates(passes::kGeometryShaderFeature) &&
+        !target.emulates(passes::kTessellationShaderFeature))
+      return "clipping must be exact";
+    return joined(
+        target.emulates(passes::kGeometryShaderFeature) ? whyEmulated(device, kGeometryShader) : "",
+        target.emulates(passes::kTessellationShaderFeature)
+            ? whyEmulated(device, kTessellationShader)
+            : "");
   }
   if (pass == passes::kDrawValuesPass)
     return "another pass needs values that change with each draw";
@@ -140,8 +151,8 @@ void noteKernel(const Device& device, const PipelinePlan& plan, spv::ExecutionMo
                 Json& json) {
   if (stage == spv::ExecutionModelFragment) return;
   if (stage != spv::ExecutionModelVertex) json["handed_down"] = nullptr;
-  if (!plan.lowered.streams) return;
-  for (const auto& [kernel, sets] : plan.lowered.streams->kernels) {
+  if (!plan.lowered.prepass) return;
+  for (const auto& [kernel, sets] : plan.lowered.prepass->kernels) {
     if (kernel.stage != stage) continue;
     json["kernel"] =
         device.dump->writeCode("lowered", kernel.code, suffixOf(spv::ExecutionModelGLCompute));

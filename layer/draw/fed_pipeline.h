@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "passes/draw/draw_inputs.h"
-#include "passes/planes/planes.h"
+#include "passes/core/draw_inputs.h"
+#include "passes/core/planes.h"
 
 namespace underpass::layer {
 

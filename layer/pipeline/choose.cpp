@@ -29,14 +29,15 @@ void chooseTreatments(const Device& device, std::span<const ShaderIdentity> iden
 // Some features are emulated in chosen pipelines only. Returns whether this is one.
 bool widenTarget(const Device& device, bool isChosen, bool showsClipped, passes::Target& target) {
   bool widened = false;
-  auto widen = [&](bool& emulates, Feature feature, bool isNeeded) {
+  auto widen = [&](Feature feature, bool isNeeded) {
     const bool wanted = isNeeded || (isChosen && device.capabilities.emulates(feature));
-    widened |= wanted && !emulates;
-    emulates |= wanted;
+    if (!wanted || target.emulates(kFeatureNames[feature])) return;
+    widened = true;
+    target.emulated.push_back(kFeatureNames[feature]);
   };
-  widen(target.emulate[passes::kClip], kClipDistance, showsClipped);
-  widen(target.emulate[passes::kCull], kCullDistance, showsClipped);
-  widen(target.emulateDrawParameters, kDrawParameters, false);
+  widen(kClipDistance, showsClipped);
+  widen(kCullDistance, showsClipped);
+  widen(kDrawParameters, false);
   return widened;
 }
 

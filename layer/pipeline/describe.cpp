@@ -169,10 +169,11 @@ passes::PatchSize controlPointsOf(const VkGraphicsPipelineCreateInfo& info) {
 void describeForStages(const Device& device, const VkGraphicsPipelineCreateInfo& info,
                        PipelineDescription& description) {
   passes::PipelineState& state = description.state;
-  state.needsStreams = device.target.emulateGeometry && info.pInputAssemblyState &&
-                       !isDynamic(info, VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY) &&
-                       stages::hasAdjacency(info.pInputAssemblyState->topology);
-  description.needsLowering |= state.needsStreams;
+  state.runsInCompute = device.target.emulates(passes::kGeometryShaderFeature) &&
+                        info.pInputAssemblyState &&
+                        !isDynamic(info, VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY) &&
+                        stages::hasAdjacency(info.pInputAssemblyState->topology);
+  description.needsLowering |= state.runsInCompute;
   if (const auto pass = device.stages->renderPasses.find(info.renderPass)) {
     state.raster.isMultiview = pass->isMultiview;
   } else if (const auto* rendering = findInChain<VkPipelineRenderingCreateInfo>(

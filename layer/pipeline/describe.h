@@ -3,7 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include "layer/state/device.h"
-#include "passes/lower_pipeline.h"
+#include "passes/pipeline/lower_pipeline.h"
 
 // Turns create infos into plain data. This is the only code that knows where shader code can come
 // from, and which pointers Vulkan ignores: those may be garbage, so state decides, never null.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/streams/capabilities.h"
+#include "passes/prepass/capabilities.h"
 
 namespace underpass::layer {
 namespace {
@@ -82,9 +82,9 @@ const passes::LoweredShader* PipelinePlan::addedStage() const {
 }
 
 bool PipelinePlan::dropsStages() const {
-  return lowered.streams ||
+  return lowered.prepass ||
          std::ranges::any_of(description.shaders, [&](const passes::Shader& shader) {
-           return passes::streams::isEmulated(shader.stage, description.target);
+           return passes::prepass::isEmulated(shader.stage, description.target);
          });
 }
 
@@ -111,8 +111,8 @@ VkResult PipelinePlan::report(const Device& device) const {
     device.log.error("a pipeline cannot be created: " + refusal->describe());
     return VK_ERROR_UNKNOWN;
   }
-  if (lowered.streams) {
-    for (const auto& kernel : lowered.streams->kernels)
+  if (lowered.prepass) {
+    for (const auto& kernel : lowered.prepass->kernels)
       device.log.info("rewrote " + kernel.shader.report());
   }
   for (const passes::LoweredShader& shader : lowered.shaders) {

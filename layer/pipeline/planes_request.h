@@ -2,7 +2,7 @@
 
 #include <underpass/clip_planes.h>
 
-#include "passes/planes/planes.h"
+#include "passes/core/planes.h"
 
 namespace underpass::layer {
 

@@ -133,7 +133,8 @@ void RewrittenGraphics::seal() {
   chain_.remove(VK_STRUCTURE_TYPE_PIPELINE_CLIP_PLANES_CREATE_INFO_UNDERPASS);
   warnOfLeftOut(chain_, device_.log);
   info_.pNext = chain_.head();
-  if (device_.target.emulateTessellation && info_.pDynamicState) dropPatchStates();
+  if (device_.target.emulates(passes::kTessellationShaderFeature) && info_.pDynamicState)
+    dropPatchStates();
 }
 
 // Any pipeline may list them, and the driver is never told their values.

@@ -23,14 +23,14 @@ void RewrittenGraphics::notePossibleNeeds(const Info& whole, const PipelinePlan&
       shaders.size() > 1 && shaders[1].stage == spv::ExecutionModelTessellationControl;
   fixed_ = stages::DrawState::fixedBy(whole, tessellates);
   possibleNeeds_ = {
-      .streams = device_.target.emulateGeometry && !fixed_.topology && !plan.lowered.streams &&
-                 !tessellates &&
+      .streams = device_.target.emulates(passes::kGeometryShaderFeature) && !fixed_.topology &&
+                 !plan.lowered.prepass && !tessellates &&
                  plan.description.state.raster.primitive != passes::Primitive::Points,
       .outlines = plan.lowered.variesWithPolygonMode,
       .layers =
-          !device_.target.writesLayers && !plan.lowered.streams &&
+          !device_.target.writesLayers && !plan.lowered.prepass &&
           std::ranges::count(shaders, spv::ExecutionModelGeometry, &passes::Shader::stage) > 0,
-      .capture = !plan.lowered.streams &&
+      .capture = !plan.lowered.prepass &&
                  std::ranges::any_of(plan.description.sources, [](const ShaderSource& source) {
                    return source.module.code->mayCapture;
                  })};
@@ -43,7 +43,7 @@ VkResult RewrittenGraphics::prepareStreams(const PipelinePlan& plan) {
     const std::shared_ptr<const LibraryState> state = keepState(device_, original_);
     library_ = std::make_shared<Library>(Library{{state, state, state, state}, state});
   }
-  if (!plan.lowered.streams) {
+  if (!plan.lowered.prepass) {
     useNativeTopology();
     return VK_SUCCESS;
   }
@@ -56,11 +56,11 @@ VkResult RewrittenGraphics::prepareStreams(const PipelinePlan& plan) {
   };
   try {
     streamed_ =
-        stages::makeStreamedPipeline(*device_.stages, info_, *plan.lowered.streams, cache_, watch);
+        stages::makeStreamedPipeline(*device_.stages, info_, *plan.lowered.prepass, cache_, watch);
   } catch (const DriverFailure& failure) {
     return failure.result;
   }
-  rasterState_.emplace(info_, *plan.lowered.streams);
+  rasterState_.emplace(info_, *plan.lowered.prepass);
   dropStagesBeforeRaster();
   // The raster shader is made from another stage, whose values it has already.
   std::ranges::find(stages_, VK_SHADER_STAGE_VERTEX_BIT, &VkPipelineShaderStageCreateInfo::stage)
@@ -90,7 +90,7 @@ stages::Variant RewrittenGraphics::compileVariant(Device& device, const Library&
       describePipeline(device, whole.info(), whole.shaders());
   if (description) {
     description->needsLowering = true;
-    description->state.needsStreams |= needs.streams;
+    description->state.runsInCompute |= needs.streams;
     if (needs.outlines) description->state.raster.fillsPolygons = false;
   }
   PipelinePlan plan = planPipeline(device, std::move(description));

@@ -6,9 +6,9 @@
 #include "layer/log.h"
 #include "layer/settings/shader_filter.h"
 #include "layer/settings/sources.h"
-#include "passes/lowerings.h"
-#include "passes/planes/planes.h"
-#include "passes/treatments.h"
+#include "passes/core/lowerings.h"
+#include "passes/core/planes.h"
+#include "passes/core/treatments.h"
 
 namespace underpass::layer {
 

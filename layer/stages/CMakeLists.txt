@@ -23,7 +23,7 @@ underpass_embed_shaders(underpass_stage_sources
   kernels/tally.comp
   kernels/capture.comp
   kernels/copy_queries.comp
-  INCLUDES ${PROJECT_SOURCE_DIR}/passes/streams/contract.h)
+  INCLUDES ${PROJECT_SOURCE_DIR}/passes/prepass/contract.h)
 add_dependencies(underpass_layer underpass_stage_sources)
 
 target_sources(underpass_layer PRIVATE

@@ -4,11 +4,11 @@
 #include <mutex>
 
 #include "layer/draw/scratch.h"
-#include "passes/streams/contract.h"
+#include "passes/prepass/contract.h"
 
 namespace underpass::layer::stages {
 
-using namespace passes::streams;
+using namespace passes::prepass;
 
 // What any buffer of ours that a kernel touches needs.
 inline constexpr VkBufferUsageFlags kKernelUsage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |

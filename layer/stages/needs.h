@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "passes/streams/contract.h"
+#include "passes/prepass/contract.h"
 
 namespace underpass::layer::stages {
 
@@ -17,7 +17,7 @@ inline std::string_view whatIsLacking(const VkPhysicalDeviceFeatures& features,
                                       bool hasDeviceAddresses, bool writesLayers) {
   if (!hasDeviceAddresses) return "bufferDeviceAddress";
   if (std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) <
-      passes::streams::kScanGroupSize) {
+      passes::prepass::kScanGroupSize) {
     return "compute groups of 256 invocations";
   }
   for (const VkQueueFamilyProperties& family : families) {

@@ -3,7 +3,7 @@
 #include "layer/pipeline/describe.h"
 #include "layer/stages/descriptors/set_layout.h"
 #include "layer/stages/stages.h"
-#include "passes/streams/raster_shader.h"
+#include "passes/prepass/raster_shader.h"
 
 namespace underpass::layer::stages {
 namespace {
@@ -123,8 +123,9 @@ bool hasAdjacency(VkPrimitiveTopology topology) {
 }
 
 bool isNative(VkPrimitiveTopology topology, const passes::Target& target) {
-  if (topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST) return !target.emulateTessellation;
-  return !hasAdjacency(topology) || !target.emulateGeometry;
+  if (topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST)
+    return !target.emulates(passes::kTessellationShaderFeature);
+  return !hasAdjacency(topology) || !target.emulates(passes::kGeometryShaderFeature);
 }
 
 HeldPipeline::HeldPipeline(const Stages& stages, Variant own, const DrawState& fixed,
@@ -159,7 +160,7 @@ const Variant& HeldPipeline::variant(Needs needs) const {
 }
 
 std::shared_ptr<const StreamedPipeline> makeStreamedPipeline(
-    Stages& stages, const VkGraphicsPipelineCreateInfo& info, const StreamPlan& plan,
+    Stages& stages, const VkGraphicsPipelineCreateInfo& info, const PrepassPlan& plan,
     VkPipelineCache cache, const KernelWatcher& beforeEach) {
   auto streamed = std::make_shared<StreamedPipeline>();
   streamed->plan = plan;
@@ -198,7 +199,8 @@ std::shared_ptr<const StreamedPipeline> makeStreamedPipeline(
   return streamed;
 }
 
-RasterPipelineState::RasterPipelineState(VkGraphicsPipelineCreateInfo& info, const StreamPlan& plan)
+RasterPipelineState::RasterPipelineState(VkGraphicsPipelineCreateInfo& info,
+                                         const PrepassPlan& plan)
     : input_{.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
              .vertexBindingDescriptionCount = plan.sortsLayers ? 2U : 1U,
              .pVertexBindingDescriptions = kRasterBindings,

@@ -4,7 +4,7 @@
 
 #include "layer/stages/objects.h"
 #include "layer/vulkan/chain.h"
-#include "passes/streams/lower_streams.h"
+#include "passes/prepass/prepass.h"
 
 namespace underpass::layer::stages {
 
@@ -50,7 +50,7 @@ struct StreamedPipeline {
     Cleanup cleanup;
   };
 
-  passes::streams::StreamPlan plan;  // Without the kernels' code.
+  passes::prepass::PrepassPlan plan;  // Without the kernels' code.
   std::shared_ptr<const PipelineLayout> layout;
   std::array<Kernel, 4> kernels;           // By execution model.
   std::optional<VertexInput> vertexInput;  // Empty if it is dynamic.
@@ -107,13 +107,13 @@ using KernelWatcher = std::function<std::function<void(VkResult)>(
     const passes::LoweredShader&, const VkComputePipelineCreateInfo&)>;
 std::shared_ptr<const StreamedPipeline> makeStreamedPipeline(
     Stages& stages, const VkGraphicsPipelineCreateInfo& info,
-    const passes::streams::StreamPlan& plan, VkPipelineCache cache,
+    const passes::prepass::PrepassPlan& plan, VkPipelineCache cache,
     const KernelWatcher& beforeEach);
 
 // Points a create info at the state that its raster shader needs: its own attributes, and a list.
 class RasterPipelineState {
  public:
-  RasterPipelineState(VkGraphicsPipelineCreateInfo& info, const passes::streams::StreamPlan& plan);
+  RasterPipelineState(VkGraphicsPipelineCreateInfo& info, const passes::prepass::PrepassPlan& plan);
   RasterPipelineState(const RasterPipelineState&) = delete;
 
  private:

@@ -2,6 +2,7 @@
 
 #include "layer/stages/record/command.h"
 #include "layer/vulkan/registry.h"
+#include "passes/prepass/capabilities.h"
 
 namespace underpass::layer::stages {
 
@@ -15,8 +16,8 @@ VkFlags pipelineStagesOf(bool geometry, bool tessellation) {
 Stages::Stages(Device& owner)
     : device(owner),
       driver(withAliasesMerged(owner.next, owner.capabilities.driver().usableVersion)),
-      emulatedStages(
-          pipelineStagesOf(owner.target.emulateGeometry, owner.target.emulateTessellation)) {
+      emulatedStages(pipelineStagesOf(owner.target.emulates(passes::kGeometryShaderFeature),
+                                      owner.target.emulates(passes::kTessellationShaderFeature))) {
   DeviceDispatch ours = driver;
   holdAll(ours);
   useOlderForms(ours);

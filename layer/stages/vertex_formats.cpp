@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "passes/streams/contract.h"
+#include "passes/prepass/contract.h"
 
 namespace underpass::layer::stages {
 namespace {
 
-using namespace passes::streams;
+using namespace passes::prepass;
 
 #include "layer/stages/formats.inc"
 

@@ -9,7 +9,7 @@
 #include "layer/state/instance.h"
 #include "layer/state/object_table.h"
 #include "layer/state/shader_code.h"
-#include "passes/lowering_cache.h"
+#include "passes/pipeline/lowering_cache.h"
 
 namespace underpass::layer {
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "layer/state/device.h"
-#include "passes/inspect_module.h"
+#include "passes/pipeline/inspect_module.h"
 
 namespace underpass::layer {
 

@@ -7,8 +7,8 @@
 
 #include "ir/constants.h"
 #include "ir/types.h"
-#include "passes/debug/interface_vectors.h"
-#include "passes/interface/insert_code.h"
+#include "passes/edit/insert_code.h"
+#include "passes/edit/interface_vectors.h"
 
 namespace underpass::passes {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/entry_point.h"
-#include "passes/treatments.h"
+#include "passes/core/treatments.h"
 
 // Passes that make a fragment shader show something. Each acts on all its colour outputs as they
 // are at its exit, and returns whether it changed anything.

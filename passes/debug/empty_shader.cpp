@@ -2,7 +2,7 @@
 
 #include "ir/constants.h"
 #include "ir/types.h"
-#include "passes/debug/interface_vectors.h"
+#include "passes/edit/interface_vectors.h"
 #include "passes/optimize/dead_code.h"
 
 namespace underpass::passes {

@@ -5,9 +5,9 @@
 #include "ir/access.h"
 #include "ir/constants.h"
 #include "ir/types.h"
-#include "passes/debug/interface_vectors.h"
 #include "passes/debug/workarounds.h"
-#include "passes/interface/insert_code.h"
+#include "passes/edit/insert_code.h"
+#include "passes/edit/interface_vectors.h"
 
 namespace underpass::passes {
 

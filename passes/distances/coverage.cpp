@@ -5,7 +5,7 @@
 #include "ir/constants.h"
 #include "ir/error.h"
 #include "ir/types.h"
-#include "passes/interface/insert_code.h"
+#include "passes/edit/insert_code.h"
 
 namespace underpass::passes {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "ir/effects.h"
 #include "ir/interface.h"
-#include "passes/interface/detach.h"
+#include "passes/edit/detach.h"
 
 namespace underpass::passes {
 namespace {

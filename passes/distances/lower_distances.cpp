@@ -166,7 +166,8 @@ void editFragmentStage(Stage& stage, const DistanceEdits& edits,
 }  // namespace
 
 bool changesDistances(const Shader& first, const RasterState& raster, const Target& target) {
-  return (target.emulate[kClip] || target.emulate[kCull] || raster.isBoundIndirectly) &&
+  return (target.emulates(kClipDistanceFeature) || target.emulates(kCullDistanceFeature) ||
+          raster.isBoundIndirectly) &&
          !first.isPlaceholder && first.stage != spv::ExecutionModelGLCompute &&
          first.stage != spv::ExecutionModelFragment;
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "passes/core/stage.h"
 #include "passes/distances/plan.h"
-#include "passes/stage.h"
 
 namespace underpass::passes {
+
+inline constexpr std::string_view kDistancesPass = "distances";
 
 // A case where the picture can differ from the native one.
 struct Inexact {

@@ -10,7 +10,9 @@ namespace {
 
 using namespace ir;
 
-constexpr Target kWithoutClip{.emulate = {true, false}, .standardSampleLocations = true};
+Target withoutClip() {
+  return {.emulated = {kClipDistanceFeature}, .standardSampleLocations = true};
+}
 
 Link fixedLink(const SideUsage& side, Word location, Word testedMask) {
   Link link(kMaxDistances / 4);
@@ -30,21 +32,21 @@ Link fixedLink(const SideUsage& side, Word location, Word testedMask) {
 }  // namespace
 
 bool packClipDistances(const EntryPoint& entry, Word location) {
-  const SideUsage outputs = analyzeUsage(entry, Interface(entry), kWithoutClip).outputs;
+  const SideUsage outputs = analyzeUsage(entry, Interface(entry), withoutClip()).outputs;
   if (outputs.arrays[kClip].capture) {
     unsupported("the packed form cannot hold clip distances that transform feedback captures");
   }
   // Even a shader without distances writes the varyings, so that any tested shader can follow it.
-  packOutputs(entry, fixedLink(outputs, location, 0), kWithoutClip);
+  packOutputs(entry, fixedLink(outputs, location, 0), withoutClip());
   const Interface interface(entry);
   const InterfaceItem* input = interface.input(spv::BuiltInClipDistance);
-  if (!input || !input->read) dropEmulatedCapabilities(entry.module(), kWithoutClip);
+  if (!input || !input->read) dropEmulatedCapabilities(entry.module(), withoutClip());
   return true;
 }
 
 AddedClipTest testClipDistances(const EntryPoint& entry, const ClipTest& test) {
   if (test.mask >> kMaxDistances) unsupported("the mask enables more than 8 distances");
-  Target target = kWithoutClip;
+  Target target = withoutClip();
   target.demote = test.demote;
   const SideUsage inputs = analyzeUsage(entry, Interface(entry), target).inputs;
   if (test.mask == 0 && inputs.distanceCount() == 0) return {};

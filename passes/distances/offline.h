@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/entry_point.h"
-#include "passes/state.h"
+#include "passes/core/state.h"
 
 // The two halves of clip emulation for one shader at a time. With no neighbour to plan with, they
 // agree on a fixed form: distance i is component i % 4 of a vec4 at `location` + i / 4.

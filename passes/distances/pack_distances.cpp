@@ -10,10 +10,10 @@
 #include "ir/error.h"
 #include "ir/fold.h"
 #include "ir/types.h"
-#include "passes/interface/detach.h"
-#include "passes/interface/initializers.h"
-#include "passes/interface/insert_code.h"
-#include "passes/interface/route_elements.h"
+#include "passes/edit/detach.h"
+#include "passes/edit/initializers.h"
+#include "passes/edit/insert_code.h"
+#include "passes/edit/route_elements.h"
 
 namespace underpass::passes {
 namespace {

@@ -8,9 +8,9 @@
 #include "passes/debug/colours.h"
 #include "passes/distances/coverage.h"
 #include "passes/distances/guard_side_effects.h"
-#include "passes/interface/detach.h"
-#include "passes/interface/insert_code.h"
-#include "passes/interface/split_accesses.h"
+#include "passes/edit/detach.h"
+#include "passes/edit/insert_code.h"
+#include "passes/edit/split_accesses.h"
 
 namespace underpass::passes {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "passes/core/treatments.h"
 #include "passes/distances/plan.h"
-#include "passes/treatments.h"
 
 namespace underpass::passes {
 

@@ -75,15 +75,17 @@ spv::BuiltIn builtInOf(DistanceKind kind) {
 }
 
 bool dropEmulatedCapabilities(Module& module, const Target& target) {
-  bool dropped = target.emulate[kClip] && module.removeCapability(spv::CapabilityClipDistance);
-  dropped |= target.emulate[kCull] && module.removeCapability(spv::CapabilityCullDistance);
+  bool dropped =
+      target.emulates(kClipDistanceFeature) && module.removeCapability(spv::CapabilityClipDistance);
+  dropped |=
+      target.emulates(kCullDistanceFeature) && module.removeCapability(spv::CapabilityCullDistance);
   if (dropped) module.addCapability(spv::CapabilityShader);  // They imply it.
   return dropped;
 }
 
 std::optional<DistanceKind> emulatedKind(const InterfaceItem& item, const Target& target) {
   for (const DistanceKind kind : kDistanceKinds) {
-    if (target.emulate[kind] && item.builtIn == builtInOf(kind)) return kind;
+    if (target.emulates(kDistanceFeatures[kind]) && item.builtIn == builtInOf(kind)) return kind;
   }
   return std::nullopt;
 }

@@ -3,10 +3,15 @@
 #include <span>
 
 #include "ir/interface.h"
-#include "passes/interface/locations.h"
-#include "passes/state.h"
+#include "passes/core/state.h"
+#include "passes/edit/locations.h"
 
 namespace underpass::passes {
+
+inline constexpr std::string_view kClipDistanceFeature = "clip_distance";
+inline constexpr std::string_view kCullDistanceFeature = "cull_distance";
+inline constexpr PerKind<std::string_view> kDistanceFeatures{kClipDistanceFeature,
+                                                             kCullDistanceFeature};
 
 spv::BuiltIn builtInOf(DistanceKind kind);
 // Removes the capabilities of the kinds that the target emulates.

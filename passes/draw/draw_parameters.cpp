@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ir/error.h"
-#include "passes/interface/detach.h"
-#include "passes/interface/replace_input.h"
+#include "passes/edit/detach.h"
+#include "passes/edit/replace_input.h"
 
 namespace underpass::passes {
 namespace {

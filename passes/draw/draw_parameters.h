@@ -1,9 +1,12 @@
 #pragma once
 
 #include "ir/interface.h"
-#include "passes/draw/parameters.h"
+#include "passes/core/parameters.h"
 
 namespace underpass::passes {
+
+inline constexpr std::string_view kDrawParametersFeature = "draw_parameters";
+inline constexpr std::string_view kDrawParametersPass = "draw_parameters";
 
 // BaseVertex, BaseInstance or DrawIndex.
 bool isDrawParameter(const ir::InterfaceItem& item);

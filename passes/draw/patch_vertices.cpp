@@ -1,6 +1,6 @@
 #include "passes/draw/patch_vertices.h"
 
-#include "passes/interface/replace_input.h"
+#include "passes/edit/replace_input.h"
 
 namespace underpass::passes {
 

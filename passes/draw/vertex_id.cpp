@@ -2,8 +2,8 @@
 
 #include "ir/types.h"
 #include "passes/draw/draw_parameters.h"
-#include "passes/interface/insert_code.h"
-#include "passes/interface/replace_input.h"
+#include "passes/edit/insert_code.h"
+#include "passes/edit/replace_input.h"
 
 namespace underpass::passes {
 namespace {

@@ -3,15 +3,9 @@
 #include <span>
 
 #include "ir/module.h"
+#include "passes/core/state.h"
 
 namespace underpass::passes {
-
-struct SpecValue {
-  ir::Word id;
-  uint64_t bits;
-
-  bool operator==(const SpecValue&) const = default;
-};
 
 // Makes these values the defaults of their specialization constants, which stay specializable.
 bool specialize(ir::Module& module, std::span<const SpecValue> values);

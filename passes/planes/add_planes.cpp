@@ -4,11 +4,12 @@
 
 #include "ir/constants.h"
 #include "ir/types.h"
+#include "passes/distances/usage.h"
+#include "passes/edit/detach.h"
+#include "passes/edit/device_address.h"
+#include "passes/edit/insert_code.h"
+#include "passes/edit/locations.h"
 #include "passes/geometry/counted_emits.h"
-#include "passes/interface/detach.h"
-#include "passes/interface/device_address.h"
-#include "passes/interface/insert_code.h"
-#include "passes/interface/locations.h"
 #include "passes/planes/clip_vertex.h"
 
 namespace underpass::passes {
@@ -31,7 +32,8 @@ void check(uint64_t total, Word limit, const char* what) {
 Word paddedLength(uint64_t clip, Word cull, const Target& target) {
   check(clip, kMaxDistances, "clip distances");
   check(clip + cull, kMaxDistances, "clip and cull distances");
-  const bool areNative = !target.emulate[kClip] && !target.emulate[kCull];
+  const bool areNative =
+      !target.emulates(kClipDistanceFeature) && !target.emulates(kCullDistanceFeature);
   const bool straddles = clip < 4 && cull <= 4 && clip + cull > 4;
   return target.needsAlignedCullDistances && areNative && straddles ? 4 : static_cast<Word>(clip);
 }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "ir/entry_point.h"
-#include "passes/draw/parameters.h"
-#include "passes/planes/planes.h"
+#include "passes/core/parameters.h"
+#include "passes/core/planes.h"
 
 namespace underpass::passes {
+
+inline constexpr std::string_view kPlanesPass = "clip_planes";
 
 // Gives the last stage before the rasterizer a native ClipDistance array with an element for each
 // plane up to the highest enabled one: dot(plane, clip vertex), or 0 if the plane is disabled. A

@@ -4,7 +4,7 @@
 
 #include "ir/print.h"
 #include "ir/types.h"
-#include "passes/interface/detach.h"
+#include "passes/edit/detach.h"
 
 namespace underpass::passes {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/interface.h"
-#include "passes/planes/planes.h"
+#include "passes/core/planes.h"
 
 namespace underpass::passes {
 

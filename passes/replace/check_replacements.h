@@ -1,8 +1,10 @@
 #pragma once
 
-#include "passes/stage.h"
+#include "passes/core/stage.h"
 
 namespace underpass::passes {
+
+inline constexpr std::string_view kReplacePass = "replace";
 
 struct Replacement {
   // Empty for a stage that has none. Checking renames its entry point to the original's.

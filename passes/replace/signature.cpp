@@ -5,7 +5,8 @@
 
 #include "ir/effects.h"
 #include "ir/types.h"
-#include "passes/debug/interface_vectors.h"
+#include "passes/edit/interface_vectors.h"
+#include "passes/optimize/load_stage.h"
 
 namespace underpass::passes {
 
@@ -159,7 +160,7 @@ const ModeGroups& modeGroups() {
 }
 
 Signature Signature::of(const Shader& shader) {
-  const Stage stage = Stage::load(shader);
+  const Stage stage = loadStage(shader);
   Module& module = *stage.module;
   Signature result{.stage = shader.stage, .version = module.header().version};
   for (const Instruction* declared : module.section(Section::Capabilities)) {

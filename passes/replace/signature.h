@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "passes/stage.h"
+#include "passes/core/stage.h"
 
 namespace underpass::passes {
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "passes/lowering_cache.h"
+#include "passes/pipeline/lowering_cache.h"
 #include "tests/fuzz/dice.h"
 #include "tests/fuzz/pipelines.h"
 
@@ -99,8 +99,7 @@ TEST(LoweringCache, WorksOnceOnAVertexShaderWithManyFragmentShaders) {
                              std::to_string(i) + "); }");
     Request request{.shaders = {{spv::ExecutionModelVertex, "main", vertex},
                                 {spv::ExecutionModelFragment, "main", fragment}}};
-    request.target.emulate = {true, true};
-    request.target.emulateDrawParameters = true;
+    request.target.emulated = {"clip_distance", "cull_distance", "draw_parameters"};
     request.state.raster.alphaToCoverage = i % 2 == 0;
     EXPECT_EQ(outcome(request, &cache), outcome(request, nullptr));
   }

@@ -6,8 +6,9 @@
 #include "ir/verify.h"
 #include "passes/distances/offline.h"
 #include "passes/geometry/count_emits.h"
-#include "passes/inspect_module.h"
+#include "passes/optimize/load_stage.h"
 #include "passes/optimize/simplify.h"
+#include "passes/pipeline/inspect_module.h"
 #include "passes/replace/check_replacements.h"
 #include "tests/fuzz/dice.h"
 #include "tests/fuzz/exercise.h"
@@ -50,17 +51,17 @@ void simplify(const Modules& modules, uint32_t /*seed*/) {
 
 void inspect(const Modules& modules, uint32_t seed) {
   Dice dice(seed);
-  const passes::Target target{.emulate = {true, true},
-                              .emulateDrawParameters = dice.oneIn(2),
-                              .emulateGeometry = dice.oneIn(2),
-                              .emulateTessellation = dice.oneIn(2)};
+  passes::Target target{.emulated = {"clip_distance", "cull_distance"}};
+  for (const char* feature : {"draw_parameters", "geometry_shader", "tessellation_shader"}) {
+    if (dice.oneIn(2)) target.emulated.emplace_back(feature);
+  }
   orFail(passes::inspectModule(modules[0], target));
 }
 
 // What the command can do to a shader without its pipeline.
 void lowerAlone(const Modules& modules, uint32_t seed) {
   Dice dice(seed);
-  const passes::Stage stage = passes::Stage::load(shaderOf(modules[0], seed));
+  const passes::Stage stage = passes::loadStage(shaderOf(modules[0], seed));
   if (stage.is(spv::ExecutionModelGeometry)) passes::countEmits(stage.entry);
   if (stage.is(spv::ExecutionModelFragment)) {
     passes::testClipDistances(stage.entry, {.location = 9,
@@ -70,7 +71,7 @@ void lowerAlone(const Modules& modules, uint32_t seed) {
   } else if (stage.shader.stage < spv::ExecutionModelFragment) {
     passes::packClipDistances(stage.entry, 9);
   }
-  stage.finish();
+  finishStage(stage);
 }
 
 // The last module replaces the first, and is also the next stage.

@@ -50,10 +50,11 @@ std::set<uint32_t> operationsOf(SamplePipeline pipeline) {
 // Every stage, after lowering and optimizing.
 ir::Result<Modules> afterPasses(const SamplePipeline& pipeline, uint32_t seed) {
   Request request = pipeline.request(seed);
-  // The interpreter has no heap. Streams have a test of their own below.
-  request.target.holdsPasses = request.target.emulateGeometry = request.target.emulateTessellation =
-      false;
-  request.state.needsStreams = false;
+  // The interpreter has no heap. The pre-pass has a test of its own below.
+  request.target.holdsPasses = false;
+  std::erase(request.target.emulated, passes::kGeometryShaderFeature);
+  std::erase(request.target.emulated, passes::kTessellationShaderFeature);
+  request.state.runsInCompute = false;
   ir::Result<passes::LoweredPipeline> lowered = request.lower();
   if (!lowered) return lowered.error();
   std::map<spv::ExecutionModel, Spirv> stages;
@@ -118,12 +119,12 @@ TEST(HiddenOpcodes, GiveValidKernelsOrUnsupported) {
       SamplePipeline newer = pipeline;
       for (Spirv& code : newer.modules) code = hide(code, op);
       Request request = newer.request(++seed);
-      request.target.holdsPasses = request.state.needsStreams = true;
+      request.target.holdsPasses = request.state.runsInCompute = true;
       ir::Result<passes::LoweredPipeline> lowered = request.lower();
       if (!lowered) {
         EXPECT_EQ(lowered.error().kind, ir::ErrorKind::Unsupported) << lowered.error().describe();
-      } else if (lowered->streams) {
-        for (const auto& kernel : lowered->streams->kernels) {
+      } else if (lowered->prepass) {
+        for (const auto& kernel : lowered->prepass->kernels) {
           Spirv restored = kernel.shader.code;
           forEachFirstWord(restored, [](uint32_t& word) { word &= ~kHiddenBit; });
           EXPECT_EQ(validate(restored), "");

@@ -99,7 +99,7 @@ Spirv deepShader(spv::ExecutionModel stage, const Parts& parts) {
 std::string throughEveryPass(spv::ExecutionModel stage, const Spirv& code) {
   Request request{.shaders = withNeighbours({{stage, "main", code, {}, "the shader"}}, false),
                   .state = {.lowerings = {true, true, false, true}},
-                  .target = {.emulate = {true, true}, .emulateDrawParameters = true}};
+                  .target = {.emulated = {"clip_distance", "cull_distance", "draw_parameters"}}};
   request.state.clipPlanes = {.mask = 1, .perDraw = true, .append = true};
   for (passes::Shader& shader : request.shaders) {
     shader.treatments.fill(true);

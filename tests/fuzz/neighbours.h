@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "passes/stage.h"
+#include "passes/core/stage.h"
 
 namespace underpass::test {
 

@@ -6,6 +6,7 @@
 #include "passes/optimize/fold_constants.h"
 #include "passes/optimize/promote_variables.h"
 #include "passes/optimize/simplify.h"
+#include "passes/optimize/specialize.h"
 #include "tests/fuzz/dice.h"
 #include "tests/ir/modules.h"
 

@@ -9,8 +9,9 @@ using namespace passes;
 
 Target randomTarget(Dice dice) {
   Target target;
-  target.emulate = {!dice.oneIn(5), !dice.oneIn(3)};
-  target.emulateDrawParameters = dice.oneIn(2);
+  if (!dice.oneIn(5)) target.emulated.emplace_back("clip_distance");
+  if (!dice.oneIn(3)) target.emulated.emplace_back("cull_distance");
+  if (dice.oneIn(2)) target.emulated.emplace_back("draw_parameters");
   target.demote = dice.oneIn(2);
   target.interpolateAtSample = !dice.oneIn(8);
   target.dividesSamplesByCentreW = dice.oneIn(2);
@@ -62,14 +63,14 @@ PerTreatment<bool> randomTreatments(Dice dice) {
   return treatments;
 }
 
-void askForStreams(Request& request, Dice dice) {
+void askForPrepass(Request& request, Dice dice) {
   Target& target = request.target;
   target.holdsPasses = dice.oneIn(2);
   if (!target.holdsPasses) return;
-  target.emulateGeometry = !dice.oneIn(4);
-  target.emulateTessellation = !dice.oneIn(4);
+  if (!dice.oneIn(4)) target.emulated.emplace_back("geometry_shader");
+  if (!dice.oneIn(4)) target.emulated.emplace_back("tessellation_shader");
   target.writesLayers = dice.oneIn(2);
-  request.state.needsStreams = dice.oneIn(4);
+  request.state.runsInCompute = dice.oneIn(4);
 }
 
 }  // namespace
@@ -91,7 +92,7 @@ Request randomRequest(std::vector<Shader> shaders, uint32_t seed) {
     shader.treatments = randomTreatments(fresh());
     if (dice.oneIn(3)) shader.specialization.push_back({dice.below(3), 1 + dice.below(3)});
   }
-  askForStreams(request, fresh());
+  askForPrepass(request, fresh());
   return request;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/lower_pipeline.h"
+#include "passes/pipeline/lower_pipeline.h"
 
 namespace underpass::test {
 

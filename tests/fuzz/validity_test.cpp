@@ -4,7 +4,10 @@
 
 #include <set>
 
-#include "passes/inspect_module.h"
+#include "passes/draw/draw_parameters.h"
+#include "passes/draw/draw_values.h"
+#include "passes/pipeline/inspect_module.h"
+#include "passes/planes/add_planes.h"
 #include "tests/fuzz/pipelines.h"
 #include "tests/ir/modules.h"
 
@@ -29,8 +32,8 @@ void checkPasses(SamplePipeline pipeline, uint32_t seed, std::set<std::string>& 
     return;
   }
   std::vector<passes::LoweredShader> shaders = lowered->shaders;
-  if (const auto& streams = lowered->streams) {
-    for (const auto& kernel : streams->kernels) shaders.push_back(kernel.shader);
+  if (const auto& prepass = lowered->prepass) {
+    for (const auto& kernel : prepass->kernels) shaders.push_back(kernel.shader);
   }
   for (const passes::LoweredShader& shader : shaders) {
     EXPECT_EQ(validate(optimizeAtRandom(shader.code, ~seed)), "") << shader.report();

@@ -4,7 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "ir/spirv/writer.h"
-#include "passes/stage.h"
+#include "passes/core/stage.h"
+#include "passes/optimize/load_stage.h"
 #include "tests/ir/modules.h"
 
 namespace underpass::test {
@@ -42,9 +43,9 @@ inline Spirv narrowOutputs() {
 // Expects a change, and a valid result.
 inline std::unique_ptr<ir::Module> changedBy(const DebugPass& pass, const Spirv& code) {
   EXPECT_EQ(validate(code), "");
-  const passes::Stage stage = passes::Stage::load(firstShaderOf(code));
+  const passes::Stage stage = passes::loadStage(firstShaderOf(code));
   EXPECT_TRUE(pass(stage.entry));
-  auto module = load(stage.finish());
+  auto module = load(finishStage(stage));
   EXPECT_EQ(faults(*module), "");
   return module;
 }

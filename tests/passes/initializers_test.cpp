@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "passes/inspect_module.h"
-#include "passes/lower_pipeline.h"
+#include "passes/pipeline/inspect_module.h"
+#include "passes/pipeline/lower_pipeline.h"
 #include "tests/fuzz/interpreter.h"
 
 namespace underpass::test {
@@ -168,7 +168,7 @@ void check(const Form& form) {
   const Spirv code = shaderOf(form, false);
   SCOPED_TRACE(disassemble(code));
   ASSERT_EQ(validate(code), "");
-  const passes::Target target{.emulate = {true, true}};
+  const passes::Target target{.emulated = {"clip_distance", "cull_distance"}};
   auto facts = passes::inspectModule(code, target);
   ASSERT_TRUE(facts) << facts.error().describe();
   EXPECT_EQ(validate(facts->standIn), "");
@@ -182,10 +182,11 @@ void check(const Form& form) {
   EXPECT_EQ(observe(result, 0), observe(expected->find(form.stage)->code, 0));
 
   if (form.stage == spv::ExecutionModelMeshEXT) return;
-  auto streamed = passes::lowerPipeline(pipelineAround(form, code), {.needsStreams = true},
-                                        {.emulate = {true, true}, .holdsPasses = true});
-  ASSERT_TRUE(streamed) << streamed.error().describe();
-  for (const auto& kernel : streamed->streams.value().kernels) {
+  auto inCompute =
+      passes::lowerPipeline(pipelineAround(form, code), {.runsInCompute = true},
+                            {.emulated = {"clip_distance", "cull_distance"}, .holdsPasses = true});
+  ASSERT_TRUE(inCompute) << inCompute.error().describe();
+  for (const auto& kernel : inCompute->prepass.value().kernels) {
     EXPECT_EQ(validate(kernel.shader.code), "");
   }
 }
@@ -216,7 +217,8 @@ TEST(InitializedBlock, GainsNoCapabilityInCompute) {
       disassemble(shaderOf({spv::ExecutionModelVertex, true, "", Whole::Null}, false));
   const Spirv code = assemble(text.substr(text.find("OpCapability Shader")), kSpirvMinor);
   const passes::Shader shader{spv::ExecutionModelVertex, "main", code};
-  auto lowered = passes::lowerPipeline({&shader, 1}, {.needsStreams = true}, {.holdsPasses = true});
+  auto lowered =
+      passes::lowerPipeline({&shader, 1}, {.runsInCompute = true}, {.holdsPasses = true});
   ASSERT_TRUE(lowered) << lowered.error().describe();
   text = disassemble(lowered->shaders.at(0).code);
   EXPECT_EQ(text.find("OpCapability C"), std::string::npos) << text;

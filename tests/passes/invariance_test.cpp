@@ -1,4 +1,4 @@
-#include "passes/streams/invariance.h"
+#include "passes/prepass/invariance.h"
 
 #include <gtest/gtest.h>
 
@@ -33,7 +33,7 @@ class Invariance : public testing::Test {
 };
 
 TEST_F(Invariance, ReachesOnlyWhatGoesIntoTheOutput) {
-  EXPECT_TRUE(passes::streams::keepInvariance(entry));
+  EXPECT_TRUE(passes::prepass::keepInvariance(entry));
   EXPECT_TRUE(decoration(only(spv::OpFMul), spv::DecorationNoContraction));
   EXPECT_FALSE(decoration(only(spv::OpFSub), spv::DecorationNoContraction));
 }
@@ -45,7 +45,7 @@ TEST_F(Invariance, NarrowsAFastMathDefault) {
   module->add(Section::ExecutionModes, spv::OpExecutionModeId, nullptr,
               {entry.function(), spv::ExecutionModeFPFastMathDefault, floatType(*module),
                uintConstant(*module, allowed)});
-  EXPECT_TRUE(passes::streams::keepInvariance(entry));
+  EXPECT_TRUE(passes::prepass::keepInvariance(entry));
   EXPECT_FALSE(decoration(only(spv::OpFMul), spv::DecorationNoContraction));
   EXPECT_EQ(decoration(only(spv::OpFMul), spv::DecorationFPFastMathMode), assumed);
   EXPECT_FALSE(decoration(only(spv::OpFSub), spv::DecorationFPFastMathMode));

@@ -8,6 +8,8 @@
 #include "ir/interface.h"
 #include "passes/debug/colours.h"
 #include "passes/debug/empty_shader.h"
+#include "passes/optimize/load_stage.h"
+#include "passes/optimize/specialize.h"
 #include "tests/passes/debug_passes.h"
 
 namespace underpass::test {
@@ -253,11 +255,11 @@ TEST(DebugPasses, KeepEveryProducersCodeValid) {
   for (const Spirv& code : corpus) {
     SCOPED_TRACE(&code - corpus.data());
     ASSERT_EQ(validate(code), "");
-    const passes::Stage stage = passes::Stage::load(firstShaderOf(code));
+    const passes::Stage stage = passes::loadStage(firstShaderOf(code));
     size_t changes = 0;
     for (const DebugPass& pass : inTurn) {
       changes += pass(stage.entry);
-      EXPECT_EQ(validate(stage.finish()), "") << &pass - inTurn;
+      EXPECT_EQ(validate(finishStage(stage)), "") << &pass - inTurn;
     }
     EXPECT_GE(changes, 2U);
   }

@@ -1,7 +1,7 @@
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
 
-#include "passes/streams/contract.h"
+#include "passes/prepass/contract.h"
 
 layout(push_constant) uniform Constants { Launch launch; };
 

@@ -172,7 +172,7 @@ Attribute JobBuilder::describeAttribute(const StreamedPipeline& pipeline,
 }
 
 void JobBuilder::describeCaptures(PassJob& pass) {
-  const StreamPlan& plan = pass.pipeline->plan;
+  const PrepassPlan& plan = pass.pipeline->plan;
   tally_ = {
       .kind = kCountDraw, .corners = plan.program.corners[kClipped], .captures = isCapturing_};
   for (const ActiveQuery& active : shadow_.queries) {

@@ -4,7 +4,7 @@
 
 #include "layer/stages/pass/jobs.h"
 #include "layer/stages/pass/spare_queries.h"
-#include "passes/streams/raster_shader.h"
+#include "passes/prepass/raster_shader.h"
 
 namespace underpass::layer::stages {
 namespace {

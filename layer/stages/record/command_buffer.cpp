@@ -224,7 +224,8 @@ bool CommandBuffer::isForDriver(const Command& command) const {
     case cmd::SetPrimitiveTopology::kId:
       return isNative(command.as<cmd::SetPrimitiveTopology>().primitiveTopology, target);
     case cmd::SetPatchControlPointsEXT::kId:
-    case cmd::SetTessellationDomainOriginEXT::kId: return !target.emulateTessellation;
+    case cmd::SetTessellationDomainOriginEXT::kId:
+      return !target.emulates(passes::kTessellationShaderFeature);
     default: return true;
   }
 }

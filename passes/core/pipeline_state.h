@@ -1,0 +1,32 @@
+#pragma once
+
+#include "passes/core/lowerings.h"
+#include "passes/core/planes.h"
+#include "passes/core/treatments.h"
+
+namespace underpass::passes {
+
+// The size of the patches that a tessellation shader receives: the pipeline's control points for a
+// control shader, and that shader's output size for an evaluation shader.
+struct PatchSize {
+  std::optional<uint32_t> vertices;
+  bool perDraw = false;
+
+  bool operator==(const PatchSize&) const = default;
+};
+
+// All that lowering needs to know of a pipeline, besides its shaders.
+struct PipelineState {
+  RasterState raster;
+  PatchSize controlPoints;
+  Lowerings lowerings{};
+  std::optional<ClipPlanes> clipPlanes;
+  Colour colour = kMagenta;  // For the treatments that paint.
+  bool keepsIr = false;
+  bool runsInCompute = false;  // For a topology that the driver cannot take.
+  bool clipsGeometry = false;  // In compute, and not in the fragment shader.
+
+  bool operator==(const PipelineState&) const = default;
+};
+
+}  // namespace underpass::passes

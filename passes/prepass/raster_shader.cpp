@@ -1,0 +1,297 @@
+#include "passes/prepass/raster_shader.h"
+
+#include <algorithm>
+#include <map>
+
+#include "passes/distances/sign_analysis.h"
+#include "passes/distances/usage.h"
+#include "passes/edit/detach.h"
+#include "passes/edit/insert_code.h"
+#include "passes/edit/interface_vectors.h"
+#include "passes/edit/locations.h"
+#include "passes/edit/replace_input.h"
+#include "passes/optimize/dead_code.h"
+#include "passes/prepass/capabilities.h"
+#include "passes/prepass/capture.h"
+#include "passes/prepass/memory.h"
+
+namespace underpass::passes::prepass {
+namespace {
+
+using namespace ir;
+
+Instruction* addVarying(Module& module, std::string_view name, spv::StorageClass storage,
+                        Instruction* type, Word location) {
+  Instruction* variable = addGlobalVariable(module, name, storage, type);
+  decorate(module, variable, {spv::DecorationLocation, location});
+  return variable;
+}
+
+void forgetUnread(const EntryPoint& fragment, spv::BuiltIn builtIn) {
+  const Interface interface(fragment);
+  const InterfaceItem* item = interface.input(builtIn);
+  if (item && !item->read) detach(fragment.module(), {*item});
+}
+
+void undecorateCaptures(Module& module, const std::vector<InterfaceItem>& outputs) {
+  for (Instruction* annotation : module.section(Section::Decorations)) {
+    if (!Decoration::matches(annotation)) continue;
+    const Word kind = Decoration{annotation}.kind();
+    const bool isOffset =
+        kind == spv::DecorationOffset && std::ranges::any_of(outputs, [&](const auto& item) {
+          const Instruction* target = annotation->value(0);
+          return target == item.variable || (item.member && target == pointeeType(item.variable)) ||
+                 target == arrayedBlock(item);
+        });
+    if (isOffset || kind == spv::DecorationXfbBuffer || kind == spv::DecorationXfbStride ||
+        kind == spv::DecorationStream) {
+      annotation->erase();
+    }
+  }
+}
+
+class RasterBuilder {
+ public:
+  RasterBuilder(Stage& raster, Stage* fragment, const RasterRequest& request, const Target& target)
+      : raster_(raster),
+        module_(*raster.module),
+        fragment_(fragment),
+        request_(request),
+        target_(target),
+        b_(Builder::inNewFunction(module_, "underpass_raster", voidType(module_))),
+        memory_(
+            module_, [this](Builder&) { return address_; }, false),
+        record_(b_, 0U) {
+    if (fragment) read_ = Interface(fragment->entry).items();
+    std::erase_if(read_, [](const InterfaceItem& item) { return item.isOutput; });
+  }
+
+  bool build() {
+    keepOnlyVaryings();
+    findRecord();
+    const Interface interface(raster_.entry);
+    for (const InterfaceItem& item : interface.items()) {
+      const std::optional<Place> place = item.isOutput ? placeOf(module_, item) : std::nullopt;
+      if (place && request_.layout.holds(*place)) {
+        memory_.loadInto(Cursor::at(record_, request_.layout, *place),
+                         pointerTo(b_, item, nullptr));
+      }
+    }
+    const bool sortsLayers = writePosition();
+    writeScalars();
+    for (const DistanceKind kind : kDistanceKinds) writeDistances(kind);
+    if (fragment_) feedFragmentShader(*fragment_);
+    writePointSize();
+    b_.returnValue();
+    raster_.entry.completeInterfaceList();
+    removeUnusedGlobals(module_);
+    raster_.note(kStreamsPass, "hands on the stored vertices");
+    return sortsLayers;
+  }
+
+ private:
+  bool isRead(spv::BuiltIn builtIn) const {
+    return std::ranges::any_of(
+        read_, [&](const InterfaceItem& item) { return item.builtIn == builtIn && item.read; });
+  }
+
+  bool isDeclaredByFragment(const InterfaceItem& output) const {
+    return std::ranges::any_of(read_, [&](const InterfaceItem& input) {
+      return input.location && output.location &&
+             *input.location < *output.location + output.locationCount &&
+             *output.location < *input.location + input.locationCount;
+    });
+  }
+
+  // A block's initializer writes the distances even of a shader that lacks their capability.
+  bool isIdleDistance(const InterfaceItem& item) const {
+    const bool isClip = item.builtIn == spv::BuiltInClipDistance;
+    if (!item.member || (!isClip && item.builtIn != spv::BuiltInCullDistance)) return false;
+    return !module_.hasCapability(isClip ? spv::CapabilityClipDistance
+                                         : spv::CapabilityCullDistance) &&
+           !isRead(builtInOf(isClip ? kClip : kCull)) &&
+           !mayHoldNegative(item.variable, {*item.member});
+  }
+
+  // Varyings keep their declarations, which match the fragment shader's. Built-ins are made anew.
+  void keepOnlyVaryings() {
+    const EntryPoint entry = raster_.entry;
+    const std::vector<InterfaceItem> items = Interface(entry).items();
+    std::vector<Instruction*> kept;
+    for (const InterfaceItem& item : items) {
+      if (item.builtIn && item.written && !isIdleDistance(item)) {
+        const bool isArray = item.type->is(spv::OpTypeArray);
+        written_[*item.builtIn] = isArray ? elementCount(module_, item.type) : 1;
+      }
+      if (item.isOutput && isDeclaredByFragment(item) && !std::ranges::count(kept, item.variable)) {
+        kept.push_back(item.variable);
+      }
+    }
+    undecorateCaptures(module_, items);
+    std::vector<InterfaceItem> others = items;
+    std::erase_if(others,
+                  [&](const auto& item) { return std::ranges::count(kept, item.variable); });
+    detach(module_, others);
+    removeDecorations(entry.function());
+    entry.declaration()->erase();
+    raster_.entry = EntryPoint::add(module_, spv::ExecutionModelVertex, b_.function(),
+                                    raster_.shader.entryPoint);
+    raster_.entry.setInterfaceList(kept);
+    dropGraphicsCapabilities(module_);
+  }
+
+  // Some GPUs shade vertices that no primitive uses, so the index is kept in range.
+  void findRecord() {
+    Instruction* records =
+        b_.load(addVarying(module_, "underpass_records", spv::StorageClassInput,
+                           vectorType(module_, uintType(module_), 4), kRecordsLocation));
+    address_ = b_.vector({b_.extract(records, 0), b_.extract(records, 1)});
+    Instruction* index = b_.load(
+        addBuiltIn(module_, spv::StorageClassInput, spv::BuiltInVertexIndex, intType(module_)));
+    record_ = asUint(b_, index).atMost({b_, b_.extract(records, 2)}) * request_.slots;
+  }
+
+  Instruction* load(const Place& place, Instruction* type) const {
+    return memory_.load(Cursor::at(record_, request_.layout, place), type);
+  }
+
+  bool has(spv::BuiltIn builtIn) const { return request_.rasterizes && written_.contains(builtIn); }
+
+  void write(spv::BuiltIn builtIn, Instruction* value) {
+    b_.store(addBuiltIn(module_, spv::StorageClassOutput, builtIn, value->type()), value);
+  }
+
+  // Where a vertex shader cannot choose the layer, the pass is drawn once for each, and what
+  // belongs to the others is moved out of view.
+  bool writePosition() {
+    Instruction* type = vectorType(module_, floatType(module_), 4);
+    Instruction* position =
+        has(spv::BuiltInPosition) ? load({kPositionKey}, type) : nullConstant(module_, type);
+    const bool sortsLayers = has(spv::BuiltInLayer) && !target_.writesLayers;
+    if (sortsLayers) {
+      if (fragment_ && fragment_->module->hasCapability(spv::CapabilityInputAttachment)) {
+        unsupported("this driver cannot read input attachments while drawing to chosen layers");
+      }
+      Instruction* drawn = b_.load(addVarying(module_, "underpass_layer", spv::StorageClassInput,
+                                              uintType(module_), kLayerLocation));
+      Instruction* isHere = b_.compare(spv::OpIEqual, load(kLayerPlace, drawn->type()), drawn);
+      Instruction* far = floatConstant(module_, 4096);
+      Instruction* away = b_.vector({far, far, far, floatConstant(module_, 1)});
+      position = b_.select(b_.splat(isHere, 4), position, away);
+    }
+    write(spv::BuiltInPosition, position);
+    return sortsLayers;
+  }
+
+  void writeScalars() {
+    if (has(spv::BuiltInPrimitiveShadingRateKHR)) {
+      write(spv::BuiltInPrimitiveShadingRateKHR, load({kShadingRateKey}, intType(module_)));
+    }
+    if (!target_.writesLayers) return;
+    if (has(spv::BuiltInLayer)) write(spv::BuiltInLayer, load(kLayerPlace, intType(module_)));
+    if (has(spv::BuiltInViewportIndex)) {
+      write(spv::BuiltInViewportIndex, load(kViewportPlace, intType(module_)));
+    }
+    if (has(spv::BuiltInLayer) || has(spv::BuiltInViewportIndex)) declareLayerOutput(module_);
+  }
+
+  // The default size counts against the limit, so polygons only get it where a component is left.
+  void writePointSize() {
+    if (has(spv::BuiltInPointSize)) {
+      return write(spv::BuiltInPointSize, load(kPointSizePlace, floatType(module_)));
+    }
+    if (request_.makesPoints || (request_.mayDrawCorners && hasFreeComponent())) {
+      write(spv::BuiltInPointSize, floatConstant(module_, 1));
+    }
+  }
+
+  bool hasFreeComponent() {
+    raster_.entry.completeInterfaceList();
+    return occupancy(module_, Interface(raster_.entry), true).components() <
+           target_.maxOutputComponents[spv::ExecutionModelVertex];
+  }
+
+  // An edge is hidden by a cull distance that is negative at both its ends.
+  void writeDistances(DistanceKind kind) {
+    const spv::BuiltIn builtIn = builtInOf(kind);
+    Instruction* type = floatType(module_);
+    Args values;
+    if (has(builtIn) && (!request_.isClipped || isRead(builtIn))) {
+      for (Word i = 0; i < written_.at(builtIn); ++i) {
+        Instruction* value = load({(kind == kClip ? kClipKey : kCullKey) + i / 4, i % 4}, type);
+        if (request_.isClipped && kind == kClip) {
+          value = b_.glsl(GLSLstd450FMax, type, {value, floatConstant(module_, 0)});
+        }
+        values.emplace_back(value);
+      }
+    }
+    if (kind == kCull && request_.hidesEdges) {
+      values.insert(values.end(), {load({kEdgesKey, 0}, type), load({kEdgesKey, 1}, type)});
+    }
+    if (values.empty()) return;
+    module_.addCapability(kind == kClip ? spv::CapabilityClipDistance
+                                        : spv::CapabilityCullDistance);
+    write(builtIn, b_.emit(spv::OpCompositeConstruct,
+                           arrayType(module_, type, static_cast<Word>(values.size())), values));
+  }
+
+  void feedFragmentShader(Stage& fragment) {
+    LocationAllocator locations(occupancy(module_, Interface(raster_.entry), true),
+                                occupancy(*fragment.module, Interface(fragment.entry), false),
+                                std::min(target_.maxOutputComponents[spv::ExecutionModelVertex],
+                                         target_.maxInputComponents[spv::ExecutionModelFragment]));
+    auto feed = [&](spv::BuiltIn builtIn, const Place& place, bool isStored, const char* name) {
+      if (!isRead(builtIn)) return;
+      fragment.note(kStreamsPass, std::string("takes ") + name + " from the vertex shader");
+      if (!isStored) return void(replaceWithConstant(fragment.entry, builtIn, 0));
+      const std::optional<Word> location = locations.take();
+      if (!location) unsupported(std::string("no location is free for the ") + name);
+      const std::string variable = std::string("underpass_") + name;
+      b_.store(addVarying(module_, variable, spv::StorageClassOutput, intType(module_), *location),
+               load(place, intType(module_)));
+      replaceAtEntry(fragment.entry, builtIn, [&](Builder& b) {
+        Instruction* input = addVarying(b.module(), variable, spv::StorageClassInput,
+                                        intType(b.module()), *location);
+        decorate(b.module(), input, {spv::DecorationFlat});
+        return b.load(input);
+      });
+    };
+    feed(spv::BuiltInPrimitiveId, kPrimitiveIdPlace, request_.hasPrimitiveId, "PrimitiveId");
+    if (!target_.writesLayers)
+      feed(spv::BuiltInLayer, kLayerPlace, has(spv::BuiltInLayer), "Layer");
+  }
+
+  Stage& raster_;
+  Module& module_;
+  Stage* fragment_;
+  const RasterRequest& request_;
+  const Target& target_;
+  Builder b_;
+  Memory memory_;
+  Instruction* address_ = nullptr;
+  Uint record_;
+  std::vector<InterfaceItem> read_;  // The fragment shader's inputs.
+  std::map<Word, Word> written_;     // The lengths of built-in outputs.
+};
+
+}  // namespace
+
+bool makeRasterShader(Stage& raster, Stage* fragment, const RasterRequest& request,
+                      const Target& target) {
+  return RasterBuilder(raster, fragment, request, target).build();
+}
+
+void dropStageCapabilities(Stage& stage, const Target& target) {
+  if (!dropEmulatedStages(*stage.module, target)) return;
+  stage.note(kStreamsPass, "drops the capability of an emulated stage");
+  // The driver's own geometry stage supplies these values.
+  const bool hasGeometry = stage.module->hasCapability(spv::CapabilityGeometry);
+  if (!stage.is(spv::ExecutionModelFragment) || hasGeometry) return;
+  forgetUnread(stage.entry, spv::BuiltInPrimitiveId);
+  forgetUnread(stage.entry, spv::BuiltInLayer);
+  if (!Interface(stage.entry).input(spv::BuiltInLayer)) return;
+  if (target.writesLayers) return declareLayerOutput(*stage.module);
+  replaceWithConstant(stage.entry, spv::BuiltInLayer, 0);
+}
+
+}  // namespace underpass::passes::prepass
