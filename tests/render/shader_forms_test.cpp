@@ -326,19 +326,7 @@ Shader withInitializer(Shader control, const std::vector<std::string>& distances
 TEST(ShaderForms, ControlOutputsWithAnInitializer) {
   const auto scene = [](const std::string& statement, const std::vector<std::string>& initial) {
     Draw draw = drawWith({.tessellation = true}, rectangle({}));
-    draw.shaders[1] = glslShader(Stage::TessControl, R"(
-      layout(vertices = 3) out;
-      in gl_PerVertex { vec4 gl_Position; float gl_PointSize; float gl_ClipDistance[1]; } gl_in[];
-      out gl_PerVertex { vec4 gl_Position; float gl_PointSize; float gl_ClipDistance[1]; } gl_out[];
-      layout(location = 0) in vec4 color[];
-      layout(location = 0) out vec4 outColor[];
-      #define ME gl_InvocationID
-      void main() {
-        gl_out[ME].gl_Position = gl_in[ME].gl_Position;
-        outColor[ME] = color[ME];
-        gl_TessLevelOuter = float[](1, 1, 1, 1);
-        gl_TessLevelInner = float[](1, 1);)" + statement +
-                                                         "}");
+    draw.shaders[1] = controlShader(1, statement);
     if (!initial.empty()) draw.shaders[1] = withInitializer(draw.shaders[1], initial);
     return Scene{.draws = {draw}};
   };

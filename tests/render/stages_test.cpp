@@ -169,24 +169,12 @@ TEST(Relay, OnlyTheLastStageClips) {
 
 TEST(Relay, ControlInvocationsReadEachOthersOutputs) {
   Scene scene = everyDistance({.clip = 2, .tessellation = true});
-  scene.draws[0].shaders[1] = glslShader(Stage::TessControl, R"(
-    layout(vertices = 3) out;
-    in gl_PerVertex { vec4 gl_Position; float gl_PointSize; float gl_ClipDistance[2]; } gl_in[];
-    out gl_PerVertex { vec4 gl_Position; float gl_PointSize; float gl_ClipDistance[2]; } gl_out[];
-    layout(location = 0) in vec4 color[];
-    layout(location = 0) out vec4 outColor[];
-    #define ME gl_InvocationID
-    void main() {
-      gl_out[ME].gl_Position = gl_in[ME].gl_Position;
-      outColor[ME] = color[ME];
-      gl_out[ME].gl_ClipDistance = gl_in[(ME + 1) % 3].gl_ClipDistance;
-      barrier();
-      float mine[2] = gl_out[(ME + 2) % 3].gl_ClipDistance;
-      barrier();
-      gl_out[ME].gl_ClipDistance = mine;
-      gl_TessLevelOuter = float[](1, 1, 1, 1);
-      gl_TessLevelInner = float[](1, 1);
-    })");
+  scene.draws[0].shaders[1] = controlShader(2, R"(
+    gl_out[ME].gl_ClipDistance = gl_in[(ME + 1) % 3].gl_ClipDistance;
+    barrier();
+    float mine[2] = gl_out[(ME + 2) % 3].gl_ClipDistance;
+    barrier();
+    gl_out[ME].gl_ClipDistance = mine;)");
   expectAsNative(scene);
 }
 

@@ -211,6 +211,23 @@ Shader fragmentShader(const std::string& source, const GlslOptions& options) {
   return glslShader(Stage::Fragment, kFragmentPrelude + source, options);
 }
 
+Shader controlShader(int clip, const std::string& statements) {
+  return glslShader(Stage::TessControl, "#define CLIP " + std::to_string(clip) + R"(
+    #define BLOCK gl_PerVertex { vec4 gl_Position; float gl_PointSize, gl_ClipDistance[CLIP]; }
+    #define ME gl_InvocationID
+    layout(vertices = 3) out;
+    in BLOCK gl_in[];
+    out BLOCK gl_out[];
+    layout(location = 0) in vec4 color[];
+    layout(location = 0) out vec4 outColor[];
+    void main() {
+      gl_out[ME].gl_Position = gl_in[ME].gl_Position;
+      outColor[ME] = color[ME];
+      gl_TessLevelOuter = float[](1, 1, 1, 1);
+      gl_TessLevelInner = float[](1, 1);)" + statements +
+                                            "}");
+}
+
 Shader afterOpt(Shader shader, const std::string& options) {
   const TemporaryFolder folder;
   const auto* bytes = reinterpret_cast<const char*>(shader.code.data());

@@ -16,6 +16,10 @@ Shader vertexShader(const std::string& source, const std::string& header = "",
 Shader fragmentShader(const std::string& source = "void main() { outColor = color; }",
                       const GlslOptions& options = {});
 
+// Hands on a triangle's positions and colours at level 1, and then runs `statements`. Its inputs
+// and outputs have `clip` clip distances, and `ME` is its invocation.
+Shader controlShader(int clip, const std::string& statements);
+
 // Declares nothing.
 Shader glslShader(Stage stage, const std::string& source, const GlslOptions& options = {});
 
