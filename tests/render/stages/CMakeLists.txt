@@ -4,12 +4,14 @@ add_executable(stage_tests
   capture_test.cpp
   commands_test.cpp
   descriptors_test.cpp
+  divisors.cpp
   draws_test.cpp
   formats_test.cpp
   kernels_test.cpp
   layers_test.cpp
   patch_data_test.cpp
   patch_draws_test.cpp
+  played_divisors_test.cpp
   recipe.cpp
   scratch_test.cpp
   shaders_test.cpp

@@ -1,7 +1,9 @@
 // Checks recorded commands, and counts those that an emulation adds.
 
 #include <algorithm>
+#include <tuple>
 
+#include "tests/support/test_driver/divisors.h"
 #include "tests/support/test_driver/uses.h"
 
 namespace underpass::test::driver {
@@ -71,17 +73,27 @@ void dispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize of
   UNDERPASS_NEXT(device, vkCmdDispatchIndirect)(commands, buffer, offset);
 }
 
-void draw(const Uses&, auto...) {
+void countDraw() {
   record([](Journal& journal) { ++journal.draws; });
 }
 
+// The first instance is the argument at this place, after the command buffer.
+template <size_t kPlace>
+void draw(const Uses& uses, auto... arguments) {
+  countDraw();
+  if (std::get<kPlace>(std::tuple(arguments...)) != 0) useFirstInstance(uses);
+}
+
+// What a buffer will hold is not known yet, so any first instance may be there.
 void drawIndirect(const Uses& uses, VkBuffer, VkDeviceSize, uint32_t count, uint32_t) {
-  draw(uses);
+  countDraw();
+  if (count > 0) useFirstInstance(uses);
   uses.feature("multiDrawIndirect", count > 1);
 }
 
 void drawIndirectCount(const Uses& uses, auto...) {
-  draw(uses);
+  countDraw();
+  useFirstInstance(uses);
   uses.feature("drawIndirectCount");
 }
 
@@ -102,9 +114,9 @@ void setVertexInput(const Uses& uses, uint32_t bindingCount,
                     const VkVertexInputAttributeDescription2EXT* attributes) {
   for (const auto& binding : std::span(bindings, bindingCount)) {
     uses.limit("maxVertexInputBindings", binding.binding + 1);
-    uses.feature("vertexAttributeInstanceRateZeroDivisor",
-                 binding.inputRate == VK_VERTEX_INPUT_RATE_INSTANCE && binding.divisor == 0);
+    if (binding.inputRate == VK_VERTEX_INPUT_RATE_INSTANCE) useDivisor(uses, binding.divisor);
   }
+  setDivisors(uses, {bindings, bindingCount});
   for (const auto& attribute : std::span(attributes, attributeCount)) {
     uses.limit("maxVertexInputAttributes", attribute.location + 1);
   }
@@ -150,11 +162,12 @@ std::span<const Hook> commandHooks() {
       UNDERPASS_HOOK(vkCmdDispatchIndirect, dispatchIndirect),
       UNDERPASS_HOOK(vkCmdBeginConditionalRenderingEXT, beginPredicate),
       UNDERPASS_HOOK(vkCmdEndConditionalRenderingEXT, endPredicate),
-      UNDERPASS_INSPECT(vkCmdDraw, draw),
-      UNDERPASS_INSPECT(vkCmdDrawIndexed, draw),
-      UNDERPASS_INSPECT(vkCmdDrawMultiEXT, draw),
-      UNDERPASS_INSPECT(vkCmdDrawMultiIndexedEXT, draw),
-      UNDERPASS_INSPECT(vkCmdDrawIndirectByteCountEXT, draw),
+      UNDERPASS_INSPECT(vkCmdBindPipeline, bindDivisors),
+      UNDERPASS_INSPECT(vkCmdDraw, draw<3>),
+      UNDERPASS_INSPECT(vkCmdDrawIndexed, draw<4>),
+      UNDERPASS_INSPECT(vkCmdDrawMultiEXT, draw<3>),
+      UNDERPASS_INSPECT(vkCmdDrawMultiIndexedEXT, draw<3>),
+      UNDERPASS_INSPECT(vkCmdDrawIndirectByteCountEXT, draw<1>),
       UNDERPASS_INSPECT(vkCmdDrawIndirect, drawIndirect),
       UNDERPASS_INSPECT(vkCmdDrawIndexedIndirect, drawIndirect),
       UNDERPASS_INSPECT(vkCmdDrawIndirectCount, drawIndirectCount),

@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "tests/support/test_driver/divisors.h"
 #include "tests/support/test_driver/state.h"
 
 namespace underpass::test::driver {
@@ -119,6 +120,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDevice
   std::vector extensions(info->ppEnabledExtensionNames,
                          info->ppEnabledExtensionNames + info->enabledExtensionCount);
   std::erase(extensions, kFutureExtensionName);
+  restoreDivisorExtension(instance.played, extensions);
   if (instance.played.plays(kEmptyDispatches)) {
     extensions.push_back(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
   }

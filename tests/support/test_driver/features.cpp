@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tests/support/test_driver/divisors.h"
 #include "tests/support/test_driver/state.h"
 
 namespace underpass::test::driver {
@@ -24,11 +25,31 @@ VKAPI_ATTR void VKAPI_CALL getProperties(VkPhysicalDevice gpu,
   *properties = all.properties;
 }
 
-#define UNDERPASS_NARROW(command)                                  \
+#define UNDERPASS_FEATURES(command)                                \
   UNDERPASS_HOOK(command, [](VkPhysicalDevice gpu, auto* answer) { \
     const Instance& instance = instanceOf(gpu);                    \
     UNDERPASS_NEXT(instance, command)(gpu, answer);                \
     instance.played.narrow(*answer);                               \
+  })
+
+void getProperties2(const Played& played, PFN_vkGetPhysicalDeviceProperties2 next,
+                    VkPhysicalDevice gpu, VkPhysicalDeviceProperties2& properties) {
+  auto* divisors = findInChain<VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT>(
+      &properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_PROPERTIES_EXT);
+  const uint32_t before = divisors ? divisors->maxVertexAttribDivisor : 0;
+  next(gpu, &properties);
+  fillDivisorProperties(played, next, gpu, properties);
+  played.narrow(properties);
+  // A driver skips the structure of an extension that it lacks.
+  if (divisors && played.lacks(VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME)) {
+    divisors->maxVertexAttribDivisor = before;
+  }
+}
+
+#define UNDERPASS_PROPERTIES(command)                                                 \
+  UNDERPASS_HOOK(command, [](VkPhysicalDevice gpu, auto* answer) {                    \
+    const Instance& instance = instanceOf(gpu);                                       \
+    getProperties2(instance.played, UNDERPASS_NEXT(instance, command), gpu, *answer); \
   })
 
 VKAPI_ATTR VkResult VKAPI_CALL enumerateExtensions(VkPhysicalDevice gpu, const char* layer,
@@ -43,6 +64,7 @@ VKAPI_ATTR VkResult VKAPI_CALL enumerateExtensions(VkPhysicalDevice gpu, const c
   std::vector<VkExtensionProperties> all(total);
   if (const VkResult result = next(gpu, nullptr, &total, all.data())) return result;
   all.resize(total);
+  renameDivisorExtension(instance.played, all);
   std::erase_if(all, [&](const VkExtensionProperties& one) {
     return !instance.played.offersExtension(one.extensionName);
   });
@@ -107,11 +129,11 @@ Limits limitsOf(VkPhysicalDevice gpu, const VkDeviceCreateInfo& info) {
 std::span<const Hook> queryHooks() {
   static const Hook kHooks[] = {
       UNDERPASS_HOOK(vkGetPhysicalDeviceFeatures, getFeatures),
-      UNDERPASS_NARROW(vkGetPhysicalDeviceFeatures2),
-      UNDERPASS_NARROW(vkGetPhysicalDeviceFeatures2KHR),
+      UNDERPASS_FEATURES(vkGetPhysicalDeviceFeatures2),
+      UNDERPASS_FEATURES(vkGetPhysicalDeviceFeatures2KHR),
       UNDERPASS_HOOK(vkGetPhysicalDeviceProperties, getProperties),
-      UNDERPASS_NARROW(vkGetPhysicalDeviceProperties2),
-      UNDERPASS_NARROW(vkGetPhysicalDeviceProperties2KHR),
+      UNDERPASS_PROPERTIES(vkGetPhysicalDeviceProperties2),
+      UNDERPASS_PROPERTIES(vkGetPhysicalDeviceProperties2KHR),
       UNDERPASS_HOOK(vkEnumerateDeviceExtensionProperties, enumerateExtensions),
   };
   return kHooks;

@@ -13,27 +13,23 @@ bool isDynamic(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
          std::ranges::count(std::span(dynamic->pDynamicStates, dynamic->dynamicStateCount), state);
 }
 
+bool takesVertices(const VkGraphicsPipelineCreateInfo& info) {
+  return (partsOf(info) & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT) &&
+         !std::ranges::count(std::span(info.pStages, info.stageCount), VK_SHADER_STAGE_MESH_BIT_EXT,
+                             &VkPipelineShaderStageCreateInfo::stage);
+}
+
 void useVertexInput(const Uses& uses, const VkGraphicsPipelineCreateInfo& info) {
-  if (std::ranges::count(std::span(info.pStages, info.stageCount), VK_SHADER_STAGE_MESH_BIT_EXT,
-                         &VkPipelineShaderStageCreateInfo::stage)) {
-    return;
-  }
   if (info.pInputAssemblyState) useTopology(uses, info.pInputAssemblyState->topology);
-  const VkPipelineVertexInputStateCreateInfo* input = info.pVertexInputState;
-  if (!input || isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT)) return;
+  const VkPipelineVertexInputStateCreateInfo* input = vertexInputOf(info);
+  if (!input) return;
   uses.chain(input->pNext);
   for (const auto& attribute :
        std::span(input->pVertexAttributeDescriptions, input->vertexAttributeDescriptionCount)) {
     uses.limit("maxVertexInputAttributes", attribute.location + 1);
     uses.limit("maxVertexInputBindings", attribute.binding + 1);
   }
-  if (const auto* divisors = findInChain<VkPipelineVertexInputDivisorStateCreateInfo>(
-          input->pNext, VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO)) {
-    for (const auto& one :
-         std::span(divisors->pVertexBindingDivisors, divisors->vertexBindingDivisorCount)) {
-      uses.feature("vertexAttributeInstanceRateZeroDivisor", one.divisor == 0);
-    }
-  }
+  for (const auto& one : divisorsOf(*input)) useDivisor(uses, one.divisor);
 }
 
 // Returns whether the pipeline may rasterize.
@@ -85,6 +81,11 @@ void useViewports(const Uses& uses, uint32_t count) { uses.feature("multiViewpor
 
 void useStream(const Uses& uses, uint32_t stream) { uses.feature("geometryStreams", stream > 0); }
 
+void useDivisor(const Uses& uses, uint32_t divisor) {
+  uses.feature("vertexAttributeInstanceRateZeroDivisor", divisor == 0);
+  uses.limit("maxVertexAttribDivisor", divisor);
+}
+
 VkGraphicsPipelineLibraryFlagsEXT partsOf(const VkGraphicsPipelineCreateInfo& info) {
   if (const auto* library = findInChain<VkGraphicsPipelineLibraryCreateInfoEXT>(
           info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT)) {
@@ -97,16 +98,28 @@ VkGraphicsPipelineLibraryFlagsEXT partsOf(const VkGraphicsPipelineCreateInfo& in
              : ~0u;
 }
 
+const VkPipelineVertexInputStateCreateInfo* vertexInputOf(
+    const VkGraphicsPipelineCreateInfo& info) {
+  const bool isStatic = takesVertices(info) && !isDynamic(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT);
+  return isStatic ? info.pVertexInputState : nullptr;
+}
+
+std::span<const VkVertexInputBindingDivisorDescription> divisorsOf(
+    const VkPipelineVertexInputStateCreateInfo& input) {
+  const auto* state = findInChain<VkPipelineVertexInputDivisorStateCreateInfo>(
+      input.pNext, VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO);
+  if (!state) return {};
+  return {state->pVertexBindingDivisors, state->vertexBindingDivisorCount};
+}
+
 void useFixedState(const Uses& uses, const VkGraphicsPipelineCreateInfo& info) {
   if (const VkPipelineDynamicStateCreateInfo* dynamic = info.pDynamicState) {
     for (const auto state : std::span(dynamic->pDynamicStates, dynamic->dynamicStateCount)) {
       uses.value("VkDynamicState", state);
     }
   }
+  if (takesVertices(info)) useVertexInput(uses, info);
   const VkGraphicsPipelineLibraryFlagsEXT parts = partsOf(info);
-  if (parts & VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT) {
-    useVertexInput(uses, info);
-  }
   const bool rasterizes =
       !(parts & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT) ||
       useRasterization(uses, info);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdlib>
 
+#include "tests/support/test_driver/divisors.h"
 #include "tests/support/test_driver/shader_needs.h"
 #include "tests/support/test_driver/spirv_scan.h"
 #include "tests/support/test_driver/uses.h"
@@ -179,7 +180,9 @@ VKAPI_ATTR VkResult VKAPI_CALL createGraphics(VkDevice handle, VkPipelineCache c
   if (!acceptPipelines(uses, std::span(infos, count), pipelines)) return kRefused;
   for (const auto& info : std::span(infos, count)) useFixedState(uses, info);
   const auto next = UNDERPASS_NEXT(uses.device, vkCreateGraphicsPipelines);
-  return next(handle, cache, count, infos, allocator, pipelines);
+  const VkResult result = next(handle, cache, count, infos, allocator, pipelines);
+  for (uint32_t i = 0; i < count; ++i) noteDivisors(uses.device, infos[i], pipelines[i]);
+  return result;
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL createCompute(VkDevice handle, VkPipelineCache cache, uint32_t count,

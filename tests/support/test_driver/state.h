@@ -47,6 +47,9 @@ struct Device {
   PFN_vkCmdEndConditionalRenderingEXT endPredicate{};
   std::mutex mutex;
   std::set<VkCommandBuffer> predicated;
+  // Whether a divisor is other than 1. Only pipelines with static vertex input are listed.
+  std::map<VkPipeline, bool> pipelineDivides;
+  std::map<VkCommandBuffer, bool> commandsDivide;
   std::map<VkDescriptorSetLayout, SetLayout> setLayouts;
   std::map<VkDescriptorUpdateTemplate, std::vector<VkDescriptorUpdateTemplateEntry>> templates;
   std::map<VkShaderModule, std::vector<uint32_t>> modules;
