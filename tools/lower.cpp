@@ -8,6 +8,7 @@
 #include "passes/distances/offline.h"
 #include "passes/draw/draw_parameters.h"
 #include "passes/draw/draw_values.h"
+#include "passes/draw/patch_vertices.h"
 #include "passes/optimize/dead_code.h"
 #include "passes/optimize/specialize.h"
 #include "passes/pipeline/lower_pipeline.h"
@@ -152,9 +153,8 @@ bool addTest(const Stage& stage, const Request& request) {
   return added.changed;
 }
 
-void bind(const Stage& stage, const Target& target) {
-  const ParameterUser user{stage.entry, &stage.parameters};
-  const DrawInputs inputs = bindParameters({&user, 1}, target).inputs;
+void bind(Stage& stage, const Target& target) {
+  const DrawInputs inputs = bindParameters({&stage, 1}, target);
   if (inputs.basesLocation) say("bases", "location " + std::to_string(*inputs.basesLocation));
   if (inputs.valuesLocation) say("values", "location " + std::to_string(*inputs.valuesLocation));
 }
@@ -166,9 +166,11 @@ bool run(Stage& stage, const Request& request) {
                 .maxGeometryTotalComponents = 16384,
                 .maxVertexAttributes = 32};
   if (request.names(kDrawParametersPass)) target.emulated = {kDrawParametersFeature};
-  const bool sizesPatches = request.lowerings[kPatchVertices];
-  lowerStage(stage, request.lowerings,
-             sizesPatches ? patchSizeFor(stage.entry, request.patch) : PatchSize{}, target);
+  if (request.lowerings[kPatchVertices] && appliesTo(kPatchVertices, stage.shader.stage) &&
+      lowerPatchVertices(stage.entry, patchSizeFor(stage.entry, request.patch), stage.parameters)) {
+    stage.note(kLoweringNames[kPatchVertices]);
+  }
+  lowerAlone(stage, {.lowerings = request.lowerings}, target);
   bool changed =
       (request.planes || request.names(kPack) || request.names(kTest)) && freezeLengths(stage);
   for (const std::string& name : loweringNames()) {

@@ -21,7 +21,7 @@ enum class Parameter {
 };
 
 // The per-draw values that one stage asks for. A pass loads them without knowing where they come
-// from; `bindParameters` must run after the last such pass.
+// from; the pass `draw_values` binds them afterwards.
 class Parameters {
  public:
   // A uint.

@@ -48,6 +48,7 @@ struct Stage {
   Parameters parameters;
   std::vector<Change> changes;
   bool keepsIr = false;
+  std::vector<std::string> notes;  // Why something that was asked for changed nothing.
 
   bool is(spv::ExecutionModel model) const { return shader.stage == model; }
   // Says that a pass has changed it.
@@ -56,14 +57,17 @@ struct Stage {
   Stage scratchCopy() const;
 };
 
-// Runs `work`, and names the shader in its failure.
+struct BlamedError : ir::Error {};
+
+// Runs `work`, and names the shader in its failure. Where calls nest, the innermost names it.
 template <class Work>
 auto blame(const Shader& shader, Work work) {
   try {
     return work();
-  } catch (ir::Error& error) {
-    error.message += ", in " + shader.name;
+  } catch (const BlamedError&) {
     throw;
+  } catch (const ir::Error& error) {
+    throw BlamedError{{error.kind, error.message + ", in " + shader.name}};
   }
 }
 

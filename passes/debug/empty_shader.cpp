@@ -65,4 +65,15 @@ bool emptyShader(const EntryPoint& entry) {
   return true;
 }
 
+Pass placeholderPass() {
+  return {.name = kPlaceholderPass,
+          .isAskedFor = [](const Shader& shader, const PipelineState&,
+                           const Target&) { return shader.isPlaceholder; },
+          .runOnStage =
+              [](Stage& stage, const Target&, const Colour&) {
+                emptyShader(stage.entry);
+                stage.note(kPlaceholderPass);
+              }};
+}
+
 }  // namespace underpass::passes

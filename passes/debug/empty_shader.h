@@ -1,13 +1,16 @@
 #pragma once
 
-#include "ir/entry_point.h"
+#include "passes/core/pass.h"
 
 namespace underpass::passes {
 
-inline constexpr std::string_view kPlaceholderPass = "placeholder";
-
-// Makes an isolated entry point of any stage do nothing, and removes its code. Its inputs, outputs
-// and modes stay, so that it still fits its pipeline.
+// Needs: an isolated entry point of any stage.
+// Does: removes its code. A fragment shader then discards, and a task shader starts no mesh shader.
+// Leaves: its inputs, outputs and modes, so that it still fits its pipeline.
 bool emptyShader(const ir::EntryPoint& entry);
+
+// The same, for a shader that only holds a place in a pipeline library or a shader object.
+Pass placeholderPass();
+inline constexpr std::string_view kPlaceholderPass = "placeholder";
 
 }  // namespace underpass::passes

@@ -5,6 +5,7 @@
 #include "passes/distances/early_tests.h"
 #include "passes/distances/pack_distances.h"
 #include "passes/distances/test_distances.h"
+#include "passes/edit/find_built_ins.h"
 
 namespace underpass::passes {
 namespace {
@@ -163,11 +164,29 @@ void editFragmentStage(Stage& stage, const DistanceEdits& edits,
   }
 }
 
+// glslang declares both arrays in nearly every shader, so only an access counts.
+bool replacesBuiltIn(const InterfaceItem& item, const Target& target) {
+  return (item.read || item.written) && emulatedKind(item, target);
+}
+
+bool isNeededBy(Module& module, const Parameters&, const Target& target) {
+  return declaresEmulatedCapability(module, target) ||
+         !findBuiltIns(module, [&](auto& item) { return replacesBuiltIn(item, target); }).empty();
+}
+
 }  // namespace
 
-bool changesDistances(const Shader& first, const RasterState& raster, const Target& target) {
+Pass distancesPass() {
+  return {.name = kDistancesPass,
+          .isAskedFor = changesDistances,
+          .isNeededBy = isNeededBy,
+          .dropCapabilities = dropEmulatedCapabilities,
+          .replacesBuiltIn = replacesBuiltIn};
+}
+
+bool changesDistances(const Shader& first, const PipelineState& state, const Target& target) {
   return (target.emulates(kClipDistanceFeature) || target.emulates(kCullDistanceFeature) ||
-          raster.isBoundIndirectly) &&
+          state.raster.isBoundIndirectly) &&
          !first.isPlaceholder && first.stage != spv::ExecutionModelGLCompute &&
          first.stage != spv::ExecutionModelFragment;
 }
@@ -223,29 +242,6 @@ void applyDistances(Stage& stage, const DistanceEdits& edits, const RasterState&
   });
   const bool dropped = dropEmulatedCapabilities(*stage.module, target);
   if (dropped && stage.changes.empty()) stage.note(kDistancesPass, "drops an unused capability");
-}
-
-std::vector<Inexact> lowerDistances(std::vector<Stage>& stages, const RasterState& raster,
-                                    const Target& target, const Colour& tint) {
-  DistancePlan plan{.edits = std::vector<DistanceEdits>(stages.size())};
-  if (changesDistances(stages[0].shader, raster, target)) {
-    std::vector<Shader> shaders;
-    std::vector<StageUsage> usages;
-    shaders.reserve(stages.size());
-    for (const Stage& stage : stages) shaders.push_back(stage.shader);
-    for (const Stage& stage : stages) {
-      const bool isLast = usages.size() == lastBeforeRasterizer(shaders);
-      usages.push_back(analyzeDistances(stage, isLast, raster, target));
-    }
-    plan = planDistances(shaders, usages, raster, target);
-    if (plan.edits.size() > stages.size()) {
-      stages.push_back(addedFragmentStage(shaders.back(), raster, stages[0].keepsIr));
-    }
-  }
-  for (size_t i = 0; i < stages.size(); ++i) {
-    applyDistances(stages[i], plan.edits[i], raster, target, tint, plan.inexact);
-  }
-  return std::move(plan.inexact);
 }
 
 }  // namespace underpass::passes

@@ -1,10 +1,20 @@
 #pragma once
 
-#include "passes/core/stage.h"
+#include "passes/core/pass.h"
 #include "passes/distances/plan.h"
 
 namespace underpass::passes {
 
+// Needs: every other pass to have run, and free varyings between the stages.
+// Does: carries the emulated kinds of distance in varyings. Unless they are proved never negative,
+//   the fragment shader tests them, and one is added if there is none. For `show_clipped` it tints
+//   what the test would reject.
+// Leaves: no capability of an emulated kind and no use of its built-in, and a list of the cases in
+//   which the picture can differ from the native one.
+//
+// A stage's result depends on that stage and on its DistanceEdits. So the pass has neither kind of
+// `run`: `lowerPipeline` takes the steps below, and keeps each stage's work for other pipelines.
+Pass distancesPass();
 inline constexpr std::string_view kDistancesPass = "distances";
 
 // A case where the picture can differ from the native one.
@@ -13,16 +23,11 @@ struct Inexact {
   std::string reason;
 };
 
-// Emulates the target's missing kinds of distance in a whole pipeline. `stages` are in order, and
-// gain a fragment shader if the test needs one. `tint` is for showing what is clipped.
-std::vector<Inexact> lowerDistances(std::vector<Stage>& stages, const RasterState& raster,
-                                    const Target& target, const Colour& tint);
+// Each stage is analyzed alone, the pipeline is planned without any code, and each stage is edited
+// alone.
 
-// The rest are its steps: each stage is analyzed alone, the pipeline is planned without any code,
-// and each stage is edited alone. So a stage's work can be kept for other pipelines.
-
-// Whether the steps apply to a pipeline that starts with this shader.
-bool changesDistances(const Shader& first, const RasterState& raster, const Target& target);
+// Whether a pipeline that starts with this shader needs the analysis and the plan.
+bool changesDistances(const Shader& first, const PipelineState& state, const Target& target);
 size_t lastBeforeRasterizer(std::span<const Shader> shaders);
 
 StageUsage analyzeDistances(const Stage& stage, bool feedsRasterizer, const RasterState& raster,

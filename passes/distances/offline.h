@@ -7,7 +7,9 @@
 // agree on a fixed form: distance i is component i % 4 of a vec4 at `location` + i / 4.
 namespace underpass::passes {
 
-// For the last stage before the rasterizer. Elements that the shader lacks are 0.
+// Needs: the last stage before the rasterizer, isolated, with both locations free.
+// Does: writes its clip distances to those varyings. Elements that the shader lacks are 0.
+// Leaves: cull distances, and clip distances that it reads from an earlier stage.
 bool packClipDistances(const ir::EntryPoint& entry, ir::Word location);
 
 struct ClipTest {
@@ -22,7 +24,10 @@ struct AddedClipTest {
   std::string inexactIf;
 };
 
-// For the fragment shader, whose own reads of ClipDistance go to the varyings too.
+// Needs: an isolated fragment shader with both locations free.
+// Does: rejects the samples where a distance in the mask is negative. The shader's own reads of
+//   ClipDistance go to the varyings too.
+// Leaves: no use of that built-in, and not its capability.
 AddedClipTest testClipDistances(const ir::EntryPoint& entry, const ClipTest& test);
 
 }  // namespace underpass::passes

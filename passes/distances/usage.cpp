@@ -74,6 +74,13 @@ spv::BuiltIn builtInOf(DistanceKind kind) {
   return kind == kClip ? spv::BuiltInClipDistance : spv::BuiltInCullDistance;
 }
 
+bool declaresEmulatedCapability(const Module& module, const Target& target) {
+  return (target.emulates(kClipDistanceFeature) &&
+          module.hasCapability(spv::CapabilityClipDistance)) ||
+         (target.emulates(kCullDistanceFeature) &&
+          module.hasCapability(spv::CapabilityCullDistance));
+}
+
 bool dropEmulatedCapabilities(Module& module, const Target& target) {
   bool dropped =
       target.emulates(kClipDistanceFeature) && module.removeCapability(spv::CapabilityClipDistance);
@@ -85,7 +92,7 @@ bool dropEmulatedCapabilities(Module& module, const Target& target) {
 
 std::optional<DistanceKind> emulatedKind(const InterfaceItem& item, const Target& target) {
   for (const DistanceKind kind : kDistanceKinds) {
-    if (target.emulates(kDistanceFeatures[kind]) && item.builtIn == builtInOf(kind)) return kind;
+    if (item.builtIn == builtInOf(kind) && target.emulates(kDistanceFeatures[kind])) return kind;
   }
   return std::nullopt;
 }

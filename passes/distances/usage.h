@@ -14,7 +14,8 @@ inline constexpr PerKind<std::string_view> kDistanceFeatures{kClipDistanceFeatur
                                                              kCullDistanceFeature};
 
 spv::BuiltIn builtInOf(DistanceKind kind);
-// Removes the capabilities of the kinds that the target emulates.
+// Find and remove the capabilities of the kinds that the target emulates.
+bool declaresEmulatedCapability(const ir::Module& module, const Target& target);
 bool dropEmulatedCapabilities(ir::Module& module, const Target& target);
 // The kind that `item` is, if the target emulates it.
 std::optional<DistanceKind> emulatedKind(const ir::InterfaceItem& item, const Target& target);

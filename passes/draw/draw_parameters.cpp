@@ -4,6 +4,7 @@
 
 #include "ir/error.h"
 #include "passes/edit/detach.h"
+#include "passes/edit/find_built_ins.h"
 #include "passes/edit/replace_input.h"
 
 namespace underpass::passes {
@@ -22,35 +23,18 @@ constexpr Source kSources[] = {{spv::BuiltInBaseVertex, Parameter::BaseVertex},
                                {spv::BuiltInBaseInstance, Parameter::BaseInstance},
                                {spv::BuiltInDrawIndex, Parameter::DrawIndex}};
 
-}  // namespace
-
 bool isDrawParameter(const InterfaceItem& item) {
   return std::ranges::any_of(kSources,
                              [&](const Source& source) { return item.builtIn == source.builtIn; });
 }
 
-bool mentionsDrawParameters(const EntryPoint& entry) {
-  for (const Instruction* extension : entry.module().section(Section::Extensions)) {
+bool isNeededBy(Module& module, const Parameters&, const Target& target) {
+  if (!target.emulates(kDrawParametersFeature)) return false;
+  for (const Instruction* extension : module.section(Section::Extensions)) {
     if (extension->is(spv::OpExtension) && extension->string(0) == kExtension) return true;
   }
-  return entry.module().hasCapability(spv::CapabilityDrawParameters) ||
-         std::ranges::any_of(Interface(entry).items(), isDrawParameter);
-}
-
-void declareDrawParameters(Module& module) {
-  module.addCapability(spv::CapabilityDrawParameters);
-  if (module.header().version < spirvVersion(1, 3)) module.addExtension(kExtension);
-}
-
-bool undeclareDrawParameters(Module& module) {
-  bool changed = module.removeCapability(spv::CapabilityDrawParameters);
-  if (changed) module.addCapability(spv::CapabilityShader);  // That one implies it.
-  for (Instruction* extension : module.section(Section::Extensions)) {
-    if (!extension->is(spv::OpExtension) || extension->string(0) != kExtension) continue;
-    extension->erase();
-    changed = true;
-  }
-  return changed;
+  return module.hasCapability(spv::CapabilityDrawParameters) ||
+         !findBuiltIns(module, isDrawParameter).empty();
 }
 
 bool lowerDrawParameters(const EntryPoint& entry, Parameters& parameters) {
@@ -68,6 +52,42 @@ bool lowerDrawParameters(const EntryPoint& entry, Parameters& parameters) {
   std::erase_if(unused, std::not_fn(isDrawParameter));
   detach(entry.module(), unused);
   return undeclareDrawParameters(entry.module()) || changed || !unused.empty();
+}
+
+}  // namespace
+
+void declareDrawParameters(Module& module) {
+  module.addCapability(spv::CapabilityDrawParameters);
+  if (module.header().version < spirvVersion(1, 3)) module.addExtension(kExtension);
+}
+
+bool undeclareDrawParameters(Module& module) {
+  bool changed = module.removeCapability(spv::CapabilityDrawParameters);
+  if (changed) module.addCapability(spv::CapabilityShader);  // That one implies it.
+  for (Instruction* extension : module.section(Section::Extensions)) {
+    if (!extension->is(spv::OpExtension) || extension->string(0) != kExtension) continue;
+    extension->erase();
+    changed = true;
+  }
+  return changed;
+}
+
+Pass drawParametersPass() {
+  return {.name = kDrawParametersPass,
+          .isNeededBy = isNeededBy,
+          .runOnStage =
+              [](Stage& stage, const Target&, const Colour&) {
+                if (lowerDrawParameters(stage.entry, stage.parameters))
+                  stage.note(kDrawParametersPass);
+              },
+          .dropCapabilities =
+              [](Module& module, const Target& target) {
+                return target.emulates(kDrawParametersFeature) && undeclareDrawParameters(module);
+              },
+          .replacesBuiltIn =
+              [](const InterfaceItem& item, const Target& target) {
+                return isDrawParameter(item) && target.emulates(kDrawParametersFeature);
+              }};
 }
 
 }  // namespace underpass::passes

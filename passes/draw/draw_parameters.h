@@ -1,23 +1,19 @@
 #pragma once
 
-#include "ir/interface.h"
-#include "passes/core/parameters.h"
+#include "passes/core/pass.h"
 
 namespace underpass::passes {
 
-inline constexpr std::string_view kDrawParametersFeature = "draw_parameters";
+// Needs: a target that emulates the feature. Only a vertex shader may read the built-ins.
+// Does: replaces BaseVertex, BaseInstance and DrawIndex by per-draw values.
+// Leaves: none of those built-ins, and neither their capability nor their extension. The values are
+//   left for `draw_values` to bind.
+Pass drawParametersPass();
 inline constexpr std::string_view kDrawParametersPass = "draw_parameters";
-
-// BaseVertex, BaseInstance or DrawIndex.
-bool isDrawParameter(const ir::InterfaceItem& item);
-// Whether lowering them would change it.
-bool mentionsDrawParameters(const ir::EntryPoint& entry);
+inline constexpr std::string_view kDrawParametersFeature = "draw_parameters";
 
 // Add and remove the capability, with its extension.
 void declareDrawParameters(ir::Module& module);
 bool undeclareDrawParameters(ir::Module& module);
-
-// Replaces those built-ins by per-draw values, and removes the capability.
-bool lowerDrawParameters(const ir::EntryPoint& entry, Parameters& parameters);
 
 }  // namespace underpass::passes

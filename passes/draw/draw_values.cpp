@@ -75,7 +75,7 @@ void handOn(Builder& b, const EntryPoint& entry, const EntryPoint& next, Word lo
   b.store(b.access(output, {own}), values);
 }
 
-DrawInputs chooseInputs(std::span<const ParameterUser> users, const Target& target) {
+DrawInputs chooseInputs(std::span<Stage> users, const Target& target) {
   const EntryPoint& first = users[0].entry;
   const Word limit = first.stage() == spv::ExecutionModelVertex ? 4 * target.maxVertexAttributes
                                                                 : target.inputLimit(first.stage());
@@ -89,45 +89,62 @@ DrawInputs chooseInputs(std::span<const ParameterUser> users, const Target& targ
     return location;
   };
   DrawInputs inputs;
-  if (users[0].parameters->usesBases()) inputs.basesLocation = take();
-  if (users.back().parameters->usesValues()) inputs.valuesLocation = take();
-  for (const ParameterUser& user : users) {
-    inputs.readsPlanes |= user.parameters->variable(Parameter::PlaneTableLow) != nullptr;
-    inputs.readsDrawIndex |= user.parameters->variable(Parameter::DrawIndex) != nullptr;
+  if (users[0].parameters.usesBases()) inputs.basesLocation = take();
+  if (users.back().parameters.usesValues()) inputs.valuesLocation = take();
+  for (const Stage& user : users) {
+    inputs.readsPlanes |= user.parameters.variable(Parameter::PlaneTableLow) != nullptr;
+    inputs.readsDrawIndex |= user.parameters.variable(Parameter::DrawIndex) != nullptr;
   }
   return inputs;
 }
 
+bool usesAny(const Parameters& parameters) {
+  return parameters.usesValues() || parameters.usesBases();
+}
+
 }  // namespace
 
-BoundParameters bindParameters(std::span<const ParameterUser> stages, const Target& target) {
-  while (!stages.empty() && !stages.back().parameters->usesValues() &&
-         !stages.back().parameters->usesBases()) {
+DrawInputs bindParameters(std::span<Stage> stages, const Target& target) {
+  while (!stages.empty() && !usesAny(stages.back().parameters)) {
     stages = stages.first(stages.size() - 1);
   }
   if (stages.empty()) return {};
-  BoundParameters bound{.inputs = chooseInputs(stages, target)};
-  const DrawInputs& inputs = bound.inputs;
-  bound.locations = {inputs.valuesLocation ? *inputs.valuesLocation : *inputs.basesLocation};
+  const DrawInputs inputs = chooseInputs(stages, target);
+  // Where each stage receives DrawValues or DrawBases.
+  std::vector<Word> locations{inputs.valuesLocation ? *inputs.valuesLocation
+                                                    : *inputs.basesLocation};
   for (size_t i = 1; i < stages.size(); ++i) {
-    bound.locations.push_back(freeVarying(stages[i - 1].entry, stages[i].entry, target));
+    locations.push_back(freeVarying(stages[i - 1].entry, stages[i].entry, target));
   }
 
   for (size_t i = 0; i < stages.size(); ++i) {
-    const ParameterUser& user = stages[i];
+    Stage& user = stages[i];
     runAtEntry(user.entry, "underpass_load_parameters", [&](Builder& b) {
-      if (user.parameters->usesBases()) {
+      if (user.parameters.usesBases()) {
         Instruction* bases = loadInput(b, user.entry, *inputs.basesLocation, kBaseWords);
-        distribute(b, bases, Parameter::BaseVertex, *user.parameters);
+        distribute(b, bases, Parameter::BaseVertex, user.parameters);
       }
       if (!inputs.valuesLocation) return;
-      Instruction* values = loadInput(b, user.entry, bound.locations[i], kValueWords);
-      distribute(b, values, Parameter::PlaneTableLow, *user.parameters);
+      Instruction* values = loadInput(b, user.entry, locations[i], kValueWords);
+      distribute(b, values, Parameter::PlaneTableLow, user.parameters);
       if (i + 1 == stages.size()) return;
-      handOn(b, user.entry, stages[i + 1].entry, bound.locations[i + 1], values);
+      handOn(b, user.entry, stages[i + 1].entry, locations[i + 1], values);
     });
+    user.note(kDrawValuesPass, "takes per-draw values at location " + std::to_string(locations[i]));
   }
-  return bound;
+  return inputs;
+}
+
+Pass drawValuesPass() {
+  return {.name = kDrawValuesPass,
+          .isNeededBy = [](Module&, const Parameters& parameters,
+                           const Target&) { return usesAny(parameters); },
+          .runOnPipeline =
+              [](Pipeline& pipeline) {
+                pipeline.drawInputs = blame(pipeline.stages[0].shader, [&] {
+                  return bindParameters(pipeline.beforeRasterizer(), pipeline.target);
+                });
+              }};
 }
 
 }  // namespace underpass::passes

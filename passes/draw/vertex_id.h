@@ -2,12 +2,14 @@
 
 #include "ir/entry_point.h"
 
-// Each changes what a vertex shader reads as VertexIndex. The result needs draw parameters.
 namespace underpass::passes {
 
-// For a driver whose index starts at zero.
+// Needs: an isolated vertex shader.
+// Does: makes it read VertexIndex plus BaseVertex, for a driver whose index starts at zero.
+// Leaves: a shader that needs draw parameters, if it reads the index at all.
 bool addBaseToVertexId(const ir::EntryPoint& entry);
-// For a shader written with Direct3D's meaning.
+
+// The same with VertexIndex minus BaseVertex, for a shader written with Direct3D's meaning.
 bool subtractBaseFromVertexId(const ir::EntryPoint& entry);
 
 }  // namespace underpass::passes

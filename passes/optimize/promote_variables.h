@@ -4,8 +4,10 @@
 
 namespace underpass::passes {
 
-// Turns function variables into SSA values and phis. A variable stays in memory if it is indexed
-// dynamically, is passed to a call, or holds anything but numbers and booleans.
+// Needs: any module.
+// Does: turns function variables into SSA values and phis.
+// Leaves: a variable that is indexed dynamically, is passed to a call, or holds anything but
+//   numbers and booleans.
 bool promoteVariables(ir::Module& module);
 
 }  // namespace underpass::passes

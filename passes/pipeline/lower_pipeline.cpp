@@ -2,213 +2,213 @@
 
 #include <algorithm>
 
-#include "passes/debug/treat_stage.h"
-#include "passes/draw/draw_parameters.h"
-#include "passes/draw/draw_values.h"
-#include "passes/draw/patch_vertices.h"
-#include "passes/draw/vertex_id.h"
-#include "passes/geometry/counted_emits.h"
 #include "passes/optimize/load_stage.h"
 #include "passes/pipeline/lowering_cache.h"
-#include "passes/planes/add_planes.h"
-#include "passes/planes/clip_vertex.h"
-#include "passes/prepass/capabilities.h"
-#include "passes/prepass/invariance.h"
-#include "passes/replace/check_replacements.h"
+#include "passes/pipeline/passes.h"
 
 namespace underpass::passes {
 namespace {
 
 using namespace ir;
 
-bool run(Lowering lowering, Stage& stage, const PatchSize& patch) {
-  switch (lowering) {
-    case kPatchVertices: return lowerPatchVertices(stage.entry, patch, stage.parameters);
-    case kVertexIdAddBase: return addBaseToVertexId(stage.entry);
-    case kVertexIdZeroBase: return subtractBaseFromVertexId(stage.entry);
-    case kGsCounters: return lowerToCountedEmits(stage.entry);
-  }
-  return false;
+bool isAskedFor(const Pass& pass, const Shader& shader, const PipelineState& state,
+                const Target& target) {
+  return pass.isAskedFor && pass.isAskedFor(shader, state, target);
 }
 
-// Either tessellation shader may declare the control shader's output size.
-PatchSize controlOutputSize(const std::vector<Stage>& stages) {
-  for (const Stage& stage : stages) {
-    if (!appliesTo(kPatchVertices, stage.shader.stage)) continue;
-    if (const auto size = stage.entry.mode(spv::ExecutionModeOutputVertices)) return {size};
-  }
-  return {};
+bool applies(const Pass& pass, const Stage& stage, const PipelineState& state,
+             const Target& target) {
+  return isAskedFor(pass, stage.shader, state, target) ||
+         (pass.isNeededBy && pass.isNeededBy(*stage.module, stage.parameters, target));
 }
 
-bool lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request,
-                     const Target& target) {
-  if (!addClipPlanes(last.entry, request, last.parameters, target)) return false;
-  last.note(kPlanesPass);
-  const DroppedClipVertex dropped =
-      dropClipVertex(last.entry, request.clipVertex, fragment ? &fragment->entry : nullptr);
-  fitOutputsToLimits(last.entry, target);
-  if (dropped.output) last.note(kPlanesPass, "drops the clip vertex");
-  if (fragment && dropped.input) fragment->note(kPlanesPass, "drops the clip vertex");
-  return true;
+template <class T>
+void moveInto(std::vector<T>& all, std::vector<T>& more) {
+  std::ranges::move(more, std::back_inserter(all));
+  more.clear();
 }
 
-DrawInputs bind(std::span<Stage> stages, const Target& target) {
-  std::vector<ParameterUser> users;
-  for (const Stage& stage : stages) users.push_back({stage.entry, &stage.parameters});
-  const BoundParameters bound =
-      blame(stages[0].shader, [&] { return bindParameters(users, target); });
-  for (size_t i = 0; i < bound.locations.size(); ++i) {
-    stages[i].note(kDrawValuesPass,
-                   "takes per-draw values at location " + std::to_string(bound.locations[i]));
-  }
-  return bound.inputs;
-}
-
-Stage loadAndTreat(const Shader& shader, const PipelineState& state,
-                   std::vector<std::string>& notes) {
-  Stage stage = loadStage(shader);
-  stage.keepsIr = state.keepsIr;
-  if (shader.isReplacement) stage.note(kReplacePass);
-  treatStage(stage, state.colour, notes);
-  return stage;
-}
-
-// Planes make clip distances and vertex ids need draw parameters, so they come before the emulation
-// of those. Distances come last, and take the varyings that are left.
-LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& state,
-                      const Target& target) {
-  LoweredPipeline result;
-  std::vector<Stage> stages;
-  stages.reserve(shaders.size());
-  for (const Shader& shader : shaders) {
-    stages.push_back(blame(shader, [&] { return loadAndTreat(shader, state, result.notes); }));
-  }
-  for (Stage& stage : stages) {
-    blame(stage.shader, [&] {
-      const bool isControl = stage.is(spv::ExecutionModelTessellationControl);
-      lowerStage(stage, state.lowerings,
-                 isControl ? state.controlPoints : controlOutputSize(stages), target);
-    });
-  }
-
-  Stage* fragment = stages.back().is(spv::ExecutionModelFragment) ? &stages.back() : nullptr;
-  const std::span early = std::span(stages).first(stages.size() - (fragment ? 1 : 0));
-  if (state.clipPlanes && state.raster.mayRasterize) {
-    Stage& last = early.back();
-    if (!blame(last.shader,
-               [&] { return lowerClipPlanes(last, fragment, *state.clipPlanes, target); })) {
-      result.notes.push_back(
-          "clip planes leave " + last.shader.name +
-          " alone: it has its own clip distances or no Position, or no plane is enabled");
+// Runs the passes on all stages together.
+void lowerTogether(Pipeline& pipeline) {
+  for (const Pass& pass : allPasses()) {
+    bool appliesToAny = false;
+    for (Stage& stage : pipeline.stages) {
+      blame(stage.shader, [&] {
+        if (!applies(pass, stage, pipeline.state, pipeline.target)) return;
+        appliesToAny = true;
+        if (pass.runOnStage) pass.runOnStage(stage, pipeline.target, pipeline.state.colour);
+      });
     }
+    if (!appliesToAny || !pass.runOnPipeline) continue;
+    // The pass may remove stages.
+    for (Stage& stage : pipeline.stages) moveInto(pipeline.notes, stage.notes);
+    pass.runOnPipeline(pipeline);
   }
-  if (!early.empty()) result.drawInputs = bind(early, target);
-  result.prepass = prepass::lowerToPrepass(stages, state, target);
-  RasterState raster = state.raster;
-  Target afterPrepass = target;
-  if (result.prepass) {
-    raster.primitive = result.prepass->primitive();
-    if (state.clipsGeometry) raster.fillsPolygons = true;
-    if (result.prepass->hidesEdges) afterPrepass.emulated.push_back(kCullDistanceFeature);
-  }
-  result.inexact = lowerDistances(stages, raster, afterPrepass, state.colour);
-  for (const Stage& stage : stages) {
-    if (auto lowered = resultOf(stage)) result.shaders.push_back(std::move(*lowered));
-  }
-  return result;
 }
 
-// Then what becomes of each stage depends on its neighbours only through its DistanceEdits.
-bool needsOnlyDistances(std::span<const Shader> shaders, const PipelineState& state,
-                        const Target& target) {
-  return changesDistances(shaders[0], state.raster, target) && !state.clipPlanes &&
-         !state.runsInCompute && !state.clipsGeometry && !std::ranges::max(state.lowerings) &&
-         std::ranges::none_of(
-             shaders, [](const Shader& shader) { return std::ranges::max(shader.treatments); });
-}
+struct AnalyzedStage {
+  bool needsPipeline = false;
+  std::vector<std::string> notes;
+  StageUsage usage;
+};
 
-size_t bytesOf(const LoweredShader& shader) { return shader.code.size() * sizeof(Word); }
-
-struct EditedShader {
+struct FinishedStage {
   std::optional<LoweredShader> lowered;
   std::vector<Inexact> inexact;
 };
 
-struct Analysis {
-  StageUsage usage;
-  bool needsMore;  // Emulated draw parameters or stages.
-};
+size_t bytesOf(const LoweredShader& shader) { return shader.code.size() * sizeof(Word); }
+size_t bytesOf(const AnalyzedStage&) { return 0; }
+size_t bytesOf(const FinishedStage& stage) { return stage.lowered ? bytesOf(*stage.lowered) : 0; }
 
-// A stage is read only if the cache lacks something of it. Nothing if one needs more than this.
-std::optional<LoweredPipeline> lowerDistancesApart(std::span<const Shader> shaders,
-                                                   const PipelineState& state, const Target& target,
-                                                   LoweringCache& cache) {
-  std::vector<std::optional<Stage>> loaded(shaders.size());
-  auto stageAt = [&](size_t i) -> Stage& {
-    if (!loaded[i]) loaded[i] = blame(shaders[i], [&] { return loadStage(shaders[i]); });
-    return *loaded[i];
-  };
-  // Only the editing of a fragment shader depends on more of the state.
-  const PipelineState least{.raster = {.mayRasterize = state.raster.mayRasterize}};
-  std::vector<StageUsage> usages;
-  for (size_t i = 0; i < shaders.size(); ++i) {
-    const bool isLast = i == lastBeforeRasterizer(shaders);
-    auto analyze = [&] {
-      const Stage& stage = stageAt(i);
-      return Analysis{
-          analyzeDistances(stage, isLast, state.raster, target),
-          (target.emulates(kDrawParametersFeature) && mentionsDrawParameters(stage.entry)) ||
-              prepass::declaresEmulatedStage(*stage.module, target) ||
-              prepass::mustSpellOutInvariance(*stage.module, target)};
-    };
-    auto analysis = cache.recall<Analysis>({shaders.subspan(i, 1), least, target, isLast}, analyze,
-                                           [](const Analysis&) { return size_t{0}; });
-    if (analysis.needsMore) return std::nullopt;
-    usages.push_back(analysis.usage);
-  }
-
-  DistancePlan plan = planDistances(shaders, usages, state.raster, target);
-  LoweredPipeline result{.inexact = std::move(plan.inexact)};
-  for (size_t i = 0; i < plan.edits.size(); ++i) {
-    auto edit = [&](Stage& stage) {
-      EditedShader edited;
-      applyDistances(stage, plan.edits[i], state.raster, target, state.colour, edited.inexact);
-      edited.lowered = resultOf(stage);
-      return edited;
-    };
-    EditedShader edited;
-    if (i == shaders.size()) {
-      Stage added = addedFragmentStage(shaders.back(), state.raster, false);
-      edited = edit(added);
-    } else {
-      const bool isFragment = shaders[i].stage == spv::ExecutionModelFragment;
-      edited = cache.recall<EditedShader>(
-          {shaders.subspan(i, 1), isFragment ? state : least, target, plan.edits[i]},
-          [&] { return edit(stageAt(i)); },
-          [](const EditedShader& made) { return made.lowered ? bytesOf(*made.lowered) : 0; });
-    }
-    if (edited.lowered) result.shaders.push_back(std::move(*edited.lowered));
-    result.inexact.insert(result.inexact.end(), edited.inexact.begin(), edited.inexact.end());
-  }
-  return result;
+size_t bytesOf(const LoweredPipeline& pipeline) {
+  size_t bytes = 0;
+  for (const LoweredShader& shader : pipeline.shaders) bytes += bytesOf(shader);
+  if (!pipeline.prepass) return bytes;
+  for (const prepass::StageKernel& kernel : pipeline.prepass->kernels)
+    bytes += bytesOf(kernel.shader);
+  return bytes;
 }
 
-LoweredPipeline lowerCached(std::span<const Shader> shaders, const PipelineState& state,
-                            const Target& target, LoweringCache& cache) {
-  if (needsOnlyDistances(shaders, state, target)) {
-    if (auto lowered = lowerDistancesApart(shaders, state, target, cache))
-      return std::move(*lowered);
+// Takes a pipeline through the list of passes. With a cache, each stage goes through it alone, and
+// is read only if the cache lacks something of it.
+class PassRunner {
+ public:
+  PassRunner(std::span<const Shader> shaders, const PipelineState& state, const Target& target,
+             LoweringCache* cache)
+      : shaders_(shaders), pipeline_{state, target}, cache_(cache), stages_(shaders.size()) {}
+
+  // Nothing if the stages go alone, and a pass that depends on the whole pipeline applies.
+  std::optional<LoweredPipeline> run() {
+    if (!cache_) takeAllStages();
+    const bool linksDistances = changesDistances(shaders_[0], pipeline_.state, pipeline_.target);
+    std::vector<StageUsage> usages;
+    for (size_t i = 0; i < shaders_.size(); ++i) {
+      AnalyzedStage analyzed = analyze(i, linksDistances);
+      if (analyzed.needsPipeline) return std::nullopt;
+      moveInto(pipeline_.notes, analyzed.notes);
+      usages.push_back(analyzed.usage);
+    }
+    DistancePlan plan =
+        linksDistances ? planDistances(shaders_, usages, pipeline_.state.raster, pipeline_.target)
+                       : DistancePlan{.edits = std::vector<DistanceEdits>(shaders_.size())};
+
+    LoweredPipeline result{.inexact = std::move(plan.inexact),
+                           .notes = std::move(pipeline_.notes),
+                           .drawInputs = pipeline_.drawInputs};
+    if (auto* made = std::any_cast<prepass::PrepassPlan>(&pipeline_.prepassPlan)) {
+      result.prepass = std::move(*made);
+    }
+    for (size_t i = 0; i < plan.edits.size(); ++i) {
+      FinishedStage finished = finish(i, plan.edits[i]);
+      if (finished.lowered) result.shaders.push_back(std::move(*finished.lowered));
+      moveInto(result.inexact, finished.inexact);
+    }
+    return result;
   }
-  return cache.recall<LoweredPipeline>(
-      {shaders, state, target}, [&] { return lower(shaders, state, target); },
-      [](const LoweredPipeline& made) {
-        size_t bytes = 0;
-        for (const LoweredShader& shader : made.shaders) bytes += bytesOf(shader);
-        if (!made.prepass) return bytes;
-        for (const prepass::StageKernel& kernel : made.prepass->kernels)
-          bytes += bytesOf(kernel.shader);
-        return bytes;
-      });
+
+ private:
+  using Analysis = LoweringCache::Analysis;
+
+  Stage load(const Shader& shader) const {
+    Stage stage = blame(shader, [&] { return loadStage(shader); });
+    stage.keepsIr = pipeline_.state.keepsIr;
+    return stage;
+  }
+
+  void takeAllStages() {
+    for (const Shader& shader : shaders_) pipeline_.stages.push_back(load(shader));
+    lowerTogether(pipeline_);
+    stages_.clear();
+    for (Stage& stage : pipeline_.stages) {
+      remainingShaders_.push_back(stage.shader);
+      stages_.emplace_back(std::move(stage));
+    }
+    shaders_ = remainingShaders_;
+  }
+
+  // As it is before distances are lowered.
+  Stage& stageAt(size_t i) {
+    if (stages_[i]) return *stages_[i];
+    Stage& stage = stages_[i].emplace(load(shaders_[i]));
+    needsPipeline_ =
+        !blame(stage.shader, [&] { return lowerAlone(stage, pipeline_.state, pipeline_.target); });
+    return stage;
+  }
+
+  AnalyzedStage analyze(size_t i, bool linksDistances) {
+    const bool isLast = linksDistances && i == lastBeforeRasterizer(shaders_);
+    const Analysis step = isLast           ? Analysis::OfLastStage
+                          : linksDistances ? Analysis::OfInnerStage
+                                           : Analysis::None;
+    return recall(i, step, false, [&] {
+      const Stage& stage = stageAt(i);
+      AnalyzedStage analyzed{needsPipeline_, stage.notes};
+      if (linksDistances && !needsPipeline_) {
+        analyzed.usage = analyzeDistances(stage, isLast, pipeline_.state.raster, pipeline_.target);
+      }
+      return analyzed;
+    });
+  }
+
+  // Past the last shader is the fragment shader that the plan adds.
+  FinishedStage finish(size_t i, const DistanceEdits& edits) {
+    const PipelineState& state = pipeline_.state;
+    auto edit = [&](Stage& stage) {
+      FinishedStage finished;
+      applyDistances(stage, edits, state.raster, pipeline_.target, state.colour, finished.inexact);
+      finished.lowered = resultOf(stage);
+      return finished;
+    };
+    if (i == shaders_.size()) {
+      Stage added = addedFragmentStage(shaders_.back(), state.raster, state.keepsIr);
+      return edit(added);
+    }
+    return recall(i, edits, shaders_[i].stage == spv::ExecutionModelFragment,
+                  [&] { return edit(stageAt(i)); });
+  }
+
+  // A stage depends on the state through the passes that it asks for and the colour that they are
+  // given. Distances also ask whether it rasterizes, and only a fragment shader's test asks more.
+  template <class Work>
+  std::invoke_result_t<Work> recall(size_t i, decltype(LoweringCache::Question::step) step,
+                                    bool seesAllState, Work work) {
+    if (!cache_) return work();
+    const PipelineState& state = pipeline_.state;
+    const PipelineState least{.raster = {.mayRasterize = state.raster.mayRasterize},
+                              .colour = state.colour};
+    uint64_t asked = 0;
+    for (const Pass& pass : allPasses()) {
+      asked = asked << 1 | isAskedFor(pass, shaders_[i], state, pipeline_.target);
+    }
+    return cache_->recall<std::invoke_result_t<Work>>(
+        {shaders_.subspan(i, 1), seesAllState ? state : least, pipeline_.target, std::move(step),
+         asked},
+        work, [](const auto& answer) { return bytesOf(answer); });
+  }
+
+  std::span<const Shader> shaders_;
+  Pipeline pipeline_;
+  LoweringCache* cache_;
+  std::vector<std::optional<Stage>> stages_;
+  std::vector<Shader> remainingShaders_;
+  bool needsPipeline_ = false;
+};
+
+LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& state,
+                      const Target& target, LoweringCache* cache) {
+  auto together = [&] { return *PassRunner(shaders, state, target, nullptr).run(); };
+  if (!cache) return together();
+  const bool asksForPipeline = std::ranges::any_of(allPasses(), [&](const Pass& pass) {
+    return pass.runOnPipeline && std::ranges::any_of(shaders, [&](const Shader& shader) {
+             return isAskedFor(pass, shader, state, target);
+           });
+  });
+  if (!asksForPipeline) {
+    if (auto lowered = PassRunner(shaders, state, target, cache).run()) return std::move(*lowered);
+  }
+  return cache->recall<LoweredPipeline>({shaders, state, target}, together,
+                                        [](const LoweredPipeline& made) { return bytesOf(made); });
 }
 
 // Where the fragment shader's test is not exact, primitives are clipped in compute if they can be.
@@ -232,26 +232,20 @@ LoweredPipeline lowerExactly(PipelineState state, const Target& target, Lower lo
 }  // namespace
 
 bool appliesTo(Lowering lowering, spv::ExecutionModel stage) {
-  if (lowering == kPatchVertices) {
-    return stage == spv::ExecutionModelTessellationControl ||
-           stage == spv::ExecutionModelTessellationEvaluation;
-  }
-  return stage ==
-         (lowering == kGsCounters ? spv::ExecutionModelGeometry : spv::ExecutionModelVertex);
+  PipelineState state;
+  state.lowerings[lowering] = true;
+  const auto pass = std::ranges::find(allPasses(), kLoweringNames[lowering], &Pass::name);
+  return isAskedFor(*pass, {.stage = stage}, state, {});
 }
 
-void lowerStage(Stage& stage, const Lowerings& lowerings, const PatchSize& patch,
-                const Target& target) {
-  for (size_t i = 0; i < lowerings.size(); ++i) {
-    const auto lowering = static_cast<Lowering>(i);
-    if (lowerings[i] && appliesTo(lowering, stage.shader.stage) && run(lowering, stage, patch)) {
-      stage.note(kLoweringNames[i]);
-    }
+bool lowerAlone(Stage& stage, const PipelineState& state, const Target& target) {
+  bool isEnough = true;
+  for (const Pass& pass : allPasses()) {
+    if (pass.runOnPipeline) isEnough &= !applies(pass, stage, state, target);
+    if (pass.runOnStage && applies(pass, stage, state, target))
+      pass.runOnStage(stage, target, state.colour);
   }
-  if (target.emulates(kDrawParametersFeature) &&
-      lowerDrawParameters(stage.entry, stage.parameters)) {
-    stage.note(kDrawParametersPass);
-  }
+  return isEnough;
 }
 
 const LoweredShader* LoweredPipeline::find(spv::ExecutionModel stage) const {
@@ -265,7 +259,7 @@ Result<LoweredPipeline> lowerPipeline(std::span<const Shader> shaders, const Pip
       cache && !state.keepsIr && std::ranges::none_of(shaders, &std::string::empty, &Shader::hash);
   return attempt([&] {
     return lowerExactly(state, target, [&](const PipelineState& tried) {
-      return isCached ? lowerCached(shaders, tried, target, *cache) : lower(shaders, tried, target);
+      return lower(shaders, tried, target, isCached ? cache : nullptr);
     });
   });
 }

@@ -34,9 +34,8 @@ ir::Result<LoweredPipeline> lowerPipeline(std::span<const Shader> shaders,
                                           const PipelineState& state, const Target& target,
                                           LoweringCache* cache = nullptr);
 
-// The part of that which needs no other stage: the lowerings, with `patch` for a tessellation
-// shader, and then draw parameters.
-void lowerStage(Stage& stage, const Lowerings& lowerings, const PatchSize& patch,
-                const Target& target);
+// The part of that which needs no other stage. Returns false if a pass that depends on the whole
+// pipeline applies too.
+bool lowerAlone(Stage& stage, const PipelineState& state, const Target& target);
 
 }  // namespace underpass::passes

@@ -29,7 +29,8 @@ size_t hashOf(std::span<const Shader> shaders) {
 }  // namespace
 
 bool LoweringCache::Entry::answers(const Question& question) const {
-  return step == question.step && state == question.state && target == question.target &&
+  return step == question.step && askedPasses == question.askedPasses && state == question.state &&
+         target == question.target &&
          std::ranges::equal(shaders, question.shaders, {}, identityOf, identityOf);
 }
 
@@ -53,6 +54,7 @@ void LoweringCache::keep(const Question& question, std::shared_ptr<const void> a
                                           question.state,
                                           question.target,
                                           question.step,
+                                          question.askedPasses,
                                           std::move(answer),
                                           hashOf(question.shaders),
                                           bytes + sizeof(Entry) + kSmallPartsBytes});

@@ -17,13 +17,17 @@ class LoweringCache {
  public:
   static constexpr size_t kDefaultBytes = size_t{16} << 20;
 
+  // What is wanted of a stage's distances.
+  enum class Analysis { None, OfInnerStage, OfLastStage };
+
   // Everything that an answer depends on. `step` also tells the kinds of answer apart: a whole
-  // pipeline, the analysis of a stage that is or is not the last, or a stage with these edits.
+  // pipeline, the analysis of a stage, or a stage with these edits.
   struct Question {
     std::span<const Shader> shaders;
     const PipelineState& state;
     const Target& target;
-    std::variant<std::monostate, bool, DistanceEdits> step;
+    std::variant<std::monostate, Analysis, DistanceEdits> step;
+    uint64_t askedPasses = 0;  // For a stage: a bit for each row of the list of passes.
   };
 
   struct Statistics {
@@ -51,6 +55,7 @@ class LoweringCache {
     PipelineState state;
     Target target;
     decltype(Question::step) step;
+    uint64_t askedPasses;
     std::shared_ptr<const void> answer;
     size_t hash;
     size_t bytes;

@@ -116,7 +116,39 @@ Instruction* detachOwnDistances(const EntryPoint& entry, const Interface& interf
   return nullptr;
 }
 
+bool lowerClipPlanes(Stage& last, Stage* fragment, const ClipPlanes& request,
+                     const Target& target) {
+  if (!addClipPlanes(last.entry, request, last.parameters, target)) return false;
+  last.note(kPlanesPass);
+  const DroppedClipVertex dropped =
+      dropClipVertex(last.entry, request.clipVertex, fragment ? &fragment->entry : nullptr);
+  fitOutputsToLimits(last.entry, target);
+  if (dropped.output) last.note(kPlanesPass, "drops the clip vertex");
+  if (fragment && dropped.input) fragment->note(kPlanesPass, "drops the clip vertex");
+  return true;
+}
+
+bool isAskedFor(const Shader& shader, const PipelineState& state, const Target&) {
+  return state.clipPlanes && state.raster.mayRasterize &&
+         shader.stage != spv::ExecutionModelFragment;
+}
+
+void run(Pipeline& pipeline) {
+  Stage& last = pipeline.beforeRasterizer().back();
+  const bool changed = blame(last.shader, [&] {
+    return lowerClipPlanes(last, pipeline.fragment(), *pipeline.state.clipPlanes, pipeline.target);
+  });
+  if (changed) return;
+  pipeline.notes.push_back(
+      "clip planes leave " + last.shader.name +
+      " alone: it has its own clip distances or no Position, or no plane is enabled");
+}
+
 }  // namespace
+
+Pass clipPlanesPass() {
+  return {.name = kPlanesPass, .isAskedFor = isAskedFor, .runOnPipeline = run};
+}
 
 bool addClipPlanes(const EntryPoint& entry, const ClipPlanes& request, Parameters& parameters,
                    const Target& target) {

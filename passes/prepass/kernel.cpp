@@ -170,8 +170,8 @@ void Kernel::wrap(uint grid, const Body& body, std::optional<Word> groupSize) {
   Builder b = Builder::inNewFunction(module(), "underpass_kernel", voidType(module()));
   Instruction* id =
       builtIn(b, groupSize ? spv::BuiltInWorkgroupId : spv::BuiltInGlobalInvocationId);
-  const Uint number = Uint(b, b.extract(id, 0)) +
-                      Uint(b, b.extract(id, 1)) * (kGroupsPerRow * (groupSize ? 1 : kGroupSize));
+  const Uint rowStart = Uint(b, b.extract(id, 1)) * (kGroupsPerRow * (groupSize ? 1 : kGroupSize));
+  const Uint number = Uint(b, b.extract(id, 0)) + rowStart;
   const Uint count = state(b, offsetof(State, grids) + grid * sizeof(Grid) + offsetof(Grid, count));
   b.ifThen(number.isBelow(count), [&] {
     // Without multiview, which the layer's caller has ruled out.

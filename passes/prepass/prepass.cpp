@@ -234,24 +234,45 @@ void spellOutInvariance(std::vector<Stage>& stages) {
   }
 }
 
-}  // namespace
+bool isAskedFor(const Shader& shader, const PipelineState& state, const Target& target) {
+  return state.runsInCompute || state.clipsGeometry || isEmulated(shader.stage, target);
+}
 
-std::optional<PrepassPlan> lowerToPrepass(std::vector<Stage>& stages, const PipelineState& state,
-                                          const Target& target) {
-  if (!target.holdsPasses) return std::nullopt;
-  std::optional<PrepassPlan> plan;
+bool isNeededBy(Module& module, const Parameters&, const Target& target) {
+  return declaresEmulatedStage(module, target) || mustSpellOutInvariance(module, target);
+}
+
+void adopt(PrepassPlan plan, Pipeline& pipeline) {
+  pipeline.state.raster.primitive = plan.primitive();
+  if (pipeline.state.clipsGeometry) pipeline.state.raster.fillsPolygons = true;
+  if (plan.hidesEdges) pipeline.target.emulated.push_back(kCullDistanceFeature);
+  pipeline.prepassPlan = std::move(plan);
+}
+
+void run(Pipeline& pipeline) {
+  std::vector<Stage>& stages = pipeline.stages;
+  const Target& target = pipeline.target;
+  if (!target.holdsPasses) return;
   if (stages[0].shader.isPlaceholder) {
     dropEmulatedPlaceholders(stages, target);
   } else if (!stages[0].is(spv::ExecutionModelFragment)) {
-    PrepassBuilder builder(stages, state, target);
+    PrepassBuilder builder(stages, pipeline.state, target);
     if (builder.isNeeded()) {
-      plan = builder.run();
+      adopt(builder.run(), pipeline);
     } else if (target.spellsOutInvariance) {
       spellOutInvariance(stages);
     }
   }
   for (Stage& stage : stages) blame(stage.shader, [&] { dropStageCapabilities(stage, target); });
-  return plan;
+}
+
+}  // namespace
+
+Pass prepassPass() {
+  return {.name = kStreamsPass,
+          .isAskedFor = isAskedFor,
+          .isNeededBy = isNeededBy,
+          .runOnPipeline = run};
 }
 
 }  // namespace underpass::passes::prepass

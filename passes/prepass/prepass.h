@@ -1,11 +1,18 @@
 #pragma once
 
-#include "passes/core/pipeline_state.h"
-#include "passes/core/stage.h"
+#include "passes/core/pass.h"
 #include "passes/prepass/capabilities.h"
 #include "passes/prepass/contract.h"
 
 namespace underpass::passes::prepass {
+
+// Needs: a target that holds render passes, and every per-draw value bound.
+// Does: turns all stages before the rasterizer into compute kernels, if one of them is emulated or
+//   the state asks for it, and puts a raster shader in their place. Where it does not, it spells
+//   out invariance as a kernel would, if the target needs that.
+// Leaves: a PrepassPlan, the state that the raster shader is drawn with, and no stage with an
+//   emulated stage's capability.
+Pass prepassPass();
 
 // A vertex attribute that the shader reads.
 struct FetchedAttribute {
@@ -31,10 +38,5 @@ struct PrepassPlan {
 
   Primitive primitive() const { return static_cast<Primitive>(program.corners[kClipped] - 1); }
 };
-
-// If the pipeline needs it, turns all its stages before the rasterizer into kernels, and leaves a
-// raster shader in their place. Either way no stage is left with an emulated one's capability.
-std::optional<PrepassPlan> lowerToPrepass(std::vector<Stage>& stages, const PipelineState& state,
-                                          const Target& target);
 
 }  // namespace underpass::passes::prepass

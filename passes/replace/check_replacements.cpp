@@ -155,4 +155,12 @@ void checkReplacements(std::span<const Shader> originals, std::span<Replacement>
   for (size_t i = 0; i < originals.size(); ++i) checker.warn(i);
 }
 
+Pass replacePass() {
+  return {
+      .name = kReplacePass,
+      .isAskedFor = [](const Shader& shader, const PipelineState&,
+                       const Target&) { return shader.isReplacement; },
+      .runOnStage = [](Stage& stage, const Target&, const Colour&) { stage.note(kReplacePass); }};
+}
+
 }  // namespace underpass::passes

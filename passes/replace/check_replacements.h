@@ -1,9 +1,13 @@
 #pragma once
 
-#include "passes/core/stage.h"
+#include "passes/core/pass.h"
 
 namespace underpass::passes {
 
+// Needs: a shader whose code is a replacement that `checkReplacements` accepted.
+// Does: counts it as changed, so that the driver is given it.
+// Leaves: the code.
+Pass replacePass();
 inline constexpr std::string_view kReplacePass = "replace";
 
 struct Replacement {

@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "passes/draw/draw_parameters.h"
-#include "passes/draw/draw_values.h"
+#include "passes/debug/empty_shader.h"
 #include "passes/pipeline/inspect_module.h"
-#include "passes/planes/add_planes.h"
+#include "passes/pipeline/passes.h"
+#include "passes/replace/check_replacements.h"
 #include "tests/fuzz/pipelines.h"
 #include "tests/ir/modules.h"
 
@@ -56,11 +56,11 @@ TEST(AnyPasses, KeepAValidModuleValid) {
     }
   }
 
-  std::vector<std::string_view> all = {passes::kDrawParametersPass, passes::kPlanesPass,
-                                       passes::kDrawValuesPass, passes::kDistancesPass,
-                                       passes::kStreamsPass};
-  all.insert(all.end(), passes::kLoweringNames.begin(), passes::kLoweringNames.end());
-  all.insert(all.end(), passes::kTreatmentNames.begin(), passes::kTreatmentNames.end());
+  std::set<std::string_view> all(passes::kTreatmentNames.begin(), passes::kTreatmentNames.end());
+  for (const passes::Pass& pass : passes::allPasses()) all.insert(pass.name);
+  // No random request is for these. One edits nothing, and the other does what skip does.
+  all.erase(passes::kReplacePass);
+  all.erase(passes::kPlaceholderPass);
   for (const std::string_view pass : all) EXPECT_TRUE(ran.contains(std::string(pass))) << pass;
 }
 
