@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "layer/settings/text.h"
 #include "tools/info.h"
 #include "tools/inspect/arguments.h"
 #include "tools/launch/arguments.h"
@@ -15,7 +16,7 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
-std::string tidied(std::string text) { return CLI::detail::to_lower(CLI::detail::trim(text)); }
+std::string tidied(const std::string& text) { return layer::lowerCase(layer::trim(text)); }
 
 void addLowerings(CLI::App& opt, LowerOptions& options) {
   opt.option_defaults()->group("Lowerings");
