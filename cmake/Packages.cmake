@@ -10,7 +10,7 @@ if(NOT UNDERPASS_SUFFIX)
   set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/Underpass)
   set(version_file ${PROJECT_BINARY_DIR}/cmake/UnderpassConfigVersion.cmake)
   write_basic_package_version_file(${version_file} COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-  install(DIRECTORY layer/include/underpass TYPE INCLUDE)
+  install(DIRECTORY include/underpass TYPE INCLUDE)
   install(TARGETS underpass_headers EXPORT UnderpassTargets
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT UnderpassTargets NAMESPACE Underpass:: DESTINATION ${config_folder})

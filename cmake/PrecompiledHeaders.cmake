@@ -20,7 +20,7 @@ endfunction()
 
 underpass_precompile(underpass_ir)
 underpass_precompile(underpass_passes)
-underpass_precompile(underpass_layer vulkan/vulkan_core.h layer/state/device.h)
+underpass_precompile(underpass_layer vulkan/vulkan_core.h layer/core/command_buffer.h layer/core/hook.h)
 underpass_precompile(underpass fmt/format.h nlohmann/json.hpp)
 underpass_precompile(underpass_test_driver vulkan/vulkan_core.h)
 foreach(target unit_tests render_tests stage_tests layer_tests underpass_test_harness)

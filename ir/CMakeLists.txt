@@ -1,9 +1,9 @@
 set(grammar ${SPIRV_GRAMMAR_DIR}/spirv.core.grammar.json)
-set(grammar_tables ${PROJECT_BINARY_DIR}/generated/ir/spirv/grammar_tables.inc)
+set(grammar_tables ${PROJECT_BINARY_DIR}/generated/ir/grammar_tables.inc)
 add_custom_command(OUTPUT ${grammar_tables}
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/spirv/generate_grammar.py
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_grammar.py
           ${grammar} ${grammar_tables}
-  DEPENDS spirv/generate_grammar.py ${grammar}
+  DEPENDS generate_grammar.py ${grammar}
   VERBATIM)
 
 add_library(underpass_ir STATIC
@@ -27,8 +27,8 @@ add_library(underpass_ir STATIC
   print.cpp
   types.cpp
   verify.cpp
-  spirv/grammar.cpp
-  spirv/operand_decoder.cpp
+  grammar.cpp
+  operand_decoder.cpp
   spirv/reader.cpp
   spirv/writer.cpp
   ${grammar_tables})

@@ -1,8 +1,8 @@
 #include "ir/annotations.h"
 
 #include "ir/error.h"
+#include "ir/grammar.h"
 #include "ir/limits.h"
-#include "ir/spirv/grammar.h"
 
 namespace underpass::ir {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ir/grammar.h"
 #include "ir/instruction.h"
-#include "ir/spirv/grammar.h"
 
 // What kind of thing an instruction is, and what running it can do. For one that is newer than this
 // build, every answer is the cautious one.

@@ -4,8 +4,8 @@
 
 #include "ir/effects.h"
 #include "ir/error.h"
+#include "ir/grammar.h"
 #include "ir/interface.h"
-#include "ir/spirv/grammar.h"
 
 namespace underpass::ir {
 

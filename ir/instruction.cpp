@@ -2,7 +2,7 @@
 
 #include "ir/error.h"
 #include "ir/function.h"
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 
 namespace underpass::ir {
 

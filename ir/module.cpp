@@ -5,8 +5,8 @@
 
 #include "ir/arena.h"
 #include "ir/error.h"
+#include "ir/grammar.h"
 #include "ir/limits.h"
-#include "ir/spirv/grammar.h"
 
 namespace underpass::ir {
 namespace {

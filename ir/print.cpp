@@ -6,7 +6,7 @@
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "ir/effects.h"
-#include "ir/spirv/operand_decoder.h"
+#include "ir/operand_decoder.h"
 #include "ir/types.h"
 
 namespace underpass::ir {

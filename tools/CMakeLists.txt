@@ -1,7 +1,7 @@
 add_executable(underpass
-  dump.cpp files.cpp info.cpp lower.cpp main.cpp opt.cpp out_of_memory.cpp specialization.cpp
-  validate.cpp)
-target_link_libraries(underpass PRIVATE underpass_passes CLI11::CLI11 spirv_tools
+  dump.cpp files.cpp info.cpp lower.cpp opt.cpp out_of_memory.cpp printable.cpp
+  specialization.cpp validate.cpp entry/main.cpp)
+target_link_libraries(underpass PRIVATE underpass_common CLI11::CLI11 spirv_tools
   nlohmann_json::nlohmann_json)
 target_compile_definitions(underpass PRIVATE UNDERPASS_VERSION="${PROJECT_VERSION}")
 # Its time goes into the libraries, and full optimization would double the time to build it.

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "layer/settings/text.h"
+#include "common/text.h"
 #include "tools/files.h"
 #include "tools/out_of_memory.h"
 
@@ -54,7 +54,7 @@ std::vector<DumpedShader> Dump::shaders() const {
 
 DumpedShader Dump::shader(const std::string& name) const {
   const std::string wanted =
-      layer::lowerCase(name.ends_with(".spv") ? name.substr(0, name.size() - 4) : name);
+      lowerCase(name.ends_with(".spv") ? name.substr(0, name.size() - 4) : name);
   const size_t dot = wanted.find('.');
   std::vector<DumpedShader> found = shaders();
   std::erase_if(found, [&](const DumpedShader& shader) {

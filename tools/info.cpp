@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "ir/geometry.h"
+#include "ir/grammar.h"
 #include "ir/interface.h"
 #include "ir/print.h"
-#include "ir/spirv/grammar.h"
 #include "ir/spirv/reader.h"
 #include "passes/geometry/count_emits.h"
 #include "tools/files.h"

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdio>
 
+#include "common/settings/planes_text.h"
 #include "ir/constants.h"
 #include "passes/distances/offline.h"
 #include "passes/draw/draw_parameters.h"

@@ -12,7 +12,7 @@
 #include <mutex>
 #include <new>
 
-#include "tools/inspect/printable.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

@@ -5,7 +5,7 @@
 #include "ir/annotations.h"
 #include "ir/effects.h"
 #include "ir/limits.h"
-#include "ir/spirv/operand_decoder.h"
+#include "ir/operand_decoder.h"
 #include "ir/types.h"
 
 namespace underpass::ir::spirv {

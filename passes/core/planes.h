@@ -8,7 +8,7 @@
 #include "ir/error.h"
 #include "passes/core/state.h"
 
-// A request for user clip planes, and its spelling in settings and on the command line.
+// A request for user clip planes.
 namespace underpass::passes {
 
 using Plane = std::array<float, 4>;
@@ -38,13 +38,6 @@ constexpr uint32_t maskOfFirst(size_t count) { return (1U << count) - 1; }
 
 // Why the request is contradictory or impossible; empty if it is not.
 std::string faultOf(const ClipPlanes& request);
-
-// None of these depends on the locale. Use an error's message alone: it is not about SPIR-V.
-ir::Result<std::vector<float>> parseNumbers(std::string_view text);
-ir::Result<std::vector<Plane>> parsePlanes(std::string_view text);
-// Decimal, 0x or 0b.
-ir::Result<uint32_t> parsePlaneMask(std::string_view text);
-// A number is a location.
-ClipVertex parseClipVertex(std::string_view text);
+std::string tooManyPlanes();
 
 }  // namespace underpass::passes

@@ -1,7 +1,7 @@
 #include "passes/distances/usage.h"
 
 #include "ir/error.h"
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 #include "ir/types.h"
 #include "passes/distances/plainly_signed.h"
 #include "passes/distances/sign_analysis.h"

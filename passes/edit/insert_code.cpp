@@ -2,7 +2,7 @@
 
 #include "ir/effects.h"
 #include "ir/error.h"
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 #include "ir/types.h"
 
 namespace underpass::passes {

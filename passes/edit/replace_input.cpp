@@ -2,7 +2,7 @@
 
 #include "ir/constants.h"
 #include "ir/error.h"
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 #include "ir/types.h"
 #include "passes/edit/detach.h"
 #include "passes/edit/insert_code.h"

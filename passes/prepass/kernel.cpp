@@ -1,6 +1,6 @@
 #include "passes/prepass/kernel.h"
 
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 #include "passes/edit/detach.h"
 #include "passes/edit/split_accesses.h"
 #include "passes/prepass/capabilities.h"

@@ -1,7 +1,7 @@
 #include "passes/prepass/layout.h"
 
 #include "ir/error.h"
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 #include "ir/types.h"
 #include "passes/edit/locations.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 #include "passes/replace/adopt.h"
 #include "passes/replace/mismatches.h"
 

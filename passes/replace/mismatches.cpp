@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 
 namespace underpass::passes {
 

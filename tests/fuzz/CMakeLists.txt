@@ -1,6 +1,6 @@
 add_library(underpass_exercises STATIC
   exercise_settings.cpp exercise_spirv.cpp mutate.cpp neighbours.cpp request.cpp)
-target_link_libraries(underpass_exercises PUBLIC underpass_passes underpass_settings)
+target_link_libraries(underpass_exercises PUBLIC underpass_passes underpass_common)
 
 # Every build compiles the fuzzers' entry points. Only that of scripts/fuzz can link them.
 option(UNDERPASS_LINK_FUZZERS "Link the fuzzers, which needs Clang's libFuzzer" OFF)

@@ -2,13 +2,11 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "layer/settings/settings.h"
+#include "common/settings/settings.h"
 #include "tests/fuzz/exercise.h"
 
 namespace underpass::test {
 namespace {
-
-using namespace layer;
 
 void require(bool holds, const char* promise) {
   if (!holds) throw std::logic_error(std::string("it is not true that ") + promise);

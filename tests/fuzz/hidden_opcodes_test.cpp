@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 #include "tests/fuzz/interpreter.h"
 #include "tests/fuzz/pipelines.h"
 #include "tests/fuzz/spirv_input.h"

@@ -1,6 +1,6 @@
 #include "tests/fuzz/mutate.h"
 
-#include "ir/spirv/operand_decoder.h"
+#include "ir/operand_decoder.h"
 #include "tests/fuzz/spirv_input.h"
 
 namespace underpass::test {

@@ -1,5 +1,6 @@
 #include "tests/fuzz/request.h"
 
+#include "common/settings/planes_text.h"
 #include "tests/fuzz/dice.h"
 
 namespace underpass::test {

@@ -1,10 +1,9 @@
 add_executable(layer_tests
-  definitions_test.cpp dump_test.cpp failures_test.cpp features_test.cpp header_is_c.c
+  definitions_test.cpp dump_test.cpp failures_test.cpp features_test.cpp
   pipelines_test.cpp planes_requests_test.cpp played_uses_test.cpp settings_test.cpp
   test_driver_test.cpp threads_test.cpp workload.cpp)
-set_source_files_properties(header_is_c.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic-errors")
 target_link_libraries(layer_tests PRIVATE
-  underpass_test_harness underpass_settings nlohmann_json::nlohmann_json xxhash_header_only)
+  underpass_test_harness underpass_common nlohmann_json::nlohmann_json xxhash_header_only)
 target_compile_definitions(layer_tests PRIVATE
   LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
   VULKAN_REGISTRY="${VULKAN_REGISTRY}"
@@ -22,4 +21,4 @@ target_sources(layer_tests PRIVATE de_DE/LC_NUMERIC)
 add_test(NAME layer COMMAND layer_tests --gtest_brief=1)
 set_tests_properties(layer PROPERTIES TIMEOUT 300)
 add_test(NAME layer.kernels COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/kernels_test.py
-  ${PROJECT_BINARY_DIR}/generated/layer/stages/kernels)
+  ${PROJECT_BINARY_DIR}/generated/layer)

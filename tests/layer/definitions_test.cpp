@@ -3,7 +3,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "layer/settings/settings.h"
+#include "common/settings/settings.h"
 #include "tests/layer/messages.h"
 
 namespace underpass::test {
@@ -18,7 +18,7 @@ std::string contentsOf(const std::string& path) {
 TEST(SettingDefinitions, MatchTheManifest) {
   const auto manifest = nlohmann::json::parse(contentsOf(LAYER_MANIFEST));
   const auto& described = manifest.at("layer").at("features").at("settings");
-  const std::vector<layer::SettingDefinition> definitions = layer::settingDefinitions();
+  const std::vector<SettingDefinition> definitions = settingDefinitions();
   ASSERT_EQ(described.size(), definitions.size());
   for (size_t i = 0; i < definitions.size(); ++i) {
     std::string variable = "VK_UNDERPASS_" + std::string(definitions[i].key);
@@ -36,7 +36,7 @@ TEST(SettingDefinitions, MatchTheManifest) {
 
 TEST(SettingDefinitions, MatchTheManual) {
   const std::string manual = contentsOf(SOURCE_FOLDER "/docs/settings.md");
-  for (const layer::SettingDefinition& definition : layer::settingDefinitions()) {
+  for (const SettingDefinition& definition : settingDefinitions()) {
     const size_t start = manual.find("\n| `" + std::string(definition.key) + "` |");
     ASSERT_NE(start, std::string::npos) << definition.key;
     const std::string row = manual.substr(start, manual.find('\n', start + 1) - start);
@@ -47,10 +47,10 @@ TEST(SettingDefinitions, MatchTheManual) {
 }
 
 TEST(SettingDefinitions, MatchTheSampleFile) {
-  layer::RawSettings raw;
-  layer::addFromFileText(raw, contentsOf(SOURCE_FOLDER "/manifest/vk_layer_settings.txt"), "");
-  EXPECT_EQ(raw.byKey.size(), layer::settingDefinitions().size());
-  EXPECT_TRUE(layer::parseSettings(raw) == layer::Settings{});
+  RawSettings raw;
+  addFromFileText(raw, contentsOf(SOURCE_FOLDER "/manifest/vk_layer_settings.txt"), "");
+  EXPECT_EQ(raw.byKey.size(), settingDefinitions().size());
+  EXPECT_TRUE(parseSettings(raw) == Settings{});
 }
 
 }  // namespace

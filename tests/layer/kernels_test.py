@@ -25,7 +25,7 @@ def alignments(file):
 class Kernels(unittest.TestCase):
     # glslang 12 writes an alignment of 0 when a whole structure is stored by address.
     def test_every_alignment_is_a_power_of_two(self):
-        files = list(FOLDER.glob("*.comp.inc"))
+        files = list(FOLDER.rglob("*.comp.inc"))
         self.assertTrue(files)
         for file in files:
             with self.subTest(file.name):

@@ -6,7 +6,7 @@
 #include <clocale>
 #include <cmath>
 
-#include "layer/settings/settings.h"
+#include "common/settings/settings.h"
 #include "tests/layer/bench.h"
 #include "tests/layer/messages.h"
 #include "tests/support/compare.h"
@@ -16,10 +16,10 @@
 namespace underpass::test {
 namespace {
 
-layer::Settings parsed(const std::string& file) {
-  layer::RawSettings raw;
-  layer::addFromFileText(raw, file, "file");
-  return layer::parseSettings(raw);
+Settings parsed(const std::string& file) {
+  RawSettings raw;
+  addFromFileText(raw, file, "file");
+  return parseSettings(raw);
 }
 
 TEST(PlaneSettings, MeanWhatTheUserMeant) {
@@ -32,7 +32,7 @@ TEST(PlaneSettings, MeanWhatTheUserMeant) {
           "\xEF\xBB\xBFUnderpass_Lowering.Clip_Planes = 1, 0, 0, 25E-2, 0, -1, 0, 1.5e+3\r\n\r\n",
           "underpass_lowering.clip_planes = +1 0 0 .25;\t0 -1. 0 1500 # two\n",
           "underpass_lowering.clip_planes = \"1,0,0,0.25 0,-1,0,1500,\""}) {
-      const layer::Settings settings = parsed(file);
+      const Settings settings = parsed(file);
       EXPECT_EQ(settings.problems, std::vector<std::string>{}) << file;
       EXPECT_EQ(settings.clipPlanes.planes, meant) << file;
       EXPECT_EQ(settings.clipPlanes.mask, 3u) << file;
@@ -57,7 +57,7 @@ TEST(PlaneSettings, ThatAreBadNameTheCauseAndCutNothing) {
            {good + "mask = all", "is not a mask"},
            {good + "append = perhaps", "true, false"},
            {good + "filter = pixel", "fragment"}}) {
-    const layer::Settings settings = parsed("underpass_lowering.clip_planes = " + value);
+    const Settings settings = parsed("underpass_lowering.clip_planes = " + value);
     ASSERT_EQ(settings.problems.size(), 1u) << value;
     EXPECT_PRED2(contains, settings.problems[0], cause);
     EXPECT_TRUE(settings.clipPlanes.planes.empty()) << value;
@@ -65,7 +65,7 @@ TEST(PlaneSettings, ThatAreBadNameTheCauseAndCutNothing) {
 }
 
 TEST(LowerSetting, RefusesOpposites) {
-  const layer::Settings settings =
+  const Settings settings =
       parsed("underpass_lowering.lower = Vertex_Id_Add_Base, gs_counters vertex_id_zero_base");
   ASSERT_EQ(settings.problems.size(), 1u);
   EXPECT_PRED2(contains, settings.problems[0], "undo each other");

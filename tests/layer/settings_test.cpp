@@ -1,6 +1,6 @@
 // Settings from the environment, from vk_layer_settings.txt and from the application.
 
-#include "layer/settings/settings.h"
+#include "common/settings/settings.h"
 
 #include "tests/layer/messages.h"
 #include "tests/support/device.h"
@@ -122,16 +122,16 @@ TEST(SettingsFile, MayBeUntidy) {
   }
 }
 
-layer::Settings fromLine(const std::string& line) {
-  layer::RawSettings raw;
-  layer::addFromFileText(raw, "underpass_lowering." + line + "\r\n", "the file");
-  return layer::parseSettings(raw);
+Settings fromLine(const std::string& line) {
+  RawSettings raw;
+  addFromFileText(raw, "underpass_lowering." + line + "\r\n", "the file");
+  return parseSettings(raw);
 }
 
-const std::map<std::string, std::string layer::Settings::*> kPaths = {
-    {"dump_dir", &layer::Settings::dumpFolder},
-    {"replace_dir", &layer::Settings::replaceFolder},
-    {"log_file", &layer::Settings::logFile}};
+const std::map<std::string, std::string Settings::*> kPaths = {
+    {"dump_dir", &Settings::dumpFolder},
+    {"replace_dir", &Settings::replaceFolder},
+    {"log_file", &Settings::logFile}};
 
 TEST(SettingsFile, TakesPathsAsPeopleTypeThem) {
   const ScopedVariable home("HOME", "/home/a b");
@@ -155,7 +155,7 @@ TEST(SettingsFile, TakesPathsAsPeopleTypeThem) {
       {"./~/a~", "./~/a~"}};
   for (const auto& [key, path] : kPaths) {
     for (const auto& [typed, meant] : meanings) {
-      const layer::Settings settings = fromLine(std::string(key).append(" = ").append(typed));
+      const Settings settings = fromLine(std::string(key).append(" = ").append(typed));
       EXPECT_EQ(settings.*path, meant) << key << " = " << typed;
       EXPECT_EQ(settings.problems, std::vector<std::string>()) << typed;
     }
@@ -176,7 +176,7 @@ TEST(SettingsFile, SaysWhatIsWrongWithAPath) {
                            {"/a/b#why", "/a/b", "in quotes"},
                            {"/a/C# game", "/a/C", "in quotes"},
                            {"/a/C# game/dump", "/a/C", "in quotes"}}) {
-      const layer::Settings settings = fromLine(key + " = " + row.typed);
+      const Settings settings = fromLine(key + " = " + row.typed);
       EXPECT_EQ(settings.*path, row.meant) << row.typed;
       ASSERT_EQ(settings.problems.size(), 1U) << row.typed;
       EXPECT_PRED2(contains, settings.problems[0], "the file line 1");
@@ -186,7 +186,7 @@ TEST(SettingsFile, SaysWhatIsWrongWithAPath) {
 }
 
 TEST(SettingsFile, TakesANameWithAHashInQuotes) {
-  const layer::ShaderIdentity shader[] = {{"0123456789abcdef", "vertex", "Sky #2"}};
+  const ShaderIdentity shader[] = {{"0123456789abcdef", "vertex", "Sky #2"}};
   for (const char* typed : {"\"name:sky #2\"", "name:'sky #2', compute # why"}) {
     EXPECT_TRUE(fromLine(std::string("lower_filter = ") + typed).lowerFilter.selects(shader))
         << typed;

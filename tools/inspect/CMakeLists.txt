@@ -11,7 +11,7 @@ add_dependencies(underpass underpass_report_page)
 
 target_sources(underpass PRIVATE
   catalog.cpp check_translation.cpp comparison.cpp compile.cpp compile_edits.cpp decompile.cpp
-  diff.cpp isolate.cpp line_diff.cpp listing.cpp lookup.cpp printable.cpp replace_folder.cpp
+  diff.cpp isolate.cpp line_diff.cpp listing.cpp lookup.cpp replace_folder.cpp
   report.cpp report_sources.cpp shader.cpp show.cpp start_edit.cpp text_file.cpp tidy_glsl.cpp
   unified.cpp)
 target_link_libraries(underpass PRIVATE

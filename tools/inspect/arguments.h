@@ -2,13 +2,13 @@
 
 #include <CLI/CLI.hpp>
 
-#include "layer/settings/paths.h"
-#include "layer/settings/text.h"
+#include "common/settings/paths.h"
+#include "common/text.h"
 #include "tools/inspect/diff.h"
-#include "tools/inspect/printable.h"
 #include "tools/inspect/report.h"
 #include "tools/inspect/show.h"
 #include "tools/inspect/start_edit.h"
+#include "tools/printable.h"
 
 // Only main.cpp includes this, since CLI11 is slow to compile.
 namespace underpass::tools {
@@ -21,7 +21,7 @@ namespace inspect_arguments {
 inline std::string fromEnvironment(const std::string& key) {
   for (const char* prefix : {"VK_UNDERPASS_LOWERING_", "VK_UNDERPASS_"}) {
     const char* value = std::getenv((prefix + key).c_str());
-    if (value && !layer::trim(value).empty()) return layer::expandHome(layer::unquote(value));
+    if (value && !trim(value).empty()) return expandHome(unquote(value));
   }
   return {};
 }
@@ -31,7 +31,7 @@ inline void addDump(CLI::App& command, std::string& dump) {
   command
       .add_option("-d,--dump,--dump-dir", dump,
                   "The dump that hashes are looked up in (default: $VK_UNDERPASS_DUMP_DIR)")
-      ->transform(layer::expandHome)
+      ->transform(expandHome)
       ->type_name("DIR");
 }
 
@@ -105,7 +105,7 @@ inline void addEdit(CLI::App& app) {
   options->replaceFolder = fromEnvironment("REPLACE_DIR");
   edit->add_option("--replace-dir", options->replaceFolder,
                    "The replace folder (default: $VK_UNDERPASS_REPLACE_DIR)")
-      ->transform(layer::expandHome)
+      ->transform(expandHome)
       ->type_name("DIR");
   addLanguage(*edit, {"glsl", "asm"}, [options](Language as) { options->language = as; });
   edit->add_flag("-f,--force", options->force, "Discard an earlier edit of this shader");

@@ -5,12 +5,12 @@
 
 #include "ir/annotations.h"
 #include "ir/entry_point.h"
-#include "ir/spirv/grammar.h"
+#include "ir/grammar.h"
 #include "ir/spirv/reader.h"
 #include "passes/optimize/dead_code.h"
 #include "tools/files.h"
-#include "tools/inspect/printable.h"
 #include "tools/inspect/stages.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

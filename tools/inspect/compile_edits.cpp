@@ -2,14 +2,14 @@
 
 #include <sstream>
 
-#include "layer/settings/text.h"
+#include "common/text.h"
 #include "tools/files.h"
 #include "tools/inspect/compile.h"
 #include "tools/inspect/edit.h"
-#include "tools/inspect/printable.h"
 #include "tools/inspect/replace_folder.h"
 #include "tools/inspect/text_file.h"
 #include "tools/out_of_memory.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {
@@ -37,11 +37,10 @@ Stamp readStamp(const fs::path& file) {
 
 void update(const fs::path& file, const fs::path& output) {
   const Activity activity("compiling " + file.string());
-  const Source source{
-      .name = file,
-      .suffix = output.stem().extension().string().substr(1),
-      .text = readSource(file),
-      .isAssembly = layer::lowerCase(file.extension().string()) == kAssemblyExtension};
+  const Source source{.name = file,
+                      .suffix = output.stem().extension().string().substr(1),
+                      .text = readSource(file),
+                      .isAssembly = lowerCase(file.extension().string()) == kAssemblyExtension};
   const Stamp old = readStamp(stampFileOf(output));
   const bool outputIsOurs = holds(output, old.output);
   if (outputIsOurs && old.source == hashOf(source.text)) return;

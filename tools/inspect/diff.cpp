@@ -4,9 +4,9 @@
 
 #include "tools/files.h"
 #include "tools/inspect/lookup.h"
-#include "tools/inspect/printable.h"
 #include "tools/inspect/unified.h"
 #include "tools/out_of_memory.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

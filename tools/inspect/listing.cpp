@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tools/inspect/printable.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layer/settings/text.h"
+#include "common/text.h"
 #include "tools/files.h"
 #include "tools/inspect/text_file.h"
 
@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 // `name` is the start of a hash, and perhaps the start of what follows the hash.
 bool matches(const fs::path& file, const std::string& name) {
-  const std::string wanted = layer::lowerCase(name);
+  const std::string wanted = lowerCase(name);
   const std::string actual = file.filename();
   const size_t dot = std::min(wanted.find('.'), wanted.size());
   return dot != 0 && actual.starts_with(wanted.substr(0, dot)) &&
@@ -28,8 +28,12 @@ std::set<std::string> matchingShaders(const Catalog& catalog, const std::string&
   if (!files.empty()) return files;
   for (const PipelineRecord& pipeline : catalog.pipelines) {
     for (const StageRecord& stage : pipeline.stages) {
+      // A replacement that no pass changed lies in both folders, under one name.
+      const auto nameOf = [](const std::string& file) { return file.substr(file.find('/') + 1); };
       for (const std::string& file : {stage.replacement, stage.handedDown}) {
-        if (matches(file, name)) files.insert(file);
+        if (matches(file, name) && std::ranges::count(files, nameOf(file), nameOf) == 0) {
+          files.insert(file);
+        }
       }
     }
   }

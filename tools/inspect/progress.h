@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "tools/inspect/printable.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 

@@ -1,10 +1,10 @@
 #include "tools/inspect/replace_folder.h"
 
-#include "layer/settings/text.h"
+#include "common/text.h"
 #include "tools/inspect/compile.h"
-#include "tools/inspect/printable.h"
 #include "tools/inspect/stages.h"
 #include "tools/inspect/text_file.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {
@@ -22,7 +22,7 @@ bool namesShader(const std::string& name) {
 std::map<std::string, std::vector<fs::path>> findEdits(const fs::path& replaceFolder) {
   std::map<std::string, std::vector<fs::path>> edits;
   for (const fs::path& file : fs::directory_iterator(replaceFolder)) {
-    const fs::path name = layer::lowerCase(file.filename().string());
+    const fs::path name = lowerCase(file.filename().string());
     if (name.native().starts_with('.')) continue;  // Editors keep their locks in hidden files.
     const std::string extension = name.extension();
     const bool isSource = extension == kGlslExtension || extension == kAssemblyExtension;

@@ -10,8 +10,8 @@
 #include "ir/spirv/reader.h"
 #include "tools/files.h"
 #include "tools/inspect/decompile.h"
-#include "tools/inspect/printable.h"
 #include "tools/out_of_memory.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

@@ -3,8 +3,8 @@
 #include "tools/files.h"
 #include "tools/inspect/listing.h"
 #include "tools/inspect/lookup.h"
-#include "tools/inspect/printable.h"
 #include "tools/out_of_memory.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

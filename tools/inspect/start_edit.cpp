@@ -1,18 +1,18 @@
 #include "tools/inspect/start_edit.h"
 
+#include "common/text.h"
 #include "ir/spirv/reader.h"
-#include "layer/settings/text.h"
 #include "passes/replace/check_replacements.h"
 #include "tools/files.h"
 #include "tools/inspect/check_translation.h"
 #include "tools/inspect/compile.h"
 #include "tools/inspect/decompile.h"
 #include "tools/inspect/lookup.h"
-#include "tools/inspect/printable.h"
 #include "tools/inspect/replace_folder.h"
 #include "tools/inspect/stages.h"
 #include "tools/inspect/text_file.h"
 #include "tools/out_of_memory.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {
@@ -91,7 +91,7 @@ void runEdit(const EditOptions& options) {
   std::vector<fs::path> earlier;
   if (fs::exists(folder)) earlier = findEdits(folder)[name];
   if (!options.force && !earlier.empty()) {
-    if (options.language && layer::lowerCase(earlier[0].extension().string()) != file.extension()) {
+    if (options.language && lowerCase(earlier[0].extension().string()) != file.extension()) {
       throw Failure(earlier[0].string() + " is an edit of this shader; --force discards it");
     }
     tell("keeping your earlier edit; --force starts again from the original");

@@ -15,7 +15,7 @@ target_sources(underpass PRIVATE
   search.cpp
   suspects.cpp)
 target_link_libraries(underpass PRIVATE
-  underpass_headers underpass_settings Vulkan::Vulkan fmt::fmt ${CMAKE_DL_LIBS})
+  Vulkan::Vulkan fmt::fmt ${CMAKE_DL_LIBS})
 
 # Relative, so that the build tree and a moved installed tree both work.
 file(RELATIVE_PATH manifests

@@ -4,14 +4,14 @@
 
 #include <span>
 
-#include "layer/settings/paths.h"
-#include "layer/settings/settings.h"
-#include "layer/settings/text.h"
-#include "tools/inspect/printable.h"
+#include "common/settings/paths.h"
+#include "common/settings/settings.h"
+#include "common/text.h"
 #include "tools/launch/bisect.h"
 #include "tools/launch/cure.h"
 #include "tools/launch/doctor.h"
 #include "tools/launch/run.h"
+#include "tools/printable.h"
 
 // Only main.cpp includes this, since CLI11 is slow to compile.
 namespace underpass::tools {
@@ -22,15 +22,14 @@ inline void addLaunchOptions(CLI::App& command) {
   const std::string about = "The program and its arguments, after --";
   command.add_option("command", about)->required()->expected(1, -1)->allow_extra_args();
   command.positionals_at_end();
-  for (const layer::SettingDefinition& setting : layer::settingDefinitions()) {
+  for (const SettingDefinition& setting : settingDefinitions()) {
     const std::string name = optionOf(setting.key);
     const std::string summary = std::string(setting.summary) +
-                                (setting.values.empty() ? "" : ": ") +
-                                layer::joinList(setting.values);
+                                (setting.values.empty() ? "" : ": ") + joinList(setting.values);
     CLI::Option* option = setting.isFlag
                               ? command.add_flag(name, summary)
                               : command.add_option(name, summary)
-                                    ->type_name(layer::namesPath(setting.key) ? "PATH" : "VALUE");
+                                    ->type_name(namesPath(setting.key) ? "PATH" : "VALUE");
     option->group("The layer's settings");
     if (takesList(setting.key)) option->take_all();
   }
@@ -38,7 +37,7 @@ inline void addLaunchOptions(CLI::App& command) {
 
 inline Launch parsedLaunch(const CLI::App& command, CommandLine line) {
   Launch launch;
-  for (const layer::SettingDefinition& setting : layer::settingDefinitions()) {
+  for (const SettingDefinition& setting : settingDefinitions()) {
     const CLI::results_t& values = command.get_option(optionOf(setting.key))->results();
     if (!values.empty()) {
       launch.settings[std::string(setting.key)] =
@@ -104,7 +103,7 @@ inline void addBisect(CLI::App& app, CommandLine line) {
           ->type_name("COMMAND");
   bisect->add_flag("--ask", options->ask, "Ask whether each run was good")->excludes(test);
   bisect->add_option("--dump", options->dump, "Take the shaders from this dump, and save a run")
-      ->transform(layer::expandHome)
+      ->transform(expandHome)
       ->type_name("FOLDER");
   bisect->add_flag("--json", options->json, "Print the result as JSON");
   std::string cures;

@@ -7,10 +7,10 @@
 #include <cstdlib>
 
 #include "tools/files.h"
-#include "tools/inspect/printable.h"
 #include "tools/launch/cure.h"
 #include "tools/launch/finding.h"
 #include "tools/out_of_memory.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "layer/settings/settings.h"
+#include "common/catalogue/catalogue.h"
+#include "common/settings/settings.h"
 #include "tools/files.h"
 
 namespace underpass::tools {
@@ -21,16 +22,14 @@ void appendTerm(std::string& list, const std::string& term) {
 }
 
 void requireNarrowable(const std::string& name) {
-  const layer::Settings user = layer::parseSettings(layer::collectSettings(nullptr));
-  if (std::ranges::max(user.lowerings) || std::ranges::max(user.forced) ||
+  const Settings user = parseSettings(collectSettings(nullptr));
+  if (std::ranges::max(user.lowerings) || !user.forced.empty() ||
       !settingInForce("lower_filter").empty()) {
     throw Failure("trying " + name + " needs lower_filter, which also narrows your lowerings and " +
                   "forced features: leave lower, emulate and lower_filter unset");
   }
-  for (size_t feature = 0; feature < layer::kFeatureNames.size(); ++feature) {
-    if (user.disabled[feature] && name == layer::kFeatureNames[feature]) {
-      throw Failure(name + " cannot be tried, since the setting disable names it");
-    }
+  if (user.disabled.contains(name)) {
+    throw Failure(name + " cannot be tried, since the setting disable names it");
   }
 }
 
@@ -39,7 +38,7 @@ void requireNarrowable(const std::string& name) {
 std::vector<std::string> cureNames() {
   std::vector<std::string> names(std::begin(kFilteredCures), std::end(kFilteredCures));
   for (const std::string_view name : passes::kLoweringNames) names.emplace_back(name);
-  for (const std::string_view name : layer::kFeatureNames) names.emplace_back(name);
+  for (const std::string_view name : featureNames()) names.emplace_back(name);
   return names;
 }
 
@@ -50,7 +49,7 @@ Cure::Cure(const std::vector<std::string>& names) {
       continue;
     }
     requireNarrowable(name);
-    appendTerm(switches_[isAmong(layer::kFeatureNames, name) ? "emulate" : "lower"], name);
+    appendTerm(switches_[isAmong(featureNames(), name) ? "emulate" : "lower"], name);
     filters_["lower_filter"] = "";
   }
   const std::vector<std::string> problems = problemsWith(appliedTo("all"));

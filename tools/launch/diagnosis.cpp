@@ -1,11 +1,10 @@
 #include "tools/launch/diagnosis.h"
 
-#include <underpass/clip_planes.h>
-
 #include <algorithm>
 #include <iterator>
 
-#include "layer/settings/settings.h"
+#include "common/catalogue/catalogue.h"
+#include "common/settings/settings.h"
 #include "tools/files.h"
 #include "tools/launch/environment.h"
 #include "tools/launch/layer_files.h"
@@ -19,56 +18,73 @@ constexpr char kEmulated[] = "emulated";
 constexpr char kNotAvailable[] = "not available";
 constexpr char kNoLayer[] = "the layer does not load";
 
+// A feature counts if an application can have it through the layer.
+Facts factsOf(const GpuView& view, const GpuView& layered) {
+  return [&](std::string_view name) {
+    if (!isFeature(name)) return view.facts.contains(name);
+    return isNative(*findDescription(name), factsOf(layered, layered));
+  };
+}
+
 // In these three, `layered` is null if the layer does not load.
-FeatureReport reportFeature(size_t feature, const GpuView& bare, const GpuView* layered,
-                            const layer::Settings& settings) {
-  const std::string name(layer::kFeatureNames[feature]);
-  const bool cannot = feature >= layer::kGeometryShader && !bare.lacksForStages.empty();
-  if (bare.features[feature]) {
-    if (!layered || cannot || !settings.forced[feature] || settings.disabled[feature])
-      return {name, kNative};
+FeatureReport reportFeature(const Description& feature, const GpuView& bare, const GpuView* layered,
+                            const Settings& settings) {
+  const std::string name(feature.name);
+  const Clause* need = unmetNeed(feature, factsOf(bare, bare));
+  const bool isDisabled = settings.disabled.contains(name);
+  if (isNative(feature, factsOf(bare, bare))) {
+    if (!layered || need || !settings.forced.contains(name) || isDisabled) return {name, kNative};
     return {name, kEmulated, "the driver has it, but the setting emulate names it"};
   }
   if (!layered) return {name, kNotAvailable, kNoLayer};
-  if (layered->features[feature]) return {name, kEmulated, "the driver lacks it"};
-  if (cannot)
-    return {name, kNotAvailable,
-            "the driver lacks it, and emulating it needs " + std::string(bare.lacksForStages)};
-  return {name, kNotAvailable,
-          settings.disabled[feature] ? "the driver lacks it, and the setting disable names it"
-                                     : "the driver lacks it, and the setting emulate is none"};
+  if (factsOf(bare, *layered)(name)) return {name, kEmulated, "the driver lacks it"};
+  const std::string why = need         ? "emulating it needs " + std::string(need->text)
+                          : isDisabled ? "the setting disable names it"
+                                       : "the setting emulate is none";
+  return {name, kNotAvailable, "the driver lacks it, and " + why};
 }
 
-FeatureReport reportPlanes(const GpuView* layered) {
-  const std::string name = VK_UNDERPASS_CLIP_PLANES_EXTENSION_NAME;
+FeatureReport reportExtension(const Description& extension, const GpuView& bare,
+                              const GpuView* layered) {
+  const std::string name(clausesOf(extension, Verb::Provides, factsOf(bare, bare))[0].subject);
   if (!layered) return {name, kNotAvailable, kNoLayer};
-  if (layered->extensions.contains(name)) return {name, kEmulated, "it is the layer's own"};
+  const Clause* need = unmetNeed(extension, factsOf(bare, *layered));
+  if (!need) return {name, kEmulated, "it is the layer's own"};
   return {name, kNotAvailable,
-          layered->features[layer::kClipDistance]
-              ? "the driver lacks bufferDeviceAddress; the setting clip_planes works without it"
-              : "it needs clip_distance"};
+          isFeature(need->subject) ? "it needs " + std::string(need->subject)
+                                   : "the driver lacks " + std::string(need->text)};
 }
 
-GpuReport reportGpu(const GpuView& bare, const GpuView* layered, const layer::Settings& settings) {
+GpuReport reportGpu(const GpuView& bare, const GpuView* layered, const Settings& settings) {
   GpuReport report{bare.name, bare.driver, bare.apiVersion};
-  for (size_t feature = 0; feature < layer::kFeatureNames.size(); ++feature) {
-    report.features.push_back(reportFeature(feature, bare, layered, settings));
+  std::set<std::string> hiddenFeatures;
+  for (const Description& it : catalogue()) {
+    if (it.kind == Description::Kind::Feature) {
+      report.features.push_back(reportFeature(it, bare, layered, settings));
+    } else if (it.kind == Description::Kind::Extension) {
+      report.features.push_back(reportExtension(it, bare, layered));
+    }
+    for (const Clause& clause : clausesOf(it, Verb::Hides, factsOf(bare, bare))) {
+      if (layered && !clause.namesExtension() && bare.facts.contains(clause.subject) &&
+          !layered->facts.contains(clause.subject)) {
+        hiddenFeatures.emplace(clause.subject);
+      }
+    }
   }
-  report.features.push_back(reportPlanes(layered));
   if (!layered) return report;
   std::ranges::set_difference(bare.extensions, layered->extensions,
                               std::back_inserter(report.hidden));
-  std::ranges::set_difference(bare.hideable, layered->hideable, std::back_inserter(report.hidden));
+  std::ranges::copy(hiddenFeatures, std::back_inserter(report.hidden));
   if (bare.apiVersion != layered->apiVersion) {
     report.hidden.push_back("Vulkan versions after " + layered->apiVersion);
   }
   return report;
 }
 
-layer::Settings readSettings(Diagnosis& diagnosis) {
-  const layer::RawSettings raw = layer::collectSettings(nullptr);
+Settings readSettings(Diagnosis& diagnosis) {
+  const RawSettings raw = collectSettings(nullptr);
   for (const auto& [key, setting] : raw.byKey) diagnosis.settings[key] = setting.text;
-  layer::Settings settings = layer::parseSettings(raw);
+  Settings settings = parseSettings(raw);
   diagnosis.problems = settings.problems;
   if (const std::string folder = settingInForce("replace_dir");
       !folder.empty() && !std::filesystem::is_directory(folder)) {
@@ -106,7 +122,7 @@ Probe probeThroughLayer(const std::filesystem::path& library, const Probe& bare,
 
 Diagnosis diagnose() {
   Diagnosis diagnosis{.manifest = layerManifest()};
-  const layer::Settings settings = readSettings(diagnosis);
+  const Settings settings = readSettings(diagnosis);
   auto notingFault = [&](auto step) {
     try {
       step();

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tools/inspect/printable.h"
 #include "tools/launch/diagnosis.h"
 #include "tools/out_of_memory.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "layer/identity.h"
-#include "layer/settings/paths.h"
-#include "layer/settings/settings.h"
-#include "layer/settings/text.h"
+#include "common/identity.h"
+#include "common/settings/paths.h"
+#include "common/settings/settings.h"
+#include "common/text.h"
 #include "tools/files.h"
 
 namespace underpass::tools {
@@ -67,30 +67,30 @@ std::string joinRepeated(std::string_view key, const std::vector<std::string>& l
   const char* separator = key == "clip_planes" ? " " : ",";
   std::string joined;
   for (const std::string& list : lists) {
-    if (layer::unquote(list).empty()) return {};
-    joined.append(joined.empty() ? "" : separator).append(layer::unquote(list));
+    if (unquote(list).empty()) return {};
+    joined.append(joined.empty() ? "" : separator).append(unquote(list));
   }
   return joined;
 }
 
 std::vector<std::string> problemsWith(const SettingValues& options) {
-  layer::RawSettings raw = layer::collectSettings(nullptr);
+  RawSettings raw = collectSettings(nullptr);
   // The layer reports these itself, and runs on.
-  const std::vector<std::string> before = layer::parseSettings(raw).problems;
+  const std::vector<std::string> before = parseSettings(raw).problems;
   for (const auto& [key, value] : options) {
     // The layer would take it for unset, and a script's empty variable would pass unnoticed.
-    if (layer::trim(value).empty()) return {optionOf(key) + " needs a value"};
-    raw.byKey[key] = {std::string(layer::unquote(value)), optionOf(key)};
+    if (trim(value).empty()) return {optionOf(key) + " needs a value"};
+    raw.byKey[key] = {std::string(unquote(value)), optionOf(key)};
   }
-  std::vector<std::string> problems = layer::parseSettings(raw).problems;
+  std::vector<std::string> problems = parseSettings(raw).problems;
   for (const std::string& old : before) std::erase(problems, old);
   return problems;
 }
 
 std::string settingInForce(const std::string& key) {
-  std::string text = layer::collectSettings(nullptr).byKey[key].text;
-  if (!layer::namesPath(key)) return text;
-  return layer::faultOfPath(text).empty() ? layer::expandHome(text) : "";
+  std::string text = collectSettings(nullptr).byKey[key].text;
+  if (!namesPath(key)) return text;
+  return faultOfPath(text).empty() ? expandHome(text) : "";
 }
 
 void exportSetting(std::string_view key, const std::string& value) {
@@ -115,12 +115,12 @@ void enableLayer() {
   } else {
     prependTo("VK_LAYER_PATH", folder);
   }
-  prependTo(kLayerList, layer::kLayerName);
+  prependTo(kLayerList, kLayerName);
 }
 
 void disableLayer() {
   std::vector<std::string> layers = listIn(kLayerList);
-  std::erase(layers, layer::kLayerName);
+  std::erase(layers, kLayerName);
   exportList(kLayerList, layers);
 }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "tools/inspect/printable.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {

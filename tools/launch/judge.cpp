@@ -4,9 +4,9 @@
 
 #include <iostream>
 
-#include "layer/settings/text.h"
+#include "common/text.h"
 #include "tools/files.h"
-#include "tools/inspect/printable.h"
+#include "tools/printable.h"
 
 namespace underpass::tools {
 namespace {
@@ -30,7 +30,7 @@ std::optional<Judgement> askPerson(Ending ending) {
     const bool answered = static_cast<bool>(std::getline(std::cin, line));
     if (!answered || !isatty(STDIN_FILENO)) std::cerr << '\n';
     throwIfInterrupted();
-    const std::string answer = layer::lowerCase(layer::trim(line));
+    const std::string answer = lowerCase(trim(line));
     auto is = [&](std::string_view word) { return !answer.empty() && word.starts_with(answer); };
     if (!answered || is("quit")) throw Failure("stopped without an answer");
     if (is("good")) return Judgement{Verdict::Good, "your answer"};

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "layer/identity.h"
+#include "common/identity.h"
 #include "tools/files.h"
 
 namespace underpass::tools {
@@ -24,7 +24,7 @@ fs::path libraryNamedBy(const fs::path& manifest) {
   if (!file) throw Failure(subject + " cannot be read");
   try {
     const nlohmann::json layer = nlohmann::json::parse(file).at("layer");
-    if (layer.at("name") != layer::kLayerName) throw Failure(subject + " is another layer's");
+    if (layer.at("name") != kLayerName) throw Failure(subject + " is another layer's");
     // Some loaders crash without one of these.
     for (const char* key : {"type", "api_version", "implementation_version", "description"}) {
       if (!layer.at(key).is_string())

@@ -4,13 +4,12 @@
 #include <fmt/ranges.h>
 #include <vulkan/vulkan.h>
 
-#include "layer/stages/needs.h"
-#include "layer/vulkan/enumerate.h"
+#include "common/catalogue/catalogue.h"
+#include "common/catalogue/driver_facts.h"
+#include "common/vk/enumerate.h"
 
 namespace underpass::tools {
 namespace {
-
-using layer::fetchAll;
 
 VKAPI_ATTR VkBool32 VKAPI_CALL keepError(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
                                          VkDebugUtilsMessageTypeFlagsEXT /*types*/,
@@ -20,58 +19,22 @@ VKAPI_ATTR VkBool32 VKAPI_CALL keepError(VkDebugUtilsMessageSeverityFlagBitsEXT 
   return VK_FALSE;
 }
 
-GpuView viewOf(VkPhysicalDevice gpu) {
-  VkPhysicalDeviceProperties basics;
-  vkGetPhysicalDeviceProperties(gpu, &basics);
-  const uint32_t version = basics.apiVersion;
+GpuView viewOf(const DriverFacts& driver) {
+  const uint32_t version = driver.properties.apiVersion;
   GpuView view{
-      .name = basics.deviceName,
+      .name = driver.properties.deviceName,
+      .driver = driver.names.driverName,
       .apiVersion = fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(version),
                                 VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version))};
-  std::vector<VkExtensionProperties> extensions;
-  fetchAll(extensions, [&](uint32_t* count, VkExtensionProperties* out) {
-    return vkEnumerateDeviceExtensionProperties(gpu, nullptr, count, out);
-  });
-  for (const VkExtensionProperties& extension : extensions) {
-    view.extensions.insert(extension.extensionName);
-  }
-
-  VkPhysicalDeviceVulkan12Features newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-  VkPhysicalDeviceShaderDrawParametersFeatures draw{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES,
-      version >= VK_API_VERSION_1_2 ? &newer : nullptr};
-  VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &draw};
-  if (version >= VK_API_VERSION_1_1) {
-    vkGetPhysicalDeviceFeatures2(gpu, &all);
-  } else {
-    vkGetPhysicalDeviceFeatures(gpu, &all.features);
-  }
-  view.features[layer::kClipDistance] = all.features.shaderClipDistance;
-  view.features[layer::kCullDistance] = all.features.shaderCullDistance;
-  view.features[layer::kDrawParameters] =
-      draw.shaderDrawParameters ||
-      view.extensions.contains(VK_KHR_SHADER_DRAW_PARAMETERS_EXTENSION_NAME);
-  view.features[layer::kGeometryShader] = all.features.geometryShader;
-  view.features[layer::kTessellationShader] = all.features.tessellationShader;
-  std::vector<VkQueueFamilyProperties> families;
-  fetchAll(families, [&](uint32_t* count, VkQueueFamilyProperties* out) {
-    vkGetPhysicalDeviceQueueFamilyProperties(gpu, count, out);
-    return VK_SUCCESS;
-  });
-  view.lacksForStages = layer::stages::whatIsLacking(
-      all.features, basics.limits, families,
-      newer.bufferDeviceAddress ||
-          view.extensions.contains(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME),
-      view.extensions.contains(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME));
-  if (newer.drawIndirectCount) view.hideable.emplace("drawIndirectCount");
-  if (all.features.pipelineStatisticsQuery) view.hideable.emplace("pipelineStatisticsQuery");
-
-  if (version >= VK_API_VERSION_1_2) {
-    VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
-    VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
-    vkGetPhysicalDeviceProperties2(gpu, &properties);
-    view.driver = driver.driverName;
-    if (driver.driverInfo[0]) view.driver.append(" ").append(driver.driverInfo);
+  if (driver.names.driverInfo[0]) view.driver.append(" ").append(driver.names.driverInfo);
+  for (const VkExtensionProperties& it : driver.extensions)
+    view.extensions.insert(it.extensionName);
+  for (const Description& description : catalogue()) {
+    for (const Clause& clause : description.clauses) {
+      if (!clause.unless.empty() && driver.has(clause.unless)) view.facts.emplace(clause.unless);
+      if (clause.verb == Verb::Uses || isFeature(clause.subject)) continue;
+      if (driver.has(clause.subject)) view.facts.emplace(clause.subject);
+    }
   }
   return view;
 }
@@ -114,7 +77,10 @@ Probe probeGpus() {
       return vkEnumeratePhysicalDevices(instance, count, out);
     });
     if (result < VK_SUCCESS) gpus.clear();
-    for (VkPhysicalDevice gpu : gpus) probe.gpus.push_back(viewOf(gpu));
+    const InstanceDispatch dispatch = loadDispatch(instance, vkGetInstanceProcAddr);
+    for (VkPhysicalDevice gpu : gpus) {
+      probe.gpus.push_back(viewOf({dispatch, gpu, application.apiVersion}));
+    }
     vkDestroyInstance(instance, nullptr);
     // This is the loader's answer when each driver finds nothing to drive.
     if (result == VK_ERROR_INITIALIZATION_FAILED) result = VK_SUCCESS;

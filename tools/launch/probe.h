@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "layer/feature.h"
-
 namespace underpass::tools {
 
 // A GPU as an application sees it.
@@ -13,9 +11,8 @@ struct GpuView {
   std::string name;
   std::string driver;
   std::string apiVersion;
-  layer::PerFeature<bool> features{};
-  std::string_view lacksForStages;  // Empty if they can be emulated.
-  std::set<std::string> hideable;   // Features that it has, of those that the layer may hide.
+  // All the names of the catalogue's descriptions that hold for it.
+  std::set<std::string, std::less<>> facts;
   std::set<std::string> extensions;
 };
 

@@ -1,7 +1,7 @@
 #include "tools/launch/run.h"
 
-#include "layer/settings/paths.h"
-#include "layer/settings/settings.h"
+#include "common/settings/paths.h"
+#include "common/settings/settings.h"
 #include "tools/files.h"
 #include "tools/inspect/edit.h"
 #include "tools/out_of_memory.h"
@@ -17,8 +17,8 @@ void prepareLaunch(const SettingValues& settings) {
   for (const auto& [key, value] : settings) exportSetting(key, value);
 
   // Applications change their working folder.
-  for (const layer::SettingDefinition& definition : layer::settingDefinitions()) {
-    if (!layer::namesPath(definition.key)) continue;
+  for (const SettingDefinition& definition : settingDefinitions()) {
+    if (!namesPath(definition.key)) continue;
     const std::string path = settingInForce(std::string(definition.key));
     if (path.empty()) continue;
     // The layer would trim it.

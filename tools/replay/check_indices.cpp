@@ -1,12 +1,10 @@
 #include "tools/replay/check_indices.h"
 
-#include "layer/vulkan/chain.h"
+#include "common/vk/chain.h"
 #include "tools/replay/recipe_reader.h"
 
 namespace underpass::tools::replay {
 namespace {
-
-using layer::findInChain;
 
 void checkIndex(uint32_t index, size_t count, const char* what, const std::string& place) {
   if (index >= count) {
@@ -41,12 +39,10 @@ void checkRenderPass(const Info& info, const std::string& place) {
       checkIndex(subpass.pPreserveAttachments[i], info.attachmentCount, "attachment", place);
     }
     if constexpr (std::is_same_v<Info, VkRenderPassCreateInfo2>) {
-      if (const auto* resolve = findInChain<VkSubpassDescriptionDepthStencilResolve>(
-              subpass.pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE)) {
+      if (const auto* resolve = find<VkSubpassDescriptionDepthStencilResolve>(subpass.pNext)) {
         checkReferences(resolve->pDepthStencilResolveAttachment, 1);
       }
-      if (const auto* rate = findInChain<VkFragmentShadingRateAttachmentInfoKHR>(
-              subpass.pNext, VK_STRUCTURE_TYPE_FRAGMENT_SHADING_RATE_ATTACHMENT_INFO_KHR)) {
+      if (const auto* rate = find<VkFragmentShadingRateAttachmentInfoKHR>(subpass.pNext)) {
         checkReferences(rate->pFragmentShadingRateAttachment, 1);
       }
     }
@@ -56,25 +52,21 @@ void checkRenderPass(const Info& info, const std::string& place) {
       if (subpass != VK_SUBPASS_EXTERNAL) checkIndex(subpass, info.subpassCount, "subpass", place);
     }
   }
-  if (const auto* views = findInChain<VkRenderPassMultiviewCreateInfo>(
-          info.pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO)) {
+  if (const auto* views = find<VkRenderPassMultiviewCreateInfo>(info.pNext)) {
     checkParallel(views->subpassCount, info.subpassCount, "view masks", place);
     checkParallel(views->dependencyCount, info.dependencyCount, "view offsets", place);
   }
 }
 
 void checkSetLayout(const VkDescriptorSetLayoutCreateInfo& info, const std::string& place) {
-  if (const auto* flags = findInChain<VkDescriptorSetLayoutBindingFlagsCreateInfo>(
-          info.pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO)) {
+  if (const auto* flags = find<VkDescriptorSetLayoutBindingFlagsCreateInfo>(info.pNext)) {
     checkParallel(flags->bindingCount, info.bindingCount, "binding flags", place);
   }
 }
 
 // Only descriptor heaps, which take the wider flags, let shaders do without a layout.
 void requireLayout(VkPipelineLayout layout, const void* chain) {
-  if (layout == VK_NULL_HANDLE &&
-      !findInChain<VkPipelineCreateFlags2CreateInfoKHR>(
-          chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR)) {
+  if (layout == VK_NULL_HANDLE && !find<VkPipelineCreateFlags2CreateInfoKHR>(chain)) {
     damaged("pipeline.layout", "is null");
   }
 }
@@ -111,8 +103,7 @@ void checkPipelineIndices(const VkGraphicsPipelineCreateInfo& info, size_t subpa
   if (info.renderPass != VK_NULL_HANDLE) {
     checkIndex(info.subpass, subpassCount, "subpass", "pipeline");
   }
-  const auto* rendering = findInChain<VkPipelineRenderingCreateInfo>(
-      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO);
+  const auto* rendering = find<VkPipelineRenderingCreateInfo>(info.pNext);
   if (rendering && rendering->colorAttachmentCount > 0 && !rendering->pColorAttachmentFormats) {
     damaged("pipeline.pNext", "has no pColorAttachmentFormats");
   }

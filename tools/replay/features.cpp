@@ -1,6 +1,6 @@
 #include "tools/replay/features.h"
 
-#include "layer/recipe/schema.h"
+#include "common/dump/schema.h"
 
 namespace underpass::tools::replay {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "layer/identity.h"
+#include "common/identity.h"
 #include "tools/out_of_memory.h"
 #include "tools/replay/messages.h"
 
@@ -102,7 +102,7 @@ void removeOwnLayer(const char* variable, char separator) {
   std::istringstream names(value);
   std::string kept;
   for (std::string name; std::getline(names, name, separator);) {
-    if (name == layer::kLayerName) continue;
+    if (name == kLayerName) continue;
     if (!kept.empty()) kept += separator;
     kept += name;
   }
@@ -112,8 +112,8 @@ void removeOwnLayer(const char* variable, char separator) {
 }  // namespace
 
 std::string GpuIdentity::describe() const {
-  return printable(name + " (driver version " + std::to_string(driverVersion) + ", Vulkan " +
-                   apiVersion + ")");
+  return printableName(name + " (driver version " + std::to_string(driverVersion) + ", Vulkan " +
+                       apiVersion + ")");
 }
 
 void disableOwnLayer() {

@@ -2,24 +2,14 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include <cstdio>
 #include <string>
 
 #include "tools/files.h"
+#include "tools/printable.h"
 
 namespace underpass::tools::replay {
 
-// Standard error is not buffered, so the line survives a crash.
-inline void say(const std::string& text) { std::fprintf(stderr, "underpass: %s\n", text.c_str()); }
-inline void warn(const std::string& text) { say("warning: " + text); }
-
-// For text from a dump, which must not steer the terminal.
-inline std::string printable(std::string text) {
-  for (char& letter : text) {
-    if (static_cast<uint8_t>(letter) < ' ' || letter == '\x7f') letter = '?';
-  }
-  return text;
-}
+inline void warn(const std::string& text) { tell("warning: " + text); }
 
 inline std::string resultName(VkResult result) {
   switch (result) {

@@ -71,7 +71,7 @@ void requireLength(const json& value, uint64_t count, const std::string& place) 
 // Each pipeline of a dump would repeat it.
 void warnOnce(const std::string& text) {
   static std::set<std::string> said;
-  if (said.insert(text).second) warn(printable(text));
+  if (said.insert(text).second) warn(printableName(text));
 }
 
 void warnOfLeftOut(const json& entry, VkStructureType type, const Struct& extended) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "layer/recipe/schema.h"
+#include "common/dump/schema.h"
 
 namespace underpass::tools::replay {
 

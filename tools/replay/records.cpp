@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "layer/settings/text.h"
+#include "common/text.h"
 #include "tools/replay/messages.h"
 
 namespace underpass::tools::replay {
@@ -28,7 +28,7 @@ bool hasShader(const Record& record, const std::string& start) {
 
 [[noreturn]] void failWithCandidates(std::string text, const std::vector<Record>& candidates) {
   for (size_t i = 0; i < std::min(candidates.size(), kMostListed); ++i) {
-    text += "\n  " + candidates[i].describe() + ": " + printable(candidates[i].status);
+    text += "\n  " + candidates[i].describe() + ": " + printableName(candidates[i].status);
   }
   if (candidates.size() > kMostListed) {
     text += "\n  and " + std::to_string(candidates.size() - kMostListed) + " more";
@@ -40,7 +40,7 @@ bool hasShader(const Record& record, const std::string& start) {
 void requireCodeFile(const fs::path& name) {
   const fs::path folder = name.parent_path();
   if (folder != "shaders" && folder != "replacements" && folder != "lowered") {
-    throw Failure(printable(name) + " is not where a dump keeps code");
+    throw Failure(printableName(name.native()) + " is not where a dump keeps code");
   }
 }
 
@@ -53,7 +53,7 @@ std::string Record::describe() const {
     shaders += (shaders.empty() ? "" : ", ") + stage.stage + " " +
                (stage.hash.empty() ? "added" : stage.hash);
   }
-  return printable(shaders.empty() ? text : text + " (" + shaders + ")");
+  return printableName(shaders.empty() ? text : text + " (" + shaders + ")");
 }
 
 Record readRecord(const Dump& dump, const std::string& id) {
@@ -69,7 +69,7 @@ Record readRecord(const Dump& dump, const std::string& id) {
                   .whole = whole};
     for (const json& stage : whole->at("stages").get_ref<const json::array_t&>()) {
       record.stages.push_back({stage.at("stage"), textOrEmpty(stage, "hash"),
-                               printable(textOrEmpty(stage, "handed_down"))});
+                               printableName(textOrEmpty(stage, "handed_down"))});
     }
     return record;
   } catch (const json::exception& error) {
@@ -78,7 +78,7 @@ Record readRecord(const Dump& dump, const std::string& id) {
 }
 
 Record chooseRecord(const Dump& dump, const std::string& wanted) {
-  const std::string start = layer::lowerCase(wanted);
+  const std::string start = lowerCase(wanted);
   const std::vector<std::string> ids = dump.pipelineIds();
   if (ids.empty()) throw Failure("the dump has no pipelines");
   if (std::ranges::binary_search(ids, start)) return readRecord(dump, start);
@@ -94,7 +94,7 @@ Record chooseRecord(const Dump& dump, const std::string& wanted) {
                                          : id.starts_with(start) || hasShader(record, start);
       (matches ? matching : others).push_back(std::move(record));
     } catch (const Failure& damage) {
-      warn(printable(damage.what()));
+      warn(printableName(damage.what()));
     }
   }
   if (matching.size() == 1) return readRecord(dump, matching[0].id);

@@ -57,7 +57,7 @@ class Replayer {
 
   void replay(const Record& record) {
     const Activity activity("replaying " + record.describe());
-    say("replaying " + record.describe());
+    tell("replaying " + record.describe());
     const json& recipe = recipeOf(record);
     openDevice(recipe, record.gpu);
     RecipeReader reader(
@@ -112,7 +112,7 @@ class Replayer {
 
   void createShaderObjects(const Record& record, RecipeReader& reader, const json& shaders) {
     if (!shaders.is_array()) damaged("pipeline", "is not an array of shaders");
-    say("creating them on " + device_->gpu().identity().describe());
+    tell("creating them on " + device_->gpu().identity().describe());
     for (const json& shader : shaders) {
       auto& info = reader.read<VkShaderCreateInfoEXT>("VkShaderCreateInfoEXT", shader, "shader");
       checkSpecialization(info.pSpecializationInfo, "shader");
@@ -122,7 +122,7 @@ class Replayer {
       info.pCode = code.data();
       device_->createShader(info);
     }
-    say("the driver created them");
+    tell("the driver created them");
   }
 
   template <class Info>
@@ -142,11 +142,11 @@ class Replayer {
       checkSpecialization(stage.pSpecializationInfo, place);
       code.push_back(codeOf(record, stageName(stage.stage, place)));
     }
-    say("creating it on " + device_->gpu().identity().describe());
+    tell("creating it on " + device_->gpu().identity().describe());
     for (size_t i = 0; i < stages.size(); ++i) stages[i].module = device_->createModule(code[i]);
     info.basePipelineIndex = -1;
     device_->createPipeline(info);
-    say("the driver created it");
+    tell("the driver created it");
   }
 
   const Dump& dump_;
@@ -166,7 +166,7 @@ void replayAll(const Dump& dump, Replayer& replayer) {
     try {
       const Record record = readRecord(dump, id);
       if (record.status == "refused") {
-        say("skipping " + record.describe() + ", which never reached the driver");
+        tell("skipping " + record.describe() + ", which never reached the driver");
       } else if (putsOffSuspects && record.status == "compiling") {
         suspects.push_back(id);
       } else {
@@ -174,7 +174,7 @@ void replayAll(const Dump& dump, Replayer& replayer) {
         ++created;
       }
     } catch (const Failure& failure) {
-      say(failure.what());
+      tell(failure.what());
       ++failed;
     }
   };
@@ -183,7 +183,7 @@ void replayAll(const Dump& dump, Replayer& replayer) {
   const std::string summary = "created " + std::to_string(created) + " of " +
                               std::to_string(created + failed) + " pipelines";
   if (failed > 0) throw Failure(summary);
-  say(summary);
+  tell(summary);
 }
 
 }  // namespace
@@ -198,7 +198,7 @@ void runReplay(const ReplayOptions& options) {
   if (options.exportFolder) {
     const Record record = chooseRecord(dump, options.pipeline);
     exportRecord(dump, record, *options.exportFolder);
-    return say("wrote " + record.describe() + " to " + *options.exportFolder);
+    return tell("wrote " + record.describe() + " to " + *options.exportFolder);
   }
   if (!options.keepLayer) disableOwnLayer();
   Replayer replayer(dump, options);

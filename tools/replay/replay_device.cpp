@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "layer/recipe/schema.h"
+#include "common/dump/schema.h"
+#include "common/vk/handle.h"
 #include "tools/replay/features.h"
 #include "tools/replay/messages.h"
 
@@ -18,7 +19,7 @@ ReplayDevice::ReplayDevice(Gpu gpu, VkDeviceCreateInfo info,
     if (std::ranges::count(offered, name)) {
       enabled.push_back(name.c_str());
     } else {
-      missing += "\n  extension " + printable(name);
+      missing += "\n  extension " + printableName(name);
     }
   }
   for (const std::string& name : dropMissingFeatures(gpu_, info)) missing += "\n  feature " + name;
@@ -66,9 +67,9 @@ Object ReplayDevice::create(const std::string& createName, const std::string& de
 }
 
 uint64_t ReplayDevice::createObject(VkStructureType type, const void* info) {
-#define CREATE(Object, version)                                           \
-  recipe::handleBits(create<Vk##Object##CreateInfo##version, Vk##Object>( \
-      "vkCreate" #Object #version, "vkDestroy" #Object, info))
+#define CREATE(Object, version)                                                               \
+  handleBits(create<Vk##Object##CreateInfo##version, Vk##Object>("vkCreate" #Object #version, \
+                                                                 "vkDestroy" #Object, info))
   switch (type) {
     case VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO:
       return CREATE(SamplerYcbcrConversion, );

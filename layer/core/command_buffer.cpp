@@ -1,0 +1,136 @@
+#include "layer/core/command_buffer.h"
+
+#include <atomic>
+
+#include "ir/error.h"
+#include "layer/core/hook.h"
+#include "layer/core/kept_objects.h"
+
+namespace underpass::layer {
+namespace {
+
+// Changes whenever a command buffer goes, after which its handle may mean another.
+std::atomic<uint64_t> generation = 1;
+
+}  // namespace
+
+// Threads stay with one command buffer for many commands, so most calls take no lock.
+CommandBuffer& commandBufferOf(VkCommandBuffer handle) {
+  thread_local struct {
+    VkCommandBuffer handle;
+    uint64_t generation;
+    CommandBuffer* buffer;
+  } last{};
+  const uint64_t now = generation.load(std::memory_order_acquire);
+  if (last.handle != handle || last.generation != now) {
+    const Device& device = *DispatchMap<Device>::global().find(handle);
+    last = {handle, now, device.objects.find<CommandBuffer>(handle).get()};
+  }
+  return *last.buffer;
+}
+
+void failRecording(CommandBuffer& buffer) noexcept { buffer.fail(); }
+
+CommandBuffer::CommandBuffer(Device& device, VkCommandBuffer handle, uint32_t family,
+                             bool isSecondary)
+    : device(device), handle(handle), family(family), isSecondary(isSecondary), arena(device.log) {
+  arena.masks = device.stageMasks;
+  // Queues without graphics have indirect dispatches, but no vertex input stage.
+  if (!(device.offer.driver().queueFamilies.at(family).queueFlags & VK_QUEUE_GRAPHICS_BIT)) {
+    arena.masks.fetchesIndirectCommands = false;
+  }
+}
+
+CommandBuffer::~CommandBuffer() { ++generation; }
+
+VkResult CommandBuffer::begin(VkCommandBufferBeginInfo info) {
+  // The driver's command buffer names these until it has begun again.
+  const auto lastKept = std::exchange(kept_, {});
+  const TypeMap lastData = std::move(recordingData);
+  holder.reset();
+  encoder.reset();
+  arena.reset();
+  head_.next = nullptr;
+  followed_ = forwarded_ = tail_ = &head_;
+  state_ = {};
+  lastLayout_ = {};
+  result_ = VK_SUCCESS;
+  for (const auto& prepare : device.onBegin) prepare(*this, info);
+  return device.driver.BeginCommandBuffer(handle, &info);
+}
+
+VkResult CommandBuffer::end() {
+  try {
+    if (holder && result_ == VK_SUCCESS) holder->end();
+  } catch (...) {
+    fail();
+  }
+  const VkResult result = device.driver.EndCommandBuffer(handle);
+  return result == VK_SUCCESS ? result_ : result;
+}
+
+void CommandBuffer::fail() noexcept {
+  if (result_ != VK_SUCCESS) return;
+  result_ = shielded([&]() -> VkResult {
+    const std::string start = "a command buffer cannot be recorded: ";
+    try {
+      throw;
+    } catch (const ir::Error& error) {
+      device.log.error(start + error.message);
+      return VK_ERROR_UNKNOWN;
+    } catch (const DriverFailure& failure) {
+      device.log.error(start + "a shader, or memory, that its draws need cannot be made");
+      return failure.result;
+    }
+  });
+}
+
+void CommandBuffer::record(Command& command) {
+  if (result_ != VK_SUCCESS) return;
+  if (const auto* it = command.tryAs<cmd::BindDescriptorSets>()) {
+    command.object = keepLayout(it->layout);
+  }
+  if (const auto* it = command.tryAs<cmd::PushDescriptorSet>()) {
+    command.object = keepLayout(it->layout);
+  }
+  if (const auto* it = command.tryAs<cmd::PushConstants>()) keepLayout(it->layout);
+  if (holder) return holder->take(command);
+  defer(command);
+  forwardDeferred();
+}
+
+const void* CommandBuffer::keepLayout(VkPipelineLayout layout) {
+  if (lastLayout_.first == layout && lastLayout_.second) return lastLayout_.second;
+  std::shared_ptr<const PipelineLayout> record = device.objects.find<PipelineLayout>(layout);
+  if (!record) ir::unsupported("a command names a pipeline layout that is not alive");
+  lastLayout_ = {layout, record.get()};
+  keep(std::move(record));
+  return lastLayout_.second;
+}
+
+void CommandBuffer::forwardDeferred() {
+  while (forwarded_ != tail_) {
+    forwarded_ = forwarded_->next;
+    if (encoder) {
+      encoder->encode(*forwarded_);
+    } else {
+      play(*forwarded_);
+    }
+  }
+}
+
+void CommandBuffer::dropDeferred(bool areFollowed) {
+  forwarded_ = tail_;
+  if (areFollowed) followed_ = tail_;
+}
+
+// Most recordings never ask, and so pay nothing for it.
+BoundState& CommandBuffer::state() {
+  while (followed_ != forwarded_) {
+    followed_ = followed_->next;
+    state_.follow(*followed_, arena);
+  }
+  return state_;
+}
+
+}  // namespace underpass::layer

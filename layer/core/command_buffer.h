@@ -1,0 +1,111 @@
+#pragma once
+
+#include "layer/core/bound_state.h"
+#include "layer/core/device.h"
+#include "layer/vk/copier.h"
+
+namespace underpass::layer {
+
+// Keeps a list of the commands that the device intercepts. Each is forwarded to the driver at once,
+// unless a holder defers it. Vulkan lets one thread at a time use a command buffer.
+class CommandBuffer : public Object {
+ public:
+  static constexpr auto kType = VK_OBJECT_TYPE_COMMAND_BUFFER;
+
+  // Decides when commands are forwarded.
+  struct Holder {
+    virtual ~Holder() = default;
+    virtual void take(Command& command) = 0;
+    virtual void end() = 0;
+  };
+  // Decides what the driver gets for a command that is forwarded.
+  struct Encoder {
+    virtual ~Encoder() = default;
+    virtual void encode(const Command& command) = 0;
+  };
+
+  CommandBuffer(Device& device, VkCommandBuffer handle, uint32_t family, bool isSecondary);
+  ~CommandBuffer() override;
+
+  VkResult begin(VkCommandBufferBeginInfo info);
+  VkResult end();
+  // Commands return nothing, so the first failure is logged and kept for vkEndCommandBuffer. Call
+  // this while its exception is being handled.
+  void fail() noexcept;
+
+  // A command that lasts until the next recording, with copies of all that it points to.
+  template <class T, class... Parameters>
+  T& make(Parameters... parameters) {
+    T& command = *new (arena.take(sizeof(T))) T{{T::kId}, parameters...};
+    deepen(arena, command);
+    return command;
+  }
+  // For the application's commands.
+  void record(Command& command);
+  template <class T, class... Parameters>
+  void record(Parameters... parameters) {
+    record(make<T>(parameters...));
+  }
+
+  // For the holder.
+  void defer(Command& command) {
+    tail_->next = &command;
+    tail_ = &command;
+  }
+  const Command* firstCommand() const { return head_.next; }
+  const Command* firstDeferred() const { return forwarded_->next; }
+  void forwardDeferred();
+  // `areFollowed`: the caller has brought state() past them itself.
+  void dropDeferred(bool areFollowed);
+
+  // As of the last command that was forwarded, or is being.
+  BoundState& state();
+  // Straight to the driver, unless it is withheld from that.
+  void play(const Command& command) const {
+    for (const auto isWithheld : device.withheld[static_cast<size_t>(command.id)]) {
+      if (isWithheld(command)) return;
+    }
+    kindOf(command).play(device.driver, handle, command);
+  }
+  // Until the next recording.
+  void keep(std::shared_ptr<const void> object) { kept_.push_back(std::move(object)); }
+  void keep(Cleanup cleanup) { keep(std::make_shared<Cleanup>(std::move(cleanup))); }
+
+  Device& device;
+  VkCommandBuffer handle;
+  const uint32_t family;
+  const bool isSecondary;
+
+  // These start anew with each recording.
+  Copier arena;
+  TypeMap recordingData;
+  std::unique_ptr<Holder> holder;
+  std::unique_ptr<Encoder> encoder;
+
+ private:
+  const void* keepLayout(VkPipelineLayout layout);
+
+  Command head_{};
+  Command* tail_ = &head_;
+  const Command* forwarded_ = &head_;
+  const Command* followed_ = &head_;
+  BoundState state_;
+  std::vector<std::shared_ptr<const void>> kept_;
+  std::pair<VkPipelineLayout, const void*> lastLayout_{};
+  VkResult result_ = VK_SUCCESS;
+};
+
+// Has the device's command buffers record these commands, unless a hook takes them.
+void recordCommands(Device& device, std::span<const CommandId> commands);
+void recordCommands(Device& device, bool (*isWanted)(const CommandKind&));
+// All that bind or push descriptors and constants. The newer ones are recorded in older forms.
+void recordDescriptorCommands(Device& device);
+
+struct UpdateTemplate : Object {
+  static constexpr auto kType = VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE;
+
+  VkPipelineBindPoint bindPoint;  // If it pushes.
+  std::vector<VkDescriptorUpdateTemplateEntry> entries;
+};
+
+}  // namespace underpass::layer

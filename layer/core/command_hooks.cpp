@@ -1,0 +1,100 @@
+// The life of command buffers, and the hooks that only record their command.
+
+#include <unordered_set>
+
+#include "layer/core/command_buffer.h"
+#include "layer/core/hook.h"
+
+namespace underpass::layer {
+namespace {
+
+struct CommandPool : Object {
+  static constexpr auto kType = VK_OBJECT_TYPE_COMMAND_POOL;
+
+  uint32_t family = 0;
+  std::unordered_set<VkCommandBuffer> buffers;
+};
+
+VkResult createPool(Device& device, const VkCommandPoolCreateInfo* info,
+                    const VkAllocationCallbacks* allocator, VkCommandPool* handle) {
+  auto pool = std::make_shared<CommandPool>();
+  pool->family = info->queueFamilyIndex;
+  require(device.driver.CreateCommandPool(device.handle, info, allocator, handle));
+  device.objects.add(*handle, std::move(pool));
+  return VK_SUCCESS;
+}
+
+void destroyPool(Device& device, VkCommandPool handle, const VkAllocationCallbacks* allocator) {
+  if (const auto pool = device.objects.find<CommandPool>(handle)) {
+    for (VkCommandBuffer buffer : pool->buffers) device.objects.release<CommandBuffer>(buffer);
+  }
+  device.objects.release<CommandPool>(handle);
+  device.driver.DestroyCommandPool(device.handle, handle, allocator);
+}
+
+VkResult allocate(Device& device, const VkCommandBufferAllocateInfo* info,
+                  VkCommandBuffer* buffers) {
+  require(device.driver.AllocateCommandBuffers(device.handle, info, buffers));
+  const auto pool = device.objects.find<CommandPool>(info->commandPool);
+  const bool isSecondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
+  for (VkCommandBuffer it : std::span(buffers, info->commandBufferCount)) {
+    pool->buffers.insert(it);
+    device.objects.add(it, std::make_shared<CommandBuffer>(device, it, pool->family, isSecondary));
+  }
+  return VK_SUCCESS;
+}
+
+void release(Device& device, VkCommandPool handle, uint32_t count, const VkCommandBuffer* buffers) {
+  const auto pool = device.objects.find<CommandPool>(handle);
+  for (VkCommandBuffer buffer : std::span(buffers, count)) {
+    pool->buffers.erase(buffer);
+    device.objects.release<CommandBuffer>(buffer);
+  }
+  device.driver.FreeCommandBuffers(device.handle, handle, count, buffers);
+}
+
+VkResult begin(CommandBuffer& buffer, const VkCommandBufferBeginInfo* info) {
+  return buffer.begin(*info);
+}
+
+VkResult end(CommandBuffer& buffer) { return buffer.end(); }
+
+template <class T, class... Parameters>
+VKAPI_ATTR void VKAPI_CALL record(VkCommandBuffer handle, Parameters... parameters) {
+  CommandBuffer& buffer = commandBufferOf(handle);
+  try {
+    buffer.record<T>(parameters...);
+  } catch (...) {
+    buffer.fail();
+  }
+}
+
+void recordChosen(Device& device, const std::array<bool, kCommandCount>& isChosen) {
+  hook<&DeviceDispatch::CreateCommandPool, createPool>(device);
+  hook<&DeviceDispatch::DestroyCommandPool, destroyPool>(device);
+  hook<&DeviceDispatch::AllocateCommandBuffers, allocate>(device);
+  hook<&DeviceDispatch::FreeCommandBuffers, release>(device);
+  hook<&DeviceDispatch::BeginCommandBuffer, begin>(device);
+  hook<&DeviceDispatch::EndCommandBuffer, end>(device);
+  DeviceDispatch& table = device.hooks.entries;
+#define UNDERPASS_RECORD(name)                                            \
+  if (isChosen[static_cast<size_t>(CommandId::name)] && !table.Cmd##name) \
+    table.Cmd##name = record<cmd::name>;
+  UNDERPASS_EACH_COMMAND(UNDERPASS_RECORD)
+}
+
+}  // namespace
+
+void recordCommands(Device& device, std::span<const CommandId> commands) {
+  std::array<bool, kCommandCount> isChosen{};
+  for (const CommandId id : commands) isChosen[static_cast<size_t>(id)] = true;
+  recordChosen(device, isChosen);
+}
+
+void recordCommands(Device& device, bool (*isWanted)(const CommandKind&)) {
+  std::array<bool, kCommandCount> isChosen{};
+  std::transform(kCommandKinds, kCommandKinds + kCommandCount, isChosen.begin(), isWanted);
+  recordChosen(device, isChosen);
+}
+
+}  // namespace underpass::layer

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <set>
+
+#include "layer/core/instance.h"
+#include "layer/core/objects.h"
+#include "layer/vk/command.h"
+#include "layer/vk/stage_masks.h"
+
+namespace underpass::layer {
+
+class CommandBuffer;
+
+// The commands that the layer intercepts on a device. hook.h fills it.
+struct HookTable {
+  DeviceDispatch entries{};       // Null where the application gets the driver's own pointer.
+  std::set<const void*> claimed;  // The entries that do more than record their command.
+  std::map<std::string_view, PFN_vkVoidFunction> ofOwnExtensions;
+};
+
+// All but its objects and its services' own state is fixed once the services are attached.
+struct Device {
+  template <class Service>
+  Service& service() const {
+    return *services.find<Service>();
+  }
+
+  template <class Destroy, class Handle>
+  Cleanup destroyer(Destroy destroy, Handle object) const {
+    return Cleanup([=, device = handle] { destroy(device, object, nullptr); });
+  }
+
+  // Keeps from the driver those of these commands for which the test holds. They still count as
+  // state.
+  void withhold(CommandId id, bool (*test)(const Command&)) {
+    withheld[static_cast<size_t>(id)].push_back(test);
+  }
+
+  const Instance& instance;
+  const Settings& settings = instance.settings;
+  const Log& log = instance.log;
+  const Offer offer;
+  VkDevice handle;
+  const PFN_vkGetDeviceProcAddr nextProcAddr;
+  const DeviceDispatch driver;
+  const bool hasAdvancedBlending;
+
+  HookTable hooks;
+  mutable Objects objects;
+  TypeMap services;
+  StageMasks stageMasks;
+  // Called before the driver begins a command buffer.
+  std::vector<std::function<void(CommandBuffer&, VkCommandBufferBeginInfo&)>> onBegin;
+  std::array<std::vector<bool (*)(const Command&)>, kCommandCount> withheld;  // By command.
+  mutable FirstTime isFirstWarning;
+};
+
+}  // namespace underpass::layer

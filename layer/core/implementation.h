@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+namespace underpass::layer {
+
+class DeviceRequest;
+class Offer;
+struct Device;
+
+// What a feature or service does beyond its description. The folder `a_b` defines one as `kAB`, in
+// a_b.cpp. Each function is optional, and is called only while the folder is in use.
+struct Implementation {
+  // Changes the answer to a query: a VkPhysicalDeviceFeatures2, a VkPhysicalDeviceProperties2 or a
+  // VkQueueFamilyProperties2.
+  void (*advertise)(const Offer& offer, void* answer) = nullptr;
+  // Turns on what it needs of the driver.
+  void (*request)(const Offer& offer, DeviceRequest& request) = nullptr;
+  // Adds its hooks, steps and state to a new device. `info` is what the driver got.
+  void (*attach)(Device& device, const VkDeviceCreateInfo& info) = nullptr;
+};
+
+}  // namespace underpass::layer

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <unordered_map>
+
+#include "common/vk/handle.h"
+#include "layer/platform/ownership.h"
+#include "layer/vk/driver_failure.h"
+
+namespace underpass::layer {
+
+// The layer's one record of a Vulkan object. Each kind derives from it, and names its `kType`.
+class Object {
+ public:
+  virtual ~Object() = default;
+
+  // For what a service keeps of the object. It is made from the arguments the first time.
+  template <class T, class... Arguments>
+  T& privateData(Arguments&&... arguments) const {
+    const std::lock_guard lock(mutex_);
+    return privateData_.get<T>(std::forward<Arguments>(arguments)...);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable TypeMap privateData_;
+};
+
+// A device's records, by handle. Safe to use from any thread. A record lives on while anything
+// holds it, and one that `ownsHandle` can still be found then.
+class Objects {
+ public:
+  template <class Record, class Handle>
+  void add(Handle handle, std::shared_ptr<Record> record, bool ownsHandle = false) {
+    add(Record::kType, handleBits(handle), std::move(record), ownsHandle);
+  }
+  // Null if there is none.
+  template <class Record, class Handle>
+  std::shared_ptr<Record> find(Handle handle) const {
+    return std::static_pointer_cast<Record>(find(Record::kType, handleBits(handle)));
+  }
+  // Call this before destroying the object, since another thread may then get its handle.
+  template <class Record, class Handle>
+  void release(Handle handle) {
+    release(Record::kType, handleBits(handle));
+  }
+
+  std::shared_ptr<Object> find(VkObjectType type, uint64_t handle) const;
+  // For a record that owns its handle, as it goes.
+  void forget(VkObjectType type, uint64_t handle);
+  // For the device's end.
+  void releaseAll();
+
+ private:
+  struct Entry {
+    VkObjectType type;
+    bool ownsHandle;
+    std::weak_ptr<Object> record;
+    std::shared_ptr<Object> ofApplication;
+  };
+  // A driver may return the same handle for equal objects.
+  struct Table {
+    mutable std::mutex mutex;
+    std::unordered_multimap<uint64_t, Entry> entries;
+  };
+
+  void add(VkObjectType type, uint64_t handle, std::shared_ptr<Object> record, bool ownsHandle);
+  void release(VkObjectType type, uint64_t handle);
+  Table& tableOf(VkObjectType type) const { return tables_[type % tables_.size()]; }
+
+  mutable std::array<Table, 32> tables_;
+};
+
+}  // namespace underpass::layer

@@ -1,0 +1,210 @@
+#include "layer/core/offer.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "common/vk/chain.h"
+#include "layer/core/device_request.h"
+
+namespace underpass::layer {
+namespace {
+
+using Kind = Description::Kind;
+
+std::set<std::string_view> usedBy(const Settings& settings) {
+  std::set<std::string_view> used;
+  auto useIf = [&](bool isNeeded, std::string_view name) {
+    if (isNeeded) used.insert(name);
+  };
+  const passes::Lowerings& lowerings = settings.lowerings;
+  useIf(std::ranges::max(lowerings) || !settings.replaceFolder.empty() ||
+            !std::ranges::all_of(settings.treated, &ShaderFilter::isEmpty),
+        "pipelines");
+  useIf(lowerings[passes::kPatchVertices] || !settings.treated[passes::kSkip].isEmpty(),
+        "draw_values");
+  useIf(lowerings[passes::kVertexIdAddBase] || lowerings[passes::kVertexIdZeroBase],
+        "draw_parameters");
+  useIf(!settings.clipPlanes.planes.empty(), "clip_planes");
+  useIf(!settings.dumpFolder.empty(), "dump");
+  return used;
+}
+
+bool isEnabled(const Description& description, const VkDeviceCreateInfo& info) {
+  return std::ranges::any_of(description.clauses, [&](const Clause& clause) {
+    return (clause.verb == Verb::Provides || clause.verb == Verb::Brings) &&
+           enables(info, clause.subject);
+  });
+}
+
+VkExtensionProperties propertiesOf(const Clause& provided) {
+  VkExtensionProperties extension{.specVersion = provided.number};
+  provided.subject.copy(extension.extensionName, sizeof extension.extensionName - 1);
+  return extension;
+}
+
+}  // namespace
+
+Offer::Offer(DriverFacts driver, const Settings& settings)
+    : driver_(std::make_shared<DriverFacts>(std::move(driver))),
+      settings_(&settings),
+      states_(catalogue().size()) {
+  for (const Description& it : catalogue()) {
+    if (it.kind != Kind::Feature) continue;
+    State& state = states_[it.index()];
+    state.isNative = underpass::isNative(it, [&](auto fact) { return driver_->has(fact); });
+    state.isEmulated =
+        (settings.forced.contains(it.name) || (settings.emulateMissing && !state.isNative)) &&
+        !settings.disabled.contains(it.name) && !unmetNeed(it);
+  }
+  settle(nullptr);
+}
+
+Offer Offer::forDevice(const VkDeviceCreateInfo& info) const {
+  Offer narrowed = *this;
+  for (const Description& it : catalogue()) {
+    narrowed.states_[it.index()].isEmulated &= it.worksIfNotEnabled || isEnabled(it, info);
+  }
+  narrowed.settle(&info);
+  return narrowed;
+}
+
+const Offer::State& Offer::stateOf(std::string_view name) const {
+  const Description* found = findDescription(name);
+  if (!found) throw std::logic_error("the catalogue has no " + std::string(name));
+  return states_[found->index()];
+}
+
+bool Offer::holds(std::string_view fact) const {
+  return isFeature(fact) ? isNative(fact) || emulates(fact) : driver_->has(fact);
+}
+
+std::vector<Clause> Offer::clausesOf(const Description& description, Verb verb) const {
+  return underpass::clausesOf(description, verb, [&](auto fact) { return holds(fact); });
+}
+
+const Clause* Offer::unmetNeed(const Description& description) const {
+  return underpass::unmetNeed(description, [&](auto fact) { return holds(fact); });
+}
+
+void Offer::settle(const VkDeviceCreateInfo* device) {
+  std::set<std::string_view> wanted = usedBy(*settings_);
+  for (const Description& it : catalogue()) {
+    if (it.kind == Kind::Extension && device && isEnabled(it, *device)) wanted.insert(it.name);
+  }
+  markUsed(wanted);
+  if (settings_->exactClipping && uses("distances") && !unmetNeed(*findDescription("prepass"))) {
+    wanted.insert("prepass");
+  }
+  if (uses("pipelines") && device && enables(*device, VK_EXT_SHADER_OBJECT_EXTENSION_NAME)) {
+    wanted.insert("shader_objects");
+  }
+  markUsed(wanted);
+  collectChanges();
+}
+
+void Offer::markUsed(std::set<std::string_view> wanted) {
+  const bool showsClipped = !settings_->treated[passes::kShowClipped].isEmpty();
+  for (size_t i = states_.size(); i-- > 0;) {
+    const Description& it = catalogue()[i];
+    State& state = states_[i];
+    const bool isWanted = wanted.contains(it.name);
+    if (!state.isNative) {
+      state.use = state.isEmulated || isWanted ? Use::Always : Use::Never;
+    } else if (state.isEmulated) {
+      const bool isFiltered = it.isByPipeline && !settings_->lowerFilter.isEmpty();
+      state.use = isFiltered ? Use::InChosenPipelines : Use::Always;
+    } else {
+      state.use = showsClipped && it.pass == "distances" ? Use::InChosenPipelines : Use::Never;
+    }
+    state.isNeededNative = isWanted && state.use != Use::Always;
+    if (state.use == Use::Never) continue;
+    for (const Clause& clause : clausesOf(it, Verb::Uses)) wanted.insert(clause.subject);
+  }
+}
+
+void Offer::collectChanges() {
+  hidden_.clear();
+  changes_.clear();
+  auto change = [&](std::string_view name, uint32_t value) {
+    for (const Field& field : fieldsNamed(name)) changes_.emplace_back(&field, value);
+  };
+  for (const Description& it : catalogue()) {
+    if (!uses(it.name)) continue;
+    for (const Clause& clause : clausesOf(it, Verb::Hides)) hidden_.insert(clause.subject);
+    for (const Clause& clause : clausesOf(it, Verb::Keeps)) kept_.insert(clause.subject);
+    if (!emulates(it.name)) continue;
+    for (const Clause& clause : clausesOf(it, Verb::Provides)) change(clause.subject, VK_TRUE);
+    for (const Clause& clause : clausesOf(it, Verb::Brings)) {
+      if (driver_->fieldNamed(clause.subject)) change(clause.subject, VK_TRUE);
+    }
+    for (const Clause& limit : clausesOf(it, Verb::Limits)) {
+      change(limit.subject, limit.number > 0 ? limit.number : driver_->valueOf(limit.text));
+    }
+  }
+  if (hidden_.empty()) return;
+  for (const std::string_view name : hidden_) change(name, 0);
+  // A feature goes with the last extension that has it.
+  auto isGone = [&](const Field& it) {
+    return it.version == UINT32_MAX && hidden_.contains(it.extension);
+  };
+  for (const Field& field : allFields()) {
+    if (field.isFeature && isGone(field) &&
+        std::ranges::all_of(fieldsNamed(field.name), [&](const Field& other) {
+          return other.structure != field.structure || isGone(other);
+        })) {
+      changes_.emplace_back(&field, VK_FALSE);
+    }
+  }
+}
+
+std::string Offer::describe() const {
+  std::string text;
+  for (const std::string_view name : featureNames()) {
+    const char* emulated = isNative(name) ? " emulated (forced)" : " emulated";
+    text.append(text.empty() ? "" : ", ").append(name);
+    text.append(emulates(name) ? emulated : isNative(name) ? " native" : " absent");
+  }
+  return text;
+}
+
+bool Offer::hides(std::string_view extension) const {
+  return hidden_.contains(extension) ||
+         (uses("pipelines") && !isKnownExtension(extension) && !kept_.contains(extension));
+}
+
+std::vector<VkExtensionProperties> Offer::ownExtensions() const {
+  std::vector<VkExtensionProperties> own;
+  for (const Description& it : catalogue()) {
+    if (it.kind != Kind::Extension || unmetNeed(it)) continue;
+    for (const Clause& clause : clausesOf(it, Verb::Provides)) own.push_back(propertiesOf(clause));
+  }
+  return own;
+}
+
+std::vector<VkExtensionProperties> Offer::extensions() const {
+  std::vector<VkExtensionProperties> all = driver_->extensions;
+  std::erase_if(all, [&](const VkExtensionProperties& it) { return hides(it.extensionName); });
+  for (const Description& it : catalogue()) {
+    for (const Clause& clause : clausesOf(it, Verb::Provides)) {
+      if (emulates(it.name) && clause.namesExtension() && !driver_->has(clause.subject)) {
+        all.push_back(propertiesOf(clause));
+      }
+    }
+  }
+  for (const VkExtensionProperties& own : ownExtensions()) all.push_back(own);
+  return all;
+}
+
+void Offer::advertise(void* answer) const {
+  for (const auto& [field, value] : changes_) {
+    if (uint32_t* place = field->in(answer)) *place = value;
+  }
+  auto* all = find<VkPhysicalDeviceProperties2>(answer);
+  constexpr uint32_t kPatch = 0xFFF;
+  if (all && all->properties.apiVersion > (VK_HEADER_VERSION_COMPLETE | kPatch) &&
+      uses("pipelines")) {
+    all->properties.apiVersion = VK_HEADER_VERSION_COMPLETE;
+  }
+}
+
+}  // namespace underpass::layer

@@ -1,0 +1,93 @@
+// The loader's way in: the one exported function, and the lookups that it hands out.
+
+#include "layer/entry/entry.h"
+
+#include <vulkan/vk_layer.h>
+
+namespace underpass::layer {
+namespace {
+
+// For whoever asks the instance for a device's command. The loader does, for debug utils.
+template <auto Entry, class Command>
+struct Trampoline;
+
+template <auto Entry, class Result, class Handle, class... Parameters>
+struct Trampoline<Entry, Result(VKAPI_PTR*)(Handle, Parameters...)> {
+  static VKAPI_ATTR Result VKAPI_CALL call(Handle handle, Parameters... parameters) {
+    const Device* device = DispatchMap<Device>::global().find(handle);
+    if (!device) return Result();
+    const auto hooked = device->hooks.entries.*Entry;
+    return (hooked ? hooked : device->driver.*Entry)(handle, parameters...);
+  }
+};
+
+const DeviceDispatch& trampolines() {
+  static const DeviceDispatch table = [] {
+    DeviceDispatch made{};
+#define UNDERPASS_TRAMPOLINE(name) \
+  made.name = Trampoline<&DeviceDispatch::name, PFN_vk##name>::call;
+    UNDERPASS_EACH_DEVICE_COMMAND(UNDERPASS_TRAMPOLINE)
+    return made;
+  }();
+  return table;
+}
+
+PFN_vkVoidFunction findHook(std::span<const InstanceHook> hooks, std::string_view name) {
+  const auto found = std::ranges::find(hooks, name, &InstanceHook::name);
+  return found == hooks.end() ? nullptr : found->function;
+}
+
+// A command that the next layer lacks is not enabled, and stays null.
+PFN_vkVoidFunction choose(PFN_vkVoidFunction own, PFN_vkVoidFunction next) {
+  return own && next ? own : next;
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, const char* name) {
+  if (name == std::string_view("vkGetDeviceProcAddr")) return erased(getDeviceProcAddr);
+  const Device* device = DispatchMap<Device>::global().find(handle);
+  if (!device) return nullptr;
+  const HookTable& hooks = device->hooks;
+  if (hooks.ofOwnExtensions.contains(name)) return hooks.ofOwnExtensions.at(name);
+  return choose(findEntry(hooks.entries, name), device->nextProcAddr(handle, name));
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getPhysicalDeviceProcAddr(VkInstance handle,
+                                                                   const char* name) {
+  const Instance* instance = DispatchMap<Instance>::global().find(handle);
+  if (!instance || !instance->nextPhysicalDeviceProcAddr) return nullptr;
+  return choose(findHook(physicalDeviceHooks(), name),
+                instance->nextPhysicalDeviceProcAddr(handle, name));
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, const char* name) {
+  // Some layers ask for vkCreateDevice without an instance.
+  static const InstanceHook kAlways[] = {
+      {"vkGetInstanceProcAddr", erased(getInstanceProcAddr)},
+      {"vkGetDeviceProcAddr", erased(getDeviceProcAddr)},
+      {"vk_layerGetPhysicalDeviceProcAddr", erased(getPhysicalDeviceProcAddr)},
+      {"vkCreateInstance", erased(createInstance)},
+      UNDERPASS_HOOK(vkDestroyInstance, destroyInstance),
+      UNDERPASS_HOOK(vkCreateDevice, createDevice)};
+  if (const PFN_vkVoidFunction always = findHook(kAlways, name)) return always;
+  const Instance* instance = DispatchMap<Instance>::global().find(handle);
+  if (!instance) return nullptr;
+  PFN_vkVoidFunction own = findEntry(trampolines(), name);
+  if (!own) own = findHook(physicalDeviceHooks(), name);
+  if (!own) own = findHook(messengerHooks(), name);
+  return choose(own, instance->nextProcAddr(handle, name));
+}
+
+}  // namespace
+
+}  // namespace underpass::layer
+
+extern "C" [[gnu::visibility("default")]] VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
+  constexpr uint32_t kVersion = 2;
+  if (pVersionStruct->loaderLayerInterfaceVersion < kVersion) return VK_ERROR_INITIALIZATION_FAILED;
+  pVersionStruct->loaderLayerInterfaceVersion = kVersion;
+  pVersionStruct->pfnGetInstanceProcAddr = underpass::layer::getInstanceProcAddr;
+  pVersionStruct->pfnGetDeviceProcAddr = underpass::layer::getDeviceProcAddr;
+  pVersionStruct->pfnGetPhysicalDeviceProcAddr = underpass::layer::getPhysicalDeviceProcAddr;
+  return VK_SUCCESS;
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstddef>
+#include <memory>
+
+namespace underpass::layer {
+
+struct Device;
+
+VkDeviceAddress addressOf(const Device& device, VkBuffer buffer);
+
+// A buffer of the layer's own, with its memory.
+class GpuBuffer {
+ public:
+  enum class Place { Device, HostCoherent };
+
+  // Throws DriverFailure.
+  static std::unique_ptr<GpuBuffer> create(const Device& device, VkDeviceSize size,
+                                           VkBufferUsageFlags usage, Place place);
+  explicit GpuBuffer(const Device& device) : device_(device) {}
+  GpuBuffer(const GpuBuffer&) = delete;
+  ~GpuBuffer();
+
+  VkBuffer handle() const { return buffer_; }
+  VkDeviceAddress address() const { return address_; }  // If its usage asks for one.
+  std::byte* bytes() const { return bytes_; }           // If the host sees it.
+
+ private:
+  const Device& device_;
+  VkBuffer buffer_ = VK_NULL_HANDLE;
+  VkDeviceMemory memory_ = VK_NULL_HANDLE;
+  VkDeviceAddress address_ = 0;
+  std::byte* bytes_ = nullptr;
+};
+
+}  // namespace underpass::layer

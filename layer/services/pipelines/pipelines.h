@@ -1,0 +1,80 @@
+#pragma once
+
+#include "layer/services/pipelines/plan.h"
+#include "layer/services/pipelines/unmet_requests.h"
+#include "passes/pipeline/lowering_cache.h"
+
+namespace underpass::layer {
+
+// A graphics pipeline, or a part of one, between its lowering and the driver.
+struct PipelineBuild {
+  // Runs the steps' `edit`. One that throws ir::Error refuses the pipeline.
+  void edit();
+
+  Device& device;
+  GraphicsState state;
+  PipelinePlan plan;
+  VkPipelineCache cache = VK_NULL_HANDLE;
+  Variant variant;
+};
+
+// What a feature or service does to graphics pipelines. Each function is optional.
+struct PipelineStep {
+  // Before lowering: says what the passes must know.
+  void (*describe)(const Device& device, const GraphicsState& state,
+                   LoweringRequest& request) = nullptr;
+  // After it, for a whole pipeline: says which draws need another variant.
+  void (*vary)(const GraphicsState& state, const PipelinePlan& plan,
+               std::vector<VariantRule>& rules) = nullptr;
+  // After it, for each part, pipeline and variant: changes the state, and adds draw steps.
+  void (*edit)(PipelineBuild& build) = nullptr;
+};
+
+void addPipelineStep(Device& device, const PipelineStep& step);
+// With the rules of all the steps. Null if its draws need nothing of the layer.
+std::shared_ptr<Program> makeProgram(const Device& device, const GraphicsState& state,
+                                     const PipelinePlan& plan, Variant own);
+
+// Follows one pipeline, or one set of shader objects, to its end.
+class Observation {
+ public:
+  virtual ~Observation() = default;
+  virtual void setResult(VkResult result) = 0;
+  virtual void setName(const std::string& name) = 0;
+};
+
+// Is told of each shader and pipeline before the driver sees it. The create infos are the driver's,
+// but for their code.
+class PipelineObserver {
+ public:
+  using Result = std::shared_ptr<Observation>;
+
+  virtual ~PipelineObserver() = default;
+  virtual void inspected(const ShaderCode& code, bool isValid) const = 0;
+  virtual Result compiling(const PipelinePlan&, const VkGraphicsPipelineCreateInfo&) const = 0;
+  virtual Result compiling(const PipelinePlan&, const VkComputePipelineCreateInfo&) const = 0;
+  virtual Result compiling(const PipelinePlan&, std::span<const VkShaderCreateInfoEXT>) const = 0;
+};
+
+struct Pipelines {
+  explicit Pipelines(const Device& device);
+  ~Pipelines() { unmet.warn(log); }
+
+  // Never null. Without an observer it does nothing.
+  template <class Info>
+  std::shared_ptr<Observation> observe(const PipelinePlan& plan, const Info& info) const {
+    return observer ? observer->compiling(plan, info) : unobserved;
+  }
+
+  const Log& log;
+  const passes::Target target;  // What every pipeline gets. Chosen ones may get more.
+  const ReplaceFolder replacements;
+  const std::shared_ptr<Observation> unobserved;
+  UnmetRequests unmet;
+  passes::LoweringCache cache;
+  std::vector<PipelineStep> steps;
+  std::unique_ptr<PipelineObserver> observer;
+  bool hasLibraries = false;
+};
+
+}  // namespace underpass::layer

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+
+#include "layer/core/command_buffer.h"
+#include "layer/services/programs/program.h"
+
+namespace underpass::layer {
+
+struct Programs {
+  std::atomic<bool> hasPipelines = false;  // With a program. Until then, binds look nothing up.
+  // Null until the application has bound enough for a draw.
+  std::shared_ptr<const Program> (*ofBoundShaders)(CommandBuffer& buffer) = nullptr;
+};
+
+// Null unless it binds a graphics pipeline with one.
+const Program* programBoundBy(const Command& command);
+
+// At each draw it binds the variant that the draw needs, and runs that variant's steps. It gives
+// the application's state back before the application could notice.
+class DrawEncoder : public CommandBuffer::Encoder {
+ public:
+  // A recording has none until it needs one.
+  static DrawEncoder& of(CommandBuffer& buffer);
+  explicit DrawEncoder(CommandBuffer& buffer) : buffer_(buffer) {}
+
+  void encode(const Command& command) override;
+  // For a step: on to the next one, or to the driver.
+  void proceed(Draw draw);
+  void bind(const Variant& variant);
+  // Binds what a draw would run if shader objects are bound. Returns whether the driver now has
+  // others in their place.
+  bool bindShaders();
+
+  // For when the driver's pipeline and vertex state may have been set again.
+  void distrustDriver();
+  // For after secondary command buffers, which leave all state undefined.
+  void reset();
+
+  // If set, it takes the driver's commands.
+  std::function<void(const Command&)> output;
+
+ private:
+  void emit(const Command& command) const;
+  void bindPipeline(const Command& command);
+  void draw(const Command& command);
+  Draw drawOf(const Command* command) const;
+  void resolveShaders();
+  void restoreState();
+
+  // In vertex_overrides.cpp.
+  void overrideVertexState(const Draw* draw);
+  void bindVertexBuffer(uint32_t binding, const BoundBuffer& buffer, bool withStride) const;
+
+  CommandBuffer& buffer_;
+  struct {
+    const Program* program = nullptr;
+    const Variant* bound = nullptr;
+    bool hasNewShaders = false;     // So the program is not known yet.
+    bool hasOtherShaders = false;   // The driver has variants in place of the application's.
+    bool hidesVertexState = false;  // The driver's is that of a variant that runs in compute.
+    bool isCapturing = false;       // With the driver's transform feedback.
+    std::vector<VertexBufferOverride> vertexBuffers;
+    std::optional<VertexInput> vertexInput;
+    bool overridesStrides = false;
+    bool areOverridesStale = false;
+  } now_;
+};
+
+}  // namespace underpass::layer

@@ -1,0 +1,28 @@
+#include "layer/services/programs/program.h"
+
+namespace underpass::layer {
+
+const Variant& Program::variantFor(const Draw& draw) const {
+  // Rules with one adjustment share the bit of the first.
+  uint32_t key = 0;
+  for (const VariantRule& rule : rules) {
+    if (!rule.applies(draw)) continue;
+    key |=
+        1U << (std::ranges::find(rules, rule.adjustment, &VariantRule::adjustment) - rules.begin());
+  }
+  if (key == 0) return own;
+  return variants.get(key, [&] {
+    std::vector<Adjustment> adjustments;
+    for (size_t i = 0; i < rules.size(); ++i) {
+      if (key >> i & 1) adjustments.push_back(rules[i].adjustment);
+    }
+    return compile(adjustments);
+  });
+}
+
+bool isIndexed(const Command& draw) {
+  return draw.id == cmd::DrawIndexed::kId || draw.id == cmd::DrawIndexedIndirect::kId ||
+         draw.id == cmd::DrawIndexedIndirectCount::kId || draw.id == cmd::DrawMultiIndexedEXT::kId;
+}
+
+}  // namespace underpass::layer

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+namespace underpass::layer {
+
+// Turns the application's pipeline stages and accesses into those in which the driver does that
+// work. The bits have the same values in every form of these flags.
+struct StageMasks {
+  VkFlags emulated = 0;                  // These become the vertex shader's stage.
+  bool fetchesIndirectCommands = false;  // As vertex attributes too.
+  VkFlags64 latest = 0;
+
+  // For where only one bit is allowed.
+  template <class Flags>
+  Flags stage(Flags given) const {
+    if (!(given & emulated)) return given;
+    return static_cast<Flags>((given & ~VkFlags64{emulated}) | VK_PIPELINE_STAGE_VERTEX_SHADER_BIT);
+  }
+
+  template <class Flags>
+  Flags stages(Flags given) {
+    const bool fetches = fetchesIndirectCommands && (given & VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT);
+    latest = stage(given) | (fetches ? VK_PIPELINE_STAGE_VERTEX_INPUT_BIT : 0);
+    return static_cast<Flags>(latest);
+  }
+
+  // Every form of dependency gives its destination stages last before this.
+  template <class Flags>
+  Flags dstAccess(Flags given) const {
+    constexpr VkFlags kFetch = VK_PIPELINE_STAGE_VERTEX_INPUT_BIT |
+                               VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT |
+                               VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const bool fetches = fetchesIndirectCommands && (latest & kFetch) &&
+                         (given & VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
+    return fetches ? given | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT : given;
+  }
+};
+
+}  // namespace underpass::layer
