@@ -64,6 +64,19 @@ class Doctor(LaunchTest):
         features, _ = self.gpu(**OVER_TEST_DRIVER, UNDERPASS_TEST_HIDE="device_addresses")
         self.assertRegex(features[PLANES], "^not available: .*bufferDeviceAddress")
 
+    def test_a_driver_with_only_the_khr_form_of_divisors(self):
+        name = "vertex_attribute_divisor"
+        for item in ("divisor_first_instance", "divisor_ext"):
+            stack = {**OVER_TEST_DRIVER, "UNDERPASS_TEST_HIDE": item}
+            features, hidden = self.gpu(**stack)
+            self.assertRegex(features[name], "^emulated: the driver lacks it")
+            self.assertEqual("pipelineStatisticsQuery" in hidden, item == "divisor_first_instance")
+        self.assertEqual(hidden, [])
+        features, _ = self.gpu(**stack, VK_UNDERPASS_DISABLE=name)
+        self.assertRegex(features[name], "^not available: .*disable")
+        features, _ = self.gpu(VK_UNDERPASS_EMULATE=name)
+        self.assertRegex(features[name], "^emulated: the driver has it")
+
     def test_reports_bad_settings_once_and_as_text(self):
         (self.folder / "vk_layer_settings.txt").write_text("underpass_lowering.colour = red")
         output, errors = self.underpass("doctor", status=1, VK_UNDERPASS_LOG="\x1b[2J",

@@ -5,6 +5,7 @@ add_executable(stage_tests
   commands_test.cpp
   descriptors_test.cpp
   divisors.cpp
+  divisors_test.cpp
   draws_test.cpp
   formats_test.cpp
   kernels_test.cpp
