@@ -49,6 +49,13 @@ class ShowTest(CommandTest):
                 text, _ = self.underpass("show", self.write("a.spv", variant), "--as", language)
                 self.assertIn("tint", text)
 
+    def test_a_replacement_that_reached_the_driver_unchanged(self):
+        module = fragment("colour = tint;")
+        edited = self.add_shader(module, kind="replacements")
+        self.add_pipeline(1, stages=[{**self.fragment, "replacement": edited,
+                                      "handed_down": self.add_shader(module, kind="lowered")}])
+        self.assertIn("tint", self.underpass("show", Path(edited).name[:8], "-d", "dump")[0])
+
     def test_mistakes_are_explained(self):
         self.write("dump/shaders/abcd000000000000.frag.spv", b"")
         self.write("dump/shaders/abcd000000000001.frag.spv", beyond_spirv_cross())

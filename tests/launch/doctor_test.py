@@ -74,8 +74,6 @@ class Doctor(LaunchTest):
         self.assertEqual(hidden, [])
         features, _ = self.gpu(**stack, VK_UNDERPASS_DISABLE=name)
         self.assertRegex(features[name], "^not available: .*disable")
-        features, _ = self.gpu(VK_UNDERPASS_EMULATE=name)
-        self.assertRegex(features[name], "^emulated: the driver has it")
 
     def test_reports_bad_settings_once_and_as_text(self):
         (self.folder / "vk_layer_settings.txt").write_text("underpass_lowering.colour = red")

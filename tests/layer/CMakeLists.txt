@@ -1,7 +1,7 @@
 add_executable(layer_tests
   definitions_test.cpp dump_test.cpp failures_test.cpp features_test.cpp
-  pipelines_test.cpp planes_requests_test.cpp played_uses_test.cpp settings_test.cpp
-  test_driver_test.cpp threads_test.cpp workload.cpp)
+  pipelines_test.cpp planes_requests_test.cpp played_uses_test.cpp services_test.cpp
+  settings_test.cpp test_driver_test.cpp threads_test.cpp workload.cpp)
 target_link_libraries(layer_tests PRIVATE
   underpass_test_harness underpass_common nlohmann_json::nlohmann_json xxhash_header_only)
 target_compile_definitions(layer_tests PRIVATE

@@ -12,3 +12,6 @@ add_command_test(lower ${GLSLANG})
 add_command_test(opt ${SPIRV_AS})
 add_command_test(paths ${SPIRV_AS})
 add_command_test(memory ${SPIRV_AS})
+
+add_test(NAME tools.includes
+  COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/includes_test.py)

@@ -163,6 +163,10 @@ VkResult GraphicsCreation::build(PipelineBuild& build, GraphicsState* whole) {
   if (state.copier->unknown) state.copier->warnOfLeftOut(*state.copier->unknown);
   askForFeedback(state);
   info_ = state.emit();
+  // Some validation layers miss it even where Vulkan ignores it.
+  if (!info_.pMultisampleState && linkedBy(original_).empty()) {
+    info_.pMultisampleState = original_.pMultisampleState;
+  }
   return VK_SUCCESS;
 }
 

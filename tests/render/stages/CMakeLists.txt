@@ -19,6 +19,7 @@ add_executable(stage_tests
   studio.cpp
   suspended_test.cpp
   tessellator_test.cpp
-  together_test.cpp)
+  together_test.cpp
+  variants_test.cpp)
 target_link_libraries(stage_tests PRIVATE fmt::fmt underpass_test_harness)
 set_target_properties(stage_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)

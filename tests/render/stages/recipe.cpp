@@ -171,7 +171,7 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
       .layout = recipe.layout ? recipe.layout : layout,
       .renderPass = renderPass_,
       .subpass = recipe.subpass};
-  return recipe.libraries ? link(info) : objects.pipeline(info);
+  return recipe.libraries ? link(info) : objects.pipeline(info, recipe.cache);
 }
 
 VkPipeline Studio::link(VkGraphicsPipelineCreateInfo info) {

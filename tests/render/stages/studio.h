@@ -51,6 +51,7 @@ struct Recipe {
   uint32_t constant = 0;  // Specialization constant 0 of every stage.
   int spirvMinor = 0;
   VkPipelineLayout layout{};                          // In place of the studio's.
+  VkPipelineCache cache{};
   bool libraries = false;                             // Whether it is linked from four.
   std::function<void(std::map<Stage, Spirv>&)> edit;  // For what GLSL cannot say.
 };

@@ -26,6 +26,7 @@ struct ReceivedStage {
   std::vector<uint32_t> code;
   uint32_t viewMask = 0;  // Of its pipeline, for dynamic rendering.
   VkPipelineRobustnessBufferBehaviorEXT vertexInputs{};
+  VkPipelineCache cache{};  // That its pipeline was created with.
 };
 
 using ReceivedPipeline = std::vector<ReceivedStage>;

@@ -118,13 +118,15 @@ std::span<const VkPipelineShaderStageCreateInfo> stagesOf(
 }
 
 template <typename Info>
-bool acceptPipelines(const Uses& uses, std::span<const Info> infos, VkPipeline* pipelines) {
+bool acceptPipelines(const Uses& uses, VkPipelineCache cache, std::span<const Info> infos,
+                     VkPipeline* pipelines) {
   bool accepted = true;
   for (const Info& info : infos) {
     uses.chain(info.pNext);
     ReceivedPipeline received;
     for (const VkPipelineShaderStageCreateInfo& stage : stagesOf(info)) {
-      received.push_back({stage.stage, codeOf(uses.device, stage)});
+      received.push_back(
+          {.stage = stage.stage, .code = codeOf(uses.device, stage), .cache = cache});
       if (const auto* rendering = findInChain<VkPipelineRenderingCreateInfo>(
               info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO)) {
         received.back().viewMask = rendering->viewMask;
@@ -177,7 +179,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createGraphics(VkDevice handle, VkPipelineCache c
                                               const VkAllocationCallbacks* allocator,
                                               VkPipeline* pipelines) {
   const Uses uses(handle, "vkCreateGraphicsPipelines");
-  if (!acceptPipelines(uses, std::span(infos, count), pipelines)) return kRefused;
+  if (!acceptPipelines(uses, cache, std::span(infos, count), pipelines)) return kRefused;
   for (const auto& info : std::span(infos, count)) useFixedState(uses, info);
   const auto next = UNDERPASS_NEXT(uses.device, vkCreateGraphicsPipelines);
   const VkResult result = next(handle, cache, count, infos, allocator, pipelines);
@@ -190,7 +192,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createCompute(VkDevice handle, VkPipelineCache ca
                                              const VkAllocationCallbacks* allocator,
                                              VkPipeline* pipelines) {
   const Uses uses(handle, "vkCreateComputePipelines");
-  if (!acceptPipelines(uses, std::span(infos, count), pipelines)) return kRefused;
+  if (!acceptPipelines(uses, cache, std::span(infos, count), pipelines)) return kRefused;
   const auto next = UNDERPASS_NEXT(uses.device, vkCreateComputePipelines);
   return next(handle, cache, count, infos, allocator, pipelines);
 }
