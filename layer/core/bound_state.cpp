@@ -18,7 +18,7 @@ template <class Bind>
 void bindBuffers(std::vector<BoundBuffer>& all, const Bind& it, const VkDeviceSize* sizes) {
   for (uint32_t i = 0; i < it.bindingCount; ++i) {
     BoundBuffer& bound = grown(all, it.firstBinding + i);
-    bound = {it.pBuffers[i], it.pOffsets[i], sizes ? sizes[i] : VK_WHOLE_SIZE, bound.stride};
+    bound = {it.pBuffers[i], it.pOffsets[i], sizes ? sizes[i] : VK_WHOLE_SIZE, bound.stride, true};
   }
 }
 

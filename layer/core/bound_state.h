@@ -14,6 +14,7 @@ struct BoundBuffer {
   VkDeviceSize offset = 0;
   VkDeviceSize size = VK_WHOLE_SIZE;
   std::optional<VkDeviceSize> stride;  // Of a vertex buffer, if a command has set one.
+  bool isBound = false;                // By a command, which may have named no buffer.
 
   bool operator==(const BoundBuffer&) const = default;
 };

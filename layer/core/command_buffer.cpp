@@ -86,7 +86,11 @@ void CommandBuffer::fail() noexcept {
 }
 
 void CommandBuffer::record(Command& command) {
-  if (result_ != VK_SUCCESS) return;
+  if (result_ != VK_SUCCESS) {
+    // The commands that the layer does not see still reach the driver, and need their state.
+    if (kindOf(command).keyOf || !(holder || kindOf(command).isDraw)) play(command);
+    return;
+  }
   if (const auto* it = command.tryAs<cmd::BindDescriptorSets>()) {
     command.object = keepLayout(it->layout);
   }

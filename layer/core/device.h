@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <stdexcept>
 
 #include "layer/core/instance.h"
 #include "layer/core/objects.h"
@@ -22,7 +23,9 @@ struct HookTable {
 struct Device {
   template <class Service>
   Service& service() const {
-    return *services.find<Service>();
+    Service* found = services.find<Service>();
+    if (!found) throw std::logic_error("a description lacks a service under [uses]");
+    return *found;
   }
 
   template <class Destroy, class Handle>

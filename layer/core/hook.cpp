@@ -9,6 +9,9 @@ VkResult resultOfException() noexcept {
     return failure.result;
   } catch (const std::bad_alloc&) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "underpass: error: internal error: %s\n", error.what());
+    return VK_ERROR_UNKNOWN;
   } catch (...) {
     std::fputs("underpass: error: internal error: an unexpected exception\n", stderr);
     return VK_ERROR_UNKNOWN;

@@ -54,7 +54,7 @@ class ShowTest(CommandTest):
         edited = self.add_shader(module, kind="replacements")
         self.add_pipeline(1, stages=[{**self.fragment, "replacement": edited,
                                       "handed_down": self.add_shader(module, kind="lowered")}])
-        self.assertIn("tint", self.underpass("show", Path(edited).name[:8], "-d", "dump")[0])
+        self.assertIn("tint", self.underpass("show", edited.partition("/")[2][:8], "-d", "dump")[0])
 
     def test_mistakes_are_explained(self):
         self.write("dump/shaders/abcd000000000000.frag.spv", b"")

@@ -107,7 +107,7 @@ VkResult setName(Device& device, const VkDebugUtilsObjectNameInfoEXT* info) {
   if (auto* pipeline = dynamic_cast<PipelineRecord*>(object.get())) {
     pipeline->observation->setName(name);
   } else if (auto* shader = dynamic_cast<ShaderRecord*>(object.get())) {
-    shader->module = std::make_shared<ShaderModule>(ShaderModule{shader->module->code, name});
+    shader->setModule(std::make_shared<ShaderModule>(ShaderModule{shader->module()->code, name}));
   }
   return device.driver.SetDebugUtilsObjectNameEXT(device.handle, info);
 }

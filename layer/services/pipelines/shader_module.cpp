@@ -28,7 +28,7 @@ VkResult create(Device& device, const VkShaderModuleCreateInfo* info,
     return VK_ERROR_UNKNOWN;
   }
   auto record = std::make_shared<ShaderRecord>();
-  record->module = std::move(*module);
+  record->setModule(std::move(*module));
   const VkShaderModuleCreateInfo forDriver = withCode(*info, standIn);
   require(device.driver.CreateShaderModule(device.handle, &forDriver, allocator, handle));
   device.objects.add(*handle, std::move(record));
@@ -97,7 +97,7 @@ std::shared_ptr<const ShaderModule> inspectShader(const Device& device,
 
 std::shared_ptr<const ShaderModule> moduleOf(const Device& device,
                                              const VkPipelineShaderStageCreateInfo& stage) {
-  if (const auto record = device.objects.find<ShaderRecord>(stage.module)) return record->module;
+  if (const auto record = device.objects.find<ShaderRecord>(stage.module)) return record->module();
   const auto* info = find<VkShaderModuleCreateInfo>(stage.pNext);
   if (!info) ir::unsupported("a stage has neither inline code nor a live shader module");
   const auto* name = find<VkDebugUtilsObjectNameInfoEXT>(stage.pNext);

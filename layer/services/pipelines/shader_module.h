@@ -41,7 +41,19 @@ struct ShaderModule {
 struct ShaderRecord : Object {
   static constexpr auto kType = VK_OBJECT_TYPE_SHADER_MODULE;
 
-  std::shared_ptr<const ShaderModule> module;
+  // A draw may need the shader while another thread names it.
+  std::shared_ptr<const ShaderModule> module() const {
+    const std::lock_guard lock(mutex_);
+    return module_;
+  }
+  void setModule(std::shared_ptr<const ShaderModule> module) {
+    const std::lock_guard lock(mutex_);
+    module_.swap(module);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const ShaderModule> module_;
 };
 
 // Sets `standIn` to what the driver must get in its place, if anything. Throws an ir::Error that

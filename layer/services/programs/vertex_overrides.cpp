@@ -16,7 +16,7 @@ void DrawEncoder::overrideVertexState(const Draw* draw) {
   for (const auto& [binding, buffer] : now_.vertexBuffers) {
     if (std::ranges::count(wanted, binding, &VertexBufferOverride::binding) > 0 ||
         binding >= own.vertexBuffers.size() ||
-        own.vertexBuffers[binding].buffer == VK_NULL_HANDLE) {
+        !own.vertexBuffers[binding].isBound) {
       continue;
     }
     bindVertexBuffer(binding, own.vertexBuffers[binding], now_.overridesStrides);

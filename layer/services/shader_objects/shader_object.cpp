@@ -120,8 +120,8 @@ ShaderObject::KeptProgram keepProgram(Device& device, const Set& set) {
 
 ShaderObject::ShaderObject(const Device& device, const VkShaderCreateInfoEXT& given)
     : serial(++lastSerial), copier(device.log), info(given) {
-  module = inspectShader(
-      device, {.codeSize = given.codeSize, .pCode = static_cast<const uint32_t*>(given.pCode)});
+  setModule(inspectShader(
+      device, {.codeSize = given.codeSize, .pCode = static_cast<const uint32_t*>(given.pCode)}));
   info.pCode = nullptr;
   info.flags &= ~VK_SHADER_CREATE_LINK_STAGE_BIT_EXT;
   info = copier.copyDeep(info);
@@ -137,7 +137,7 @@ ShaderStage ShaderObject::stage() const {
            .stage = info.stage,
            .pName = info.pName,
            .pSpecializationInfo = info.pSpecializationInfo},
-          module};
+          module()};
 }
 
 GraphicsState stateOf(const Device& device, const Set& set) {

@@ -13,6 +13,9 @@ TEST(Variants, UseTheApplicationsCacheEvenAfterItIsDestroyed) {
   s.use({.topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
          .dynamic = {VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY},
          .cache = cache});
+  // Validation gives the driver other handles than the application has.
+  VkPipelineCache received = journal().pipelines.back().at(0).cache;
+  ASSERT_NE(received, VkPipelineCache{});
   early.clear();
   journal().pipelines.clear();
   s.beginPass();
@@ -23,7 +26,7 @@ TEST(Variants, UseTheApplicationsCacheEvenAfterItIsDestroyed) {
   const auto variant = std::ranges::find(journal().pipelines, VK_SHADER_STAGE_VERTEX_BIT,
                                          [](const auto& stages) { return stages.at(0).stage; });
   ASSERT_NE(variant, journal().pipelines.end());
-  EXPECT_EQ(variant->at(0).cache, cache);
+  EXPECT_EQ(variant->at(0).cache, received);
 }
 
 }  // namespace
