@@ -9,7 +9,7 @@ from generator.registry import declaration, members_of, name_of, row, table
 # What the last of these sets ends with its render pass.
 NOT_STATE = re.compile(r"SetEvent|SetCheckpoint|SetPerformance|SetRendering")
 # A state command replaces an earlier one that agrees with it in these.
-SELECTOR = re.compile(r"first[A-Z].*|.*Count|pipelineBindPoint|layout|faceMask|stageFlags|set")
+SELECTOR = re.compile(r"first[A-Z].*|.*Count|pipelineBindPoint|faceMask|stageFlags|set")
 
 
 def is_state(name: str) -> bool:

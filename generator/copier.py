@@ -11,7 +11,10 @@ ALSO_RECORDED = """BeginRenderPass BeginRenderPass2 BeginRendering SetEvent SetE
     ResetEvent2""".split()
 # descriptor_commands.cpp records these in their older forms.
 REWRITTEN = """BindDescriptorSets2 PushConstants2 PushDescriptorSet2 PushDescriptorSetWithTemplate
-    PushDescriptorSetWithTemplate2""".split()
+    PushDescriptorSetWithTemplate2 SetDescriptorBufferOffsets2EXT
+    BindDescriptorBufferEmbeddedSamplers2EXT""".split()
+# A queue's thread may hand these to the driver after the call has returned.
+SUBMISSIONS = ["VkSubmitInfo", "VkSubmitInfo2", "VkBindSparseInfo"]
 STAGE_MASKS = ("VkPipelineStageFlags", "VkPipelineStageFlags2", "VkPipelineStageFlagBits")
 
 
@@ -33,7 +36,7 @@ class Copier:
                     and (item.get("renderpass") != "outside" or plain in ALSO_RECORDED)):
                 self.add_command(name, item)
         self.in_create_info = True
-        for root in ROOTS:
+        for root in ROOTS + SUBMISSIONS:
             if root != "VkDeviceCreateInfo":
                 self.is_deep(root)
                 self.chained.add(root)

@@ -42,6 +42,8 @@ def dispatch_header(registry: Registry) -> str:
         *(f"  union {{ {members(name)} }};" for name in on_devices),
         "};\n\n#define UNDERPASS_EACH_DEVICE_COMMAND(DO) "
         + " ".join(f"DO({name[2:]})" for name in on_devices),
+        "#define UNDERPASS_EACH_VK_CMD(DO) "
+        + " ".join(f"DO({name[2:]})" for name in on_devices if name.startswith("vkCmd")),
         "\n}  // namespace underpass\n"])
 
 
@@ -96,9 +98,9 @@ def facts(registry: Registry, all_fields: list[Field]) -> str:
 
 def formats(registry: Registry) -> str:
     """From the names, which give the order of the bits in packed formats too."""
-    kinds = {"UINT": "kUnsigned", "SINT": "kSigned", "UNORM": "kUnorm", "SNORM": "kSnorm",
-             "USCALED": "kUscaled", "SSCALED": "kSscaled", "SFLOAT": "kFloat", "UFLOAT": "kFloat",
-             "SRGB": "kSrgb"}
+    kinds = {"UINT": "Unsigned", "SINT": "Signed", "UNORM": "Unorm", "SNORM": "Snorm",
+             "USCALED": "Uscaled", "SSCALED": "Sscaled", "SFLOAT": "Float", "UFLOAT": "Float",
+             "SRGB": "Srgb"}
     rows = []
     for item in registry.root.findall("formats/format"):
         name = item.attrib["name"]
@@ -108,8 +110,9 @@ def formats(registry: Registry) -> str:
         parts = re.findall(r"(\D)(\d+)", match[1])
         places, bits = {}, 0
         for channel, width in reversed(parts) if match[3] else parts:
-            places[channel] = bits + (int(width) << 16)
+            places[channel] = row(bits, width)
             bits += int(width)
-        kind = "kSharedExponent" if "E" in places else kinds[match[2]]
-        rows.append(row(name, bits // 8, kind, row(*(places.get(it, 0) for it in "RGBA"))))
+        kind = "SharedExponent" if "E" in places else kinds[match[2]]
+        fields = row(row(*(places.get(it, "{}") for it in "RGBA")))
+        rows.append(row(name, bits // 8, f"NumberKind::{kind}", fields))
     return table("Format kFormats", rows)

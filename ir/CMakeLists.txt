@@ -23,6 +23,7 @@ add_library(underpass_ir STATIC
   geometry.cpp
   instruction.cpp
   interface.cpp
+  link.cpp
   module.cpp
   print.cpp
   types.cpp

@@ -19,6 +19,8 @@ std::u32string internKey(spv::Op op, const Instruction* type, const Args& args) 
   return key;
 }
 
+}  // namespace
+
 bool isInternable(const Instruction* global) {
   switch (global->op()) {
     case spv::OpTypeVoid:
@@ -27,6 +29,11 @@ bool isInternable(const Instruction* global) {
     case spv::OpTypeFloat:
     case spv::OpTypeVector:
     case spv::OpTypeMatrix:
+    case spv::OpTypeImage:
+    case spv::OpTypeSampler:
+    case spv::OpTypeSampledImage:
+    case spv::OpTypeAccelerationStructureKHR:
+    case spv::OpTypeRayQueryKHR:
     case spv::OpTypeFunction: return true;  // SPIR-V forbids a second copy of these.
     case spv::OpTypeArray:
     case spv::OpTypePointer:
@@ -43,6 +50,8 @@ bool isInternable(const Instruction* global) {
   }
   return true;
 }
+
+namespace {
 
 Instruction* findNamed(const InstructionList& list, spv::Op op, std::string_view name) {
   for (Instruction* instruction : list) {

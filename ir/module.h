@@ -28,6 +28,9 @@ inline constexpr size_t kSectionCount = static_cast<size_t>(Section::Functions) 
 
 constexpr Word spirvVersion(Word major, Word minor) { return major << 16 | minor << 8; }
 
+// Whether `Module::intern` would give this type or constant for its operands.
+bool isInternable(const Instruction* global);
+
 // Owns every instruction, in one arena. Ids are never reused or renumbered.
 class Module {
  public:

@@ -6,7 +6,6 @@
 
 #include "common/vk/chain.h"
 #include "common/vk/enumerate.h"
-#include "passes/prepass/contract.h"
 
 namespace underpass {
 namespace {
@@ -15,17 +14,13 @@ constexpr std::string_view kPortability = "VK_KHR_portability_subset";
 
 // What descriptions can ask that no one feature or property answers.
 constexpr std::pair<std::string_view, bool (*)(const DriverFacts&)> kFacts[] = {
-    {"device_addresses",
+    {"buffer_addresses",
      [](const DriverFacts& driver) {
        return driver.has("bufferDeviceAddress") &&
               (driver.usableVersion >= VK_API_VERSION_1_1 || driver.has("VK_KHR_device_group"));
      }},
-    {"large_compute_groups",
-     [](const DriverFacts& driver) {
-       const VkPhysicalDeviceLimits& limits = driver.properties.limits;
-       return std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) >=
-              passes::prepass::kScanGroupSize;
-     }},
+    {"keeps_freed_addresses",
+     [](const DriverFacts& driver) { return driver.names.driverID == VK_DRIVER_ID_MESA_V3DV; }},
     {"compute_on_graphics_queues",
      [](const DriverFacts& driver) {
        return std::ranges::none_of(driver.queueFamilies, [](const VkQueueFamilyProperties& family) {

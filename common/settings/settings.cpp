@@ -94,8 +94,10 @@ std::string parseFlag(std::string_view text, bool& flag) {
   auto isOneOf = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::find(words, word) != words.end();
   };
-  flag = isOneOf({"true", "1", "on", "yes"});
-  if (flag || isOneOf({"false", "0", "off", "no", ""})) return {};
+  const bool isTrue = isOneOf({"true", "1", "on", "yes"});
+  const bool isFalse = isOneOf({"false", "0", "off", "no"});
+  if (isTrue || isFalse) flag = isTrue;
+  if (isTrue || isFalse || word.empty()) return {};
   return inQuotes(text) + " is not valid; the valid values are true, false";
 }
 
@@ -105,6 +107,10 @@ std::string applyAppend(Settings& settings, const SettingDefinition&, std::strin
 
 std::string applyExact(Settings& settings, const SettingDefinition&, std::string_view text) {
   return parseFlag(text, settings.exactClipping);
+}
+
+std::string applyFuse(Settings& settings, const SettingDefinition&, std::string_view text) {
+  return parseFlag(text, settings.fusesStages);
 }
 
 std::string applyScratch(Settings& settings, const SettingDefinition&, std::string_view text) {
@@ -191,7 +197,8 @@ std::vector<SettingDefinition> settingDefinitions() {
        applyExact,
        "Clip in compute where the fragment shader cannot be exact",
        true},
-      {"scratch_mib", {}, applyScratch, "The memory that emulated stages start with, in MiB"},
+      {"fuse_stages", {}, applyFuse, "Run cheap emulated stages in the vertex shader", true},
+      {"scratch_mib", {}, applyScratch, "The most memory for emulated stages, in MiB"},
       {"lower",
        {passes::kLoweringNames.begin(), passes::kLoweringNames.end()},
        applyLower,

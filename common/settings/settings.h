@@ -19,7 +19,8 @@ struct Settings {
   bool emulateMissing = true;
   std::set<std::string_view> forced;  // These two hold the catalogue's own names.
   std::set<std::string_view> disabled;
-  bool exactClipping = false;
+  bool exactClipping = true;
+  bool fusesStages = true;
   uint32_t scratchMebibytes = 256;
   passes::Lowerings lowerings{};
   ShaderFilter lowerFilter;

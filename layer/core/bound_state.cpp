@@ -81,13 +81,18 @@ void bindSets(Bound& bound, const cmd::BindDescriptorSets& it) {
   }
 }
 
-// Equal for pushes that write the same descriptors.
-uint64_t keyOfPush(const cmd::PushDescriptorSet& push) {
-  uint64_t key = 0;
-  for (const auto& it : std::span(push.pDescriptorWrites, push.descriptorWriteCount)) {
-    key = mixKey(mixKey(mixKey(key, it.dstBinding), it.dstArrayElement), it.descriptorCount);
+void setOffsets(Bound& bound, const cmd::SetDescriptorBufferOffsetsEXT& it) {
+  if (it.pipelineBindPoint != VK_PIPELINE_BIND_POINT_GRAPHICS) return;
+  for (uint32_t i = 0; i < it.setCount; ++i) {
+    editSet(bound, it.firstSet + i) = {.buffers = bound.descriptorBuffers,
+                                       .bufferIndex = it.pBufferIndices[i],
+                                       .bufferOffset = it.pOffsets[i]};
   }
-  return key;
+}
+
+void bindSamplers(Bound& bound, const cmd::BindDescriptorBufferEmbeddedSamplersEXT& it) {
+  if (it.pipelineBindPoint != VK_PIPELINE_BIND_POINT_GRAPHICS) return;
+  editSet(bound, it.set) = {.embedsSamplers = true};
 }
 
 void pushSet(Bound& bound, const cmd::PushDescriptorSet& it) {
@@ -146,16 +151,19 @@ std::optional<ActiveQuery> takeEnded(std::vector<ActiveQuery>& queries, const Co
 }
 
 void BoundState::follow(const Command& command, Arena& arena) {
-  if (const auto keyOf = kindOf(command).keyOf) {
-    const auto* push = command.tryAs<cmd::PushDescriptorSet>();
-    bound.latest[mixKey(keyOf(command), push ? keyOfPush(*push) : 0)] = {bound.count++, &command};
-  }
+  if (kindOf(command).isDraw) return;
+  bound.commands.follow(command);
   switch (command.id) {
     case cmd::BindPipeline::kId: return bindPipeline(bound, command.as<cmd::BindPipeline>());
     case cmd::BindShadersEXT::kId: return bindShaders(bound, command.as<cmd::BindShadersEXT>());
     case cmd::BindDescriptorSets::kId:
       return bindSets(bound, command.as<cmd::BindDescriptorSets>());
     case cmd::PushDescriptorSet::kId: return pushSet(bound, command.as<cmd::PushDescriptorSet>());
+    case cmd::BindDescriptorBuffersEXT::kId: bound.descriptorBuffers = &command; break;
+    case cmd::SetDescriptorBufferOffsetsEXT::kId:
+      return setOffsets(bound, command.as<cmd::SetDescriptorBufferOffsetsEXT>());
+    case cmd::BindDescriptorBufferEmbeddedSamplersEXT::kId:
+      return bindSamplers(bound, command.as<cmd::BindDescriptorBufferEmbeddedSamplersEXT>());
     case cmd::PushConstants::kId: return pushConstants(bound, command.as<cmd::PushConstants>());
     case cmd::BindTransformFeedbackBuffersEXT::kId: {
       const auto& it = command.as<cmd::BindTransformFeedbackBuffersEXT>();
@@ -175,17 +183,6 @@ void BoundState::follow(const Command& command, Arena& arena) {
       if (const auto begun = queryBegunBy(command)) queries.push_back(*begun);
       takeEnded(queries, command);
   }
-}
-
-std::vector<const Command*> BoundState::commands() const {
-  std::vector<std::pair<size_t, const Command*>> entries;
-  entries.reserve(bound.latest.size());
-  for (const auto& [key, entry] : bound.latest) entries.push_back(entry);
-  std::ranges::sort(entries);
-  std::vector<const Command*> ordered;
-  ordered.reserve(entries.size());
-  for (const auto& [order, command] : entries) ordered.push_back(command);
-  return ordered;
 }
 
 }  // namespace underpass::layer

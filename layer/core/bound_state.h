@@ -2,9 +2,9 @@
 
 #include <map>
 #include <memory>
-#include <unordered_map>
 
 #include "layer/core/draw_state.h"
+#include "layer/core/state_commands.h"
 #include "layer/vk/arena.h"
 
 namespace underpass::layer {
@@ -19,13 +19,19 @@ struct BoundBuffer {
   bool operator==(const BoundBuffer&) const = default;
 };
 
-// At the graphics bind point: a set with its dynamic offsets, or the pushes that make one up.
+// At the graphics bind point: a set with its dynamic offsets, the pushes that make one up, a place
+// in a descriptor buffer, or embedded samplers.
 struct BoundSet {
   VkDescriptorSet set = VK_NULL_HANDLE;
   std::span<const uint32_t> offsets;
   uint64_t signature = 0;
   std::vector<const cmd::PushDescriptorSet*> pushes;
+  const Command* buffers = nullptr;  // The command that has bound them.
+  uint32_t bufferIndex = 0;
+  VkDeviceSize bufferOffset = 0;
+  bool embedsSamplers = false;
 };
+using BoundSets = std::shared_ptr<const std::vector<BoundSet>>;
 
 struct ActiveQuery {
   VkQueryPool pool;
@@ -42,8 +48,6 @@ std::optional<ActiveQuery> takeEnded(std::vector<ActiveQuery>& queries, const Co
 // The state that the application has set in a command buffer, as of some command.
 struct BoundState {
   void follow(const Command& command, Arena& arena);
-  // The state commands that still have an effect. Playing them again, in order, restores the state.
-  std::vector<const Command*> commands() const;
 
   // What secondary command buffers leave undefined.
   struct Bound {
@@ -57,8 +61,8 @@ struct BoundState {
     // Readers may share these, so they are copied before a change.
     std::shared_ptr<std::vector<BoundSet>> sets = std::make_shared<std::vector<BoundSet>>();
     std::vector<std::byte> constants;  // Of the stages before the rasterizer.
-    std::unordered_map<uint64_t, std::pair<size_t, const Command*>> latest;  // With their order.
-    size_t count = 0;
+    const Command* descriptorBuffers = nullptr;
+    StateCommands commands;
   };
 
   Bound bound;

@@ -31,9 +31,15 @@ CommandBuffer& commandBufferOf(VkCommandBuffer handle) {
 
 void failRecording(CommandBuffer& buffer) noexcept { buffer.fail(); }
 
-CommandBuffer::CommandBuffer(Device& device, VkCommandBuffer handle, uint32_t family,
-                             bool isSecondary)
-    : device(device), handle(handle), family(family), isSecondary(isSecondary), arena(device.log) {
+CommandBuffer::CommandBuffer(Device& device, VkCommandBuffer handle, VkCommandPool pool,
+                             uint32_t family, bool isSecondary)
+    : device(device),
+      handle(handle),
+      pool(pool),
+      family(family),
+      isSecondary(isSecondary),
+      arena(device.log),
+      applicationHandle_(handle) {
   arena.masks = device.stageMasks;
   // Queues without graphics have indirect dispatches, but no vertex input stage.
   if (!(device.offer.driver().queueFamilies.at(family).queueFlags & VK_QUEUE_GRAPHICS_BIT)) {
@@ -53,7 +59,9 @@ VkResult CommandBuffer::begin(VkCommandBufferBeginInfo info) {
   head_.next = nullptr;
   followed_ = forwarded_ = tail_ = &head_;
   state_ = {};
-  lastLayout_ = {};
+  lastLayouts_ = {};
+  handle = applicationHandle_;
+  usage = info.flags;
   result_ = VK_SUCCESS;
   for (const auto& prepare : device.onBegin) prepare(*this, info);
   return device.driver.BeginCommandBuffer(handle, &info);
@@ -91,36 +99,50 @@ void CommandBuffer::record(Command& command) {
     if (kindOf(command).keyOf || !(holder || kindOf(command).isDraw)) play(command);
     return;
   }
-  if (const auto* it = command.tryAs<cmd::BindDescriptorSets>()) {
-    command.object = keepLayout(it->layout);
-  }
-  if (const auto* it = command.tryAs<cmd::PushDescriptorSet>()) {
-    command.object = keepLayout(it->layout);
-  }
-  if (const auto* it = command.tryAs<cmd::PushConstants>()) keepLayout(it->layout);
+  keepLayoutOf(command);
   if (holder) return holder->take(command);
   defer(command);
   forwardDeferred();
 }
 
+void CommandBuffer::keepLayoutOf(Command& command) {
+  auto keepIf = [&](const auto* it) {
+    if (it) command.object = keepLayout(it->layout);
+  };
+  keepIf(command.tryAs<cmd::BindDescriptorSets>());
+  keepIf(command.tryAs<cmd::PushDescriptorSet>());
+  keepIf(command.tryAs<cmd::PushConstants>());
+  keepIf(command.tryAs<cmd::SetDescriptorBufferOffsetsEXT>());
+  keepIf(command.tryAs<cmd::BindDescriptorBufferEmbeddedSamplersEXT>());
+}
+
 const void* CommandBuffer::keepLayout(VkPipelineLayout layout) {
-  if (lastLayout_.first == layout && lastLayout_.second) return lastLayout_.second;
+  auto& [last, before] = lastLayouts_;
+  if (last.first == layout && last.second) return last.second;
+  std::swap(last, before);
+  if (last.first == layout && last.second) return last.second;
   std::shared_ptr<const PipelineLayout> record = device.objects.find<PipelineLayout>(layout);
   if (!record) ir::unsupported("a command names a pipeline layout that is not alive");
-  lastLayout_ = {layout, record.get()};
+  last = {layout, record.get()};
   keep(std::move(record));
-  return lastLayout_.second;
+  return last.second;
+}
+
+void CommandBuffer::forward(const Command& command) const {
+  if (encoder) return encoder->encode(command);
+  play(command);
 }
 
 void CommandBuffer::forwardDeferred() {
   while (forwarded_ != tail_) {
     forwarded_ = forwarded_->next;
-    if (encoder) {
-      encoder->encode(*forwarded_);
-    } else {
-      play(*forwarded_);
-    }
+    forward(*forwarded_);
   }
+}
+
+void CommandBuffer::restoreState() {
+  if (encoder) encoder->reset();
+  for (const Command* command : state().bound.commands.list()) forward(*command);
 }
 
 void CommandBuffer::dropDeferred(bool areFollowed) {

@@ -22,9 +22,12 @@ class CommandBuffer : public Object {
   struct Encoder {
     virtual ~Encoder() = default;
     virtual void encode(const Command& command) = 0;
+    // For when the driver has no state that counts.
+    virtual void reset() = 0;
   };
 
-  CommandBuffer(Device& device, VkCommandBuffer handle, uint32_t family, bool isSecondary);
+  CommandBuffer(Device& device, VkCommandBuffer handle, VkCommandPool pool, uint32_t family,
+                bool isSecondary);
   ~CommandBuffer() override;
 
   VkResult begin(VkCommandBufferBeginInfo info);
@@ -60,6 +63,8 @@ class CommandBuffer : public Object {
 
   // As of the last command that was forwarded, or is being.
   BoundState& state();
+  // Gives the driver all of that state again.
+  void restoreState();
   // Straight to the driver, unless it is withheld from that.
   void play(const Command& command) const {
     for (const auto isWithheld : device.withheld[static_cast<size_t>(command.id)]) {
@@ -72,32 +77,39 @@ class CommandBuffer : public Object {
   void keep(Cleanup cleanup) { keep(std::make_shared<Cleanup>(std::move(cleanup))); }
 
   Device& device;
-  VkCommandBuffer handle;
+  VkCommandBuffer handle;  // The driver's. A service may have a recording go on in another.
+  VkCommandPool pool;
   const uint32_t family;
   const bool isSecondary;
 
   // These start anew with each recording.
+  VkCommandBufferUsageFlags usage = 0;
   Copier arena;
   TypeMap recordingData;
   std::unique_ptr<Holder> holder;
   std::unique_ptr<Encoder> encoder;
 
  private:
+  void forward(const Command& command) const;
+  void keepLayoutOf(Command& command);
   const void* keepLayout(VkPipelineLayout layout);
 
+  VkCommandBuffer applicationHandle_;
   Command head_{};
   Command* tail_ = &head_;
   const Command* forwarded_ = &head_;
   const Command* followed_ = &head_;
   BoundState state_;
   std::vector<std::shared_ptr<const void>> kept_;
-  std::pair<VkPipelineLayout, const void*> lastLayout_{};
+  std::array<std::pair<VkPipelineLayout, const void*>, 2> lastLayouts_{};
   VkResult result_ = VK_SUCCESS;
 };
 
 // Has the device's command buffers record these commands, unless a hook takes them.
 void recordCommands(Device& device, std::span<const CommandId> commands);
 void recordCommands(Device& device, bool (*isWanted)(const CommandKind&));
+// Has all other commands go to CommandBuffer::handle.
+void redirectCommands(Device& device);
 // All that bind or push descriptors and constants. The newer ones are recorded in older forms.
 void recordDescriptorCommands(Device& device);
 

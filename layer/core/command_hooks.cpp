@@ -39,7 +39,8 @@ VkResult allocate(Device& device, const VkCommandBufferAllocateInfo* info,
   const bool isSecondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
   for (VkCommandBuffer it : std::span(buffers, info->commandBufferCount)) {
     pool->buffers.insert(it);
-    device.objects.add(it, std::make_shared<CommandBuffer>(device, it, pool->family, isSecondary));
+    device.objects.add(it, std::make_shared<CommandBuffer>(device, it, info->commandPool,
+                                                           pool->family, isSecondary));
   }
   return VK_SUCCESS;
 }
@@ -69,6 +70,12 @@ VKAPI_ATTR void VKAPI_CALL record(VkCommandBuffer handle, Parameters... paramete
   }
 }
 
+template <auto Entry, class Result, class... Parameters>
+VKAPI_ATTR Result VKAPI_CALL redirect(VkCommandBuffer handle, Parameters... parameters) {
+  const CommandBuffer& buffer = commandBufferOf(handle);
+  return (buffer.device.driver.*Entry)(buffer.handle, parameters...);
+}
+
 void recordChosen(Device& device, const std::array<bool, kCommandCount>& isChosen) {
   hook<&DeviceDispatch::CreateCommandPool, createPool>(device);
   hook<&DeviceDispatch::DestroyCommandPool, destroyPool>(device);
@@ -95,6 +102,13 @@ void recordCommands(Device& device, bool (*isWanted)(const CommandKind&)) {
   std::array<bool, kCommandCount> isChosen{};
   std::transform(kCommandKinds, kCommandKinds + kCommandCount, isChosen.begin(), isWanted);
   recordChosen(device, isChosen);
+}
+
+void redirectCommands(Device& device) {
+  DeviceDispatch& table = device.hooks.entries;
+#define UNDERPASS_REDIRECT(name) \
+  if (!table.name) table.name = redirect<&DeviceDispatch::name>;
+  UNDERPASS_EACH_VK_CMD(UNDERPASS_REDIRECT)
 }
 
 }  // namespace underpass::layer

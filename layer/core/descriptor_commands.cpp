@@ -103,12 +103,27 @@ void pushConstants2(CommandBuffer& buffer, const VkPushConstantsInfo* it) {
   buffer.record<cmd::PushConstants>(it->layout, it->stageFlags, it->offset, it->size, it->pValues);
 }
 
+void setOffsets2(CommandBuffer& buffer, const VkSetDescriptorBufferOffsetsInfoEXT* it) {
+  recordAtBindPoints<cmd::SetDescriptorBufferOffsetsEXT>(buffer, it->stageFlags, it->layout,
+                                                         it->firstSet, it->setCount,
+                                                         it->pBufferIndices, it->pOffsets);
+}
+
+void bindSamplers2(CommandBuffer& buffer, const VkBindDescriptorBufferEmbeddedSamplersInfoEXT* it) {
+  recordAtBindPoints<cmd::BindDescriptorBufferEmbeddedSamplersEXT>(buffer, it->stageFlags,
+                                                                   it->layout, it->set);
+}
+
 }  // namespace
 
 void recordDescriptorCommands(Device& device) {
   keepLayouts(device);
-  recordCommands(device, {{cmd::BindDescriptorSets::kId, cmd::PushDescriptorSet::kId,
-                           cmd::PushConstants::kId}});
+  recordCommands(
+      device, {{cmd::BindDescriptorSets::kId, cmd::PushDescriptorSet::kId, cmd::PushConstants::kId,
+                cmd::BindDescriptorBuffersEXT::kId, cmd::SetDescriptorBufferOffsetsEXT::kId,
+                cmd::BindDescriptorBufferEmbeddedSamplersEXT::kId}});
+  hook<&DeviceDispatch::CmdSetDescriptorBufferOffsets2EXT, setOffsets2>(device);
+  hook<&DeviceDispatch::CmdBindDescriptorBufferEmbeddedSamplers2EXT, bindSamplers2>(device);
   hook<&DeviceDispatch::CreateDescriptorUpdateTemplate, createTemplate>(device);
   hookDestruction<&DeviceDispatch::DestroyDescriptorUpdateTemplate, UpdateTemplate>(device);
   hook<&DeviceDispatch::CmdPushDescriptorSetWithTemplate, pushWithTemplate>(device);

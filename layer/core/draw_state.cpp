@@ -8,7 +8,7 @@ DrawState DrawState::completedBy(const DrawState& dynamic) const {
           either(&DrawState::restarts),           either(&DrawState::patchVertices),
           either(&DrawState::hasLowerLeftOrigin), either(&DrawState::provokesLast),
           either(&DrawState::rasterStream),       either(&DrawState::polygonMode),
-          either(&DrawState::movesSamples)};
+          either(&DrawState::movesSamples),       either(&DrawState::stipples)};
 }
 
 void DrawState::follow(const Command& command) {
@@ -35,6 +35,9 @@ void DrawState::follow(const Command& command) {
   if (const auto* it = command.tryAs<cmd::SetPolygonModeEXT>()) polygonMode = it->polygonMode;
   if (const auto* it = command.tryAs<cmd::SetSampleLocationsEnableEXT>()) {
     movesSamples = it->sampleLocationsEnable;
+  }
+  if (const auto* it = command.tryAs<cmd::SetLineStippleEnableEXT>()) {
+    stipples = it->stippledLineEnable;
   }
 }
 

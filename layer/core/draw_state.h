@@ -30,6 +30,7 @@ struct DrawState {
   std::optional<uint32_t> rasterStream;
   std::optional<VkPolygonMode> polygonMode;
   std::optional<bool> movesSamples;
+  std::optional<bool> stipples;
 
   DrawState completedBy(const DrawState& dynamic) const;
   void follow(const Command& command);
@@ -44,6 +45,7 @@ inline constexpr CommandId kDrawStateCommands[] = {cmd::SetVertexInputEXT::kId,
                                                    cmd::SetProvokingVertexModeEXT::kId,
                                                    cmd::SetRasterizationStreamEXT::kId,
                                                    cmd::SetPolygonModeEXT::kId,
-                                                   cmd::SetSampleLocationsEnableEXT::kId};
+                                                   cmd::SetSampleLocationsEnableEXT::kId,
+                                                   cmd::SetLineStippleEnableEXT::kId};
 
 }  // namespace underpass::layer

@@ -89,6 +89,8 @@ void GraphicsState::readFixedState() {
       raster ? raster->polygonMode : VK_POLYGON_MODE_FILL);
   fix(fixed.movesSamples, VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_ENABLE_EXT,
       places && places->sampleLocationsEnable);
+  const auto* lines = find<VkPipelineRasterizationLineStateCreateInfo>(raster);
+  fix(fixed.stipples, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT, lines && lines->stippledLineEnable);
 }
 
 GraphicsState::Info GraphicsState::emit() {

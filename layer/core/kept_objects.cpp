@@ -107,11 +107,12 @@ RenderPass::RenderPass(const Device& device, const Info& given) : KeptObject(dev
     const std::span colors(it.pColorAttachments, it.colorAttachmentCount);
     subpasses.push_back({it.colorAttachmentCount, std::ranges::any_of(colors, isUsed),
                          it.pDepthStencilAttachment && isUsed(*it.pDepthStencilAttachment)});
-    hasInputAttachments |= it.inputAttachmentCount > 0;
-    if constexpr (requires { it.viewMask; }) isMultiview |= it.viewMask != 0;
+    viewMasks.push_back(0);
+    if constexpr (requires { it.viewMask; }) viewMasks.back() = it.viewMask;
   }
   if (const auto* views = find<VkRenderPassMultiviewCreateInfo>(given.pNext)) {
-    isMultiview = views->subpassCount > 0 && views->pViewMasks[0] != 0;
+    std::copy_n(views->pViewMasks, std::min(views->subpassCount, given.subpassCount),
+                viewMasks.begin());
   }
 }
 

@@ -62,8 +62,7 @@ struct RenderPass : KeptObject {
 
   VkRenderPass handle = VK_NULL_HANDLE;
   std::vector<Attachments> subpasses;
-  bool hasInputAttachments = false;
-  bool isMultiview = false;
+  std::vector<uint32_t> viewMasks;  // One for each.
 };
 
 // Each has the device keep records of these objects.

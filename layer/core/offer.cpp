@@ -75,7 +75,9 @@ const Offer::State& Offer::stateOf(std::string_view name) const {
 }
 
 bool Offer::holds(std::string_view fact) const {
-  return isFeature(fact) ? isNative(fact) || emulates(fact) : driver_->has(fact);
+  const Description* named = findDescription(fact);
+  if (!named) return driver_->has(fact);
+  return named->kind == Kind::Feature ? isNative(fact) || emulates(fact) : !unmetNeed(*named);
 }
 
 std::vector<Clause> Offer::clausesOf(const Description& description, Verb verb) const {
@@ -92,14 +94,36 @@ void Offer::settle(const VkDeviceCreateInfo* device) {
     if (it.kind == Kind::Extension && device && isEnabled(it, *device)) wanted.insert(it.name);
   }
   markUsed(wanted);
-  if (settings_->exactClipping && uses("distances") && !unmetNeed(*findDescription("prepass"))) {
-    wanted.insert("prepass");
-  }
   if (uses("pipelines") && device && enables(*device, VK_EXT_SHADER_OBJECT_EXTENSION_NAME)) {
     wanted.insert("shader_objects");
   }
   markUsed(wanted);
   collectChanges();
+  if (!device || uses("prepass") || !gainsByPrepass(*device)) return;
+
+  // Nothing was hidden for this, so the device goes without it if it enables what would have been.
+  Offer richer = *this;
+  wanted.insert("prepass");
+  richer.markUsed(wanted);
+  richer.collectChanges();
+  if (std::ranges::none_of(richer.hidden_, [&](std::string_view name) {
+        return !hidden_.contains(name) && enables(*device, name);
+      })) {
+    *this = std::move(richer);
+  }
+}
+
+bool Offer::gainsByPrepass(const VkDeviceCreateInfo& device) const {
+  auto isLowered = [&](std::string_view name) {
+    return uses(name) && isEnabled(*findDescription(name), device);
+  };
+  const bool clips = isLowered("clip_distance") || isLowered("cull_distance") ||
+                     (uses("clip_planes") && uses("clip_distance"));
+  const bool countsDraws = enables(device, "drawIndirectCount") ||
+                           enables(device, VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME) ||
+                           enables(device, VK_AMD_DRAW_INDIRECT_COUNT_EXTENSION_NAME);
+  return ((clips && settings_->exactClipping) || (countsDraws && uses("draw_parameters"))) &&
+         holds("prepass");
 }
 
 void Offer::markUsed(std::set<std::string_view> wanted) {

@@ -54,6 +54,7 @@ class Offer {
   const State& stateOf(std::string_view name) const;
   bool holds(std::string_view fact) const;
   void settle(const VkDeviceCreateInfo* device);
+  bool gainsByPrepass(const VkDeviceCreateInfo& device) const;
   void markUsed(std::set<std::string_view> wanted);
   void collectChanges();
 

@@ -56,6 +56,7 @@ void* Copier::edit(const void*& chain, VkStructureType type, bool removes) {
   if (!findType(chain, type)) return nullptr;
   VkBaseInStructure head{.pNext = static_cast<const VkBaseInStructure*>(chain)};
   VkBaseInStructure* last = &head;
+  VkBaseInStructure* own = nullptr;
   for (bool isDone = false; !isDone;) {
     const VkBaseInStructure* node = last->pNext;
     const size_t size = structSize(node->sType);
@@ -64,13 +65,13 @@ void* Copier::edit(const void*& chain, VkStructureType type, bool removes) {
     if (size == 0 || (isDone && removes)) {
       last->pNext = node->pNext;
     } else {
-      auto* own = static_cast<VkBaseInStructure*>(copy(static_cast<const void*>(node), size));
+      own = static_cast<VkBaseInStructure*>(copy(static_cast<const void*>(node), size));
       last->pNext = own;
       last = own;
     }
   }
   chain = head.pNext;
-  return removes || last == &head ? nullptr : last;
+  return removes ? nullptr : own;
 }
 
 void* Copier::prepend(const void*& chain, const void* node) {

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "passes/prepass/contract.h"
-
 namespace underpass::layer {
 namespace {
 
-using namespace passes::prepass;
+using passes::NumberKind;
 
 #include "layer/vk/formats.inc"
 

@@ -2,18 +2,15 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include <array>
+#include "passes/core/fetch_state.h"
 
 namespace underpass::layer {
 
-// How the assembling kernel decodes a format: see Attribute in the contract.
 struct Format {
   VkFormat format;
   uint32_t bytes;
-  uint32_t kind;
-  std::array<uint32_t, 4> fields;
-
-  bool isWide() const { return fields[0] >> 16 == 64; }
+  passes::NumberKind kind;
+  std::array<passes::BitField, 4> fields;
 };
 
 // Null for one that it cannot decode, which no driver is known to offer for vertices.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/core/fetch_state.h"
 #include "passes/core/lowerings.h"
 #include "passes/core/planes.h"
 #include "passes/core/treatments.h"
@@ -23,8 +24,12 @@ struct PipelineState {
   std::optional<ClipPlanes> clipPlanes;
   Colour colour = kMagenta;  // For the treatments that paint.
   bool keepsIr = false;
-  bool runsInCompute = false;  // For a topology that the driver cannot take.
-  bool clipsGeometry = false;  // In compute, and not in the fragment shader.
+  bool fetchesVertices = false;  // For a draw that the driver's input assembly cannot take.
+  bool clipsGeometry = false;    // In compute, and not in the fragment shader.
+  bool keepsItsStages = false;   // It comes by a route that the pre-pass does not follow.
+  // The vertex stage's limits have room for the geometry stage's descriptors too.
+  bool canMergeDescriptors = true;
+  FetchState fetch;
 
   bool operator==(const PipelineState&) const = default;
 };

@@ -25,6 +25,7 @@ struct Target {
   std::vector<std::string_view> emulated;
   // Render passes are held back, so a pipeline's first stages can run in compute.
   bool holdsPasses = false;
+  bool fusesStages = false;   // They can run in the vertex shader too.
   bool writesLayers = false;  // A vertex shader may write Layer and ViewportIndex.
   bool demote = false;
   bool interpolateAtSample = false;

@@ -172,19 +172,20 @@ class PassRunner {
   // given. Distances also ask whether it rasterizes, and only a fragment shader's test asks more.
   template <class Work>
   std::invoke_result_t<Work> recall(size_t i, decltype(LoweringCache::Question::step) step,
-                                    bool seesAllState, Work work) {
+                                    bool seesRaster, Work work) {
     if (!cache_) return work();
     const PipelineState& state = pipeline_.state;
-    const PipelineState least{.raster = {.mayRasterize = state.raster.mayRasterize},
-                              .colour = state.colour};
+    const PipelineState least{
+        .raster =
+            seesRaster ? state.raster : RasterState{.mayRasterize = state.raster.mayRasterize},
+        .colour = state.colour};
     uint64_t asked = 0;
     for (const Pass& pass : allPasses()) {
       asked = asked << 1 | isAskedFor(pass, shaders_[i], state, pipeline_.target);
     }
     return cache_->recall<std::invoke_result_t<Work>>(
-        {shaders_.subspan(i, 1), seesAllState ? state : least, pipeline_.target, std::move(step),
-         asked},
-        work, [](const auto& answer) { return bytesOf(answer); });
+        {shaders_.subspan(i, 1), least, pipeline_.target, std::move(step), asked}, work,
+        [](const auto& answer) { return bytesOf(answer); });
   }
 
   std::span<const Shader> shaders_;
@@ -215,7 +216,7 @@ LoweredPipeline lower(std::span<const Shader> shaders, const PipelineState& stat
 template <class Lower>
 LoweredPipeline lowerExactly(PipelineState state, const Target& target, Lower lowerWith) {
   LoweredPipeline result = lowerWith(state);
-  if (!target.holdsPasses || result.inexact.empty()) return result;
+  if (!target.holdsPasses || state.keepsItsStages || result.inexact.empty()) return result;
   const bool varies = !state.raster.fillsPolygons;
   if (varies) {
     state.raster.fillsPolygons = true;

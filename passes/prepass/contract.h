@@ -1,5 +1,5 @@
-// What the layer, its fixed kernels and the application's converted shaders agree on. It is read
-// both as C++ and as GLSL, so structs put their addresses first and have an even number of words.
+// What the layer, its own kernels and the application's converted shaders agree on. It is read both
+// as C++ and as GLSL, so structs align their addresses and have an even number of words.
 #ifdef __cplusplus
 #pragma once
 
@@ -13,81 +13,26 @@ using Address = uint64_t;
 #define Address uvec2
 #endif
 
-// A wide kernel's invocations are numbered row by row, since one dimension may be too short.
 const uint kGroupSize = 64;
-const uint kGroupsPerRow = 1024;
-// An invocation of the busiest fixed kernels does this many elements, and reads their job once.
-const uint kBatch = 8;
-const uint kTessellatorBatch = 32;
-const uint kScanGroupSize = 256;
-// Lavapipe ends a shader's loops after 65,535 turns in all, and one group makes each scan.
-const uint kMaxScanned = 1 << 22;
-const uint kMaxPatches = kMaxScanned / 2;  // They take two scans.
-const uint kMaxVertices = 1 << 24;         // The least maxDrawIndexedIndexValue.
+const uint kScanGroupSize = 128;    // The most that every driver allows.
+const uint kTessellatorBatch = 32;  // The vertices and primitives of one invocation.
 const uint kNone = 0xFFFFFFFFU;
 
 const uint kVertexStreams = 4;
 const uint kCaptureBuffers = 4;
 
-// The primitive streams of a draw, in the order in which they are made.
-const uint kAssembled = 0;
-const uint kTessellated = 1;
-const uint kEmitted = 2;
-const uint kClipped = 3;
-const uint kStreamCount = 4;
-
-// The sizes of a draw's dispatches.
-const uint kVertexGrid = 0;
-const uint kControlGrid = 1;
-const uint kPatchGrid = 2;
-const uint kTessellatorGrid = 3;
-const uint kEvaluationGrid = 4;
-const uint kGeometryGrid = 5;
-const uint kClipGrid = 6;
-const uint kCaptureGrid = 7;
-const uint kAssemblyGrid = 8;
-const uint kGridCount = 9;
-
-// Program::flags.
-const uint kTessellates = 1;
-const uint kEmits = 2;
-const uint kHasProvenCount = 4;
-const uint kClips = 8;  // Or only gives each primitive vertices of its own.
-const uint kClockwise = 16;
-const uint kPointMode = 32;
-
-// Job::flags and Launch::flags.
-const uint kRestarts = 1;
-const uint kProvokesLast = 2;
-const uint kInvertsPredicate = 4;
-const uint kCountsBytes = 8;
-const uint kLowerLeftOrigin = 16;
-const uint kDrawsCorners = 32;  // The polygon mode is point.
+// The flags of a draw.
+const uint kProvokesLast = 1;
+const uint kReversesWinding = 2;  // Of the tessellator's triangles.
+const uint kDrawsCorners = 4;     // The polygon mode is point.
+const uint kIsFan = 8;
+const uint kListsCorners = 16;  // The host has assembled the primitives.
+const uint kCountsBytes = 32;
+const uint kCountsDraws = 64;
 
 const uint kTriangleDomain = 0;
 const uint kQuadDomain = 1;
 const uint kIsolineDomain = 2;
-
-const uint kEqualSpacing = 0;
-const uint kEvenSpacing = 1;
-const uint kOddSpacing = 2;
-
-// Job::shape: how a primitive's corners follow from its number.
-const uint kRun = 0;
-const uint kTriangleStrip = 1;
-const uint kTriangleFan = 2;
-const uint kAdjacencyStrip = 3;
-
-// Attribute::kind.
-const uint kUnsigned = 0;
-const uint kSigned = 1;
-const uint kUnorm = 2;
-const uint kSnorm = 3;
-const uint kUscaled = 4;
-const uint kSscaled = 5;
-const uint kFloat = 6;
-const uint kSrgb = 7;
-const uint kSharedExponent = 8;
 
 // How a word of a new vertex comes from the corners of its primitive. A slot's four are two bits
 // each.
@@ -95,82 +40,133 @@ const uint kFlat = 0;
 const uint kSmooth = 1;
 const uint kLinear = 2;
 
-// The push constants of every kernel.
+// A corner's code is its distance from the start of its primitive, plus the bias, or one of these.
+const uint kCornerBias = 2;
+const uint kCornerAfter = 13;   // 6, or 5 at the end of a strip with adjacency.
+const uint kCornerBefore = 14;  // -2, or 1 at its start.
+const uint kCornerCentre = 15;  // The first vertex of a fan.
+
+// The push constants of every kernel. Each row of groups has one of the jobs.
 struct Launch {
-  Address heap;
-  Address data;       // A Job, or what the kernel says.
-  Address constants;  // The application's push constants.
-  uint state;         // In words from the heap's start, as is every place but a record's.
-  uint flags;
-  uint patchVertices;
-  uint count;
+  Address jobs;
 };
 
-// What is fixed with the pipeline. A vertex is a record of slots, which are four words each.
-struct Program {
+// How the primitives and vertices of a draw follow from their numbers. A fused shader gets it as
+// four attributes.
+struct Assembly {
+  Address indices;  // Aligned to a word, and readable even without indices.
+  uint firstIndex;
+  uint indexCount;
+  uint indexMask;  // 0 without indices.
+  uint baseVertex;
+  uint baseInstance;
+  uint drawIndex;
+  uint step;         // From one primitive to the next.
+  uint evenCorners;  // Four bits for each.
+  uint oddCorners;
+  uint primitives;    // Of an instance.
+  Address constants;  // A copy of the application's push constants.
   uint flags;
-  uint last;                   // The stream that transform feedback takes.
-  uint slots[kStreamCount];    // Of a record.
-  uint corners[kStreamCount];  // Of a primitive. A patch has only its first.
-  uint headerSlots;            // Before a fetched vertex's attributes.
-  uint patchSlots;
-  uint patchInvocations;  // 0 if each patch has a group to itself.
-  uint domain;
-  uint spacing;
-  uint invocations;
-  uint maxVertices;    // Of one invocation.
-  uint maxPrimitives;  // The same, in one vertex stream.
-  uint vertexStreams;
-  // For clipping. Places are words in the record, or kNone.
+  uint chunkBits;  // So many bits of InstanceIndex choose among the parts of a long instance.
+};
+
+// Where the attributes of one location are.
+const uint kStrideBits = 28;
+struct AttributeSource {
+  Address address;  // Readable even without elements.
+  uint stride;      // Above its bits are the words of a format that is not compiled in.
+  uint elements;
+};
+
+// A vertex is a record of slots, which are four words each. A primitive is an index for each
+// corner.
+struct Stream {
+  Address records;
+  Address indices;
+  Address ids;
+};
+
+// For one of the application's shaders: some instances of a draw, or some primitives of one.
+struct StageJob {
+  Assembly assembly;
+  Stream source;
+  Stream target;
+  Address table;    // The vertex shader's Sources, or the evaluation shader's PatchRows.
+  Address patches;  // What control shaders write, but for the levels.
+  Address levels;   // Two slots for each patch, which the host reads.
+  Address counts;   // Of each geometry invocation's primitives, by vertex stream.
+  uint count;       // Of invocations, or of patches that have a group each.
+  uint viewIndex;
+  uint firstInstance;  // Counted from the draw's first.
+  uint firstPosition;  // Among the draw's indices.
+  uint vertices;       // These three are of each instance.
+  uint firstPrimitive;
+  uint primitives;
+  uint patchVertices;
+};
+
+// A patch whose levels the host has rounded. Each is a number out of 65,536, and above its bits are
+// its segments. The inner ones are 0 if it is not divided at all.
+const uint kLevelBits = 24;
+struct PatchRow {
+  uint outer[4];
+  uint inner[2];
+  uint firstVertex;
+  uint firstPrimitive;
+  uint id;
+  uint unused;
+};
+
+struct TessellatorJob {
+  Address rows;  // With one after the last patch.
+  Stream target;
+  uint patches;
+  uint slots;
+  uint flags;
+  uint hasIds;
+};
+
+// The size of a list of primitives, as an indexed draw's command and as a number.
+struct Total {
+  uint draw[5];
+  uint primitives;
+};
+
+// Each producer has had room for its most indices, and has left a count. This closes the gaps.
+struct CompactJob {
+  Address counts;
+  Address loose;
+  Address indices;
+  Address total;
+  uint count;
+  uint room;
+  uint corners;
+  uint unused;
+};
+
+// Places in a record, in words.
+struct Clipping {
   uint position;
   uint clipDistances;
   uint clipCount;
   uint cullDistances;
   uint cullCount;
-  uint primitiveId;
-  uint hiddenEdges;
+  uint hiddenEdges;  // Or kNone.
 };
 
-// One draw command, or a part of a long multi-draw.
-struct Job {
-  Address commands;   // Indirect commands, or a byte count.
-  Address drawCount;  // This and the next may be 0.
-  Address predicate;
-  Address indices;
-  Address attributes;
-  Address captures;
+// Makes new primitives of each one, by clipping it or by joining it to the last.
+struct RemakeJob {
+  Stream source;
+  Stream target;  // Its indices are loose.
+  Address total;  // The source's.
+  Address counts;
   Address blends;
-  Address report;
-  Program program;
-  uint state;
+  Clipping clipping;
+  uint count;  // The most that the source can have.
+  uint slots;
+  uint corners;
+  uint parts;  // The most that one primitive becomes.
   uint flags;
-  uint heapWords;
-  uint reservedWords;
-  uint commandStride;
-  uint firstDraw;
-  uint maxDraws;
-  uint counterOffset;  // These three are for a byte count, whose stride is the commands'.
-  uint instanceCount;
-  uint firstInstance;
-  uint indexBytes;  // 0 without indices.
-  uint indexCount;
-  uint shape;
-  uint firstRun;  // The vertices of a strip's first primitive,
-  uint nextRun;   // and those that each further one adds.
-  uint attributeCount;
-  uint captureCount;
-  uint rasterStream;
-};
-const uint kJobBytes = 240;
-
-struct Attribute {
-  Address address;
-  uint places;  // The number of bytes at which an element can start.
-  uint stride;
-  uint divisor;  // kNone if it is per vertex.
-  uint kind;
-  uint fields[4];  // Each component's first bit, plus 65,536 times its width.
-  uint size;  // The components that the shader reads. Attributes fill a record's slots in turn.
   uint unused;
 };
 
@@ -185,87 +181,94 @@ struct Capture {
   uint unused;
 };
 
-// Transform feedback and queries go through a pass's draws in order.
+// Transform feedback goes through a pass's draws in order.
 const uint kBeginCapture = 0;
 const uint kEndCapture = 1;
-const uint kCountDraw = 2;
+const uint kCaptureDraw = 2;
 
 struct Tally {
-  Address next;
-  Address counters[kCaptureBuffers];
-  Address captureQueries[kVertexStreams];
-  Address generatedQueries[kVertexStreams];
+  Address places[4];  // The counters, which may be 0, or each vertex stream's number of primitives.
   uint kind;
-  uint state;
   uint corners;
-  uint captures;
   uint sizes[kCaptureBuffers];
   uint strides[kCaptureBuffers];  // 0 where nothing is written.
   uint streams[kCaptureBuffers];
+  uint captured[kVertexStreams];  // The GPU writes these two.
+  uint offsets[kCaptureBuffers];
 };
 
-// Gives the application a query's results, or adds them to what the layer has counted.
-struct QueryCopy {
-  Address source;  // Three 64-bit places for each query: its values, and then its availability.
-  Address additions;
-  Address target;
-  uint stride;
-  uint values;
-  uint flags;  // VkQueryResultFlags.
+struct TallyJob {
+  Address tallies;
+  Address offsets;  // Where the earlier ones have left off.
+  uint count;
   uint unused;
 };
 
-struct Grid {
-  uint x;
-  uint y;
-  uint z;
+struct CaptureJob {
+  Stream source;
+  Address tally;
+  Address captures;
+  uint captureCount;
+  uint stream;
+  uint slots;
+  uint corners;
+};
+
+// What a fused shader needs for one command of an indirect draw.
+struct FusedCommand {
+  Assembly assembly;
+  uint draw[4];
+};
+
+struct RewriteJob {
+  Assembly assembly;  // All that the commands do not say.
+  Address commands;   // Or a byte count.
+  Address drawCount;  // Readable even if it is not used.
+  Address target;
   uint count;
+  uint stride;
+  uint firstRun;       // The vertices of a strip's first primitive.
+  uint vertices;       // Those that the fused shader runs for, for each primitive.
+  uint counterOffset;  // These two are for a byte count.
+  uint instanceCount;
 };
 
-struct Stream {
-  uint firstSlot;
-  uint vertexCount;
-  uint indices;
-  uint ids;
-  uint primitiveCount;
+// Writes 1 if a count of draws is above this one's number, and else 0.
+struct GateJob {
+  Address drawCount;
+  Address target;
+  uint drawIndex;
+  uint unused;
 };
 
-// What the GPU works out for a job. It starts as zeros, which dispatch and draw nothing.
-struct State {
-  uint raster[4];  // The raster shader's attribute: the records' address, and the last one.
-  uint draw[5];
-  uint draws;
-  uint drawCount;
-  uint patches;  // In slots.
-  uint patchCounts;
-  uint emitCounts;
-  uint looseIndices;
-  uint clipCounts;
-  uint generated[kVertexStreams];
-  uint captured[kVertexStreams];
-  uint captureOffsets[kCaptureBuffers];
-  Stream streams[kStreamCount];
-  Stream drawn;  // What goes on to be clipped or rasterized.
-  uint unused[3];
-  Grid grids[kGridCount];
+// Adds to a 64-bit count.
+struct Addition {
+  Address target;
+  Address source;
+  uint isWide;  // The source has 64 bits too.
+  uint unused;
 };
 
-// The heap starts with a slot of these counters, and one for the capture offsets. The jobs' states
-// follow.
-const uint kTakenAtBottom = 0;
-const uint kTakenAtTop = 1;
-const uint kTakenInAll = 2;
-const uint kMissingPages = 3;
-const uint kHeapHeaderWords = 8;
+struct AdditionJob {
+  Address additions;
+  uint count;
+  uint unused;
+};
 
-// In memory that the host sees.
-struct Report {
-  uint missingPages;  // Of 1,024 words.
-  uint isTooLarge;
+// Gives the application the results of queries.
+struct QueryCopyJob {
+  Address source;  // For each query, its values and its availability, in 64 bits.
+  Address additions;
+  Address target;
+  uint count;
+  uint stride;
+  uint values;
+  uint flags;  // VkQueryResultFlags.
 };
 
 #ifdef __cplusplus
-static_assert(sizeof(Job) == kJobBytes && sizeof(State) % 16 == 0);
+static_assert(sizeof(Assembly) == 64 && sizeof(AttributeSource) == 16 &&
+              sizeof(FusedCommand) % 16 == 0);
 
 }  // namespace underpass::passes::prepass
 #endif

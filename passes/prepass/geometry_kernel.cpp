@@ -1,9 +1,7 @@
 // Each invocation has room for its most vertices and primitives, and writes their indices as it
 // emits. Unless the count is proven, it also leaves a count, by which the indices are closed up.
 
-#include "ir/effects.h"
-#include "ir/geometry.h"
-#include "passes/geometry/count_emits.h"
+#include "passes/prepass/emits.h"
 #include "passes/prepass/stage_kernels.h"
 
 namespace underpass::passes::prepass {
@@ -11,91 +9,46 @@ namespace {
 
 using namespace ir;
 
-constexpr Word kMostInvocations = 1024;
-constexpr Word kMostVertices = 1 << 16;
-
-bool endsPrimitive(const Instruction* instruction) {
-  return instruction->is(spv::OpEndPrimitive) || instruction->is(spv::OpEndStreamPrimitive);
-}
-
-Word streamOf(const Instruction* instruction) {
-  if (instruction->size() == 0) return 0;
-  const Word stream = indexValue(instruction->value(0)).value_or(kVertexStreams);
-  if (stream >= kVertexStreams) unsupported("a vertex stream is not a constant from 0 to 3");
-  return stream;
-}
-
-std::vector<Instruction*> findEmitsAndEnds(const EntryPoint& entry) {
-  std::vector<Instruction*> found = entry.instructions();
-  std::erase_if(found, [](const Instruction* instruction) {
-    if (instruction->isUnknown() && !instruction->hasType()) {
-      unsupported(instruction->describe() + " is newer than this build and may emit a vertex");
-    }
-    return !isEmit(instruction) && !endsPrimitive(instruction);
-  });
-  return found;
-}
-
-void sizeOutput(const EntryPoint& entry, const Geometry& geometry, Program& program) {
-  if (geometry.invocations > kMostInvocations || geometry.maxVerticesOut > kMostVertices) {
-    unsupported("the geometry shader has too many invocations or vertices");
-  }
-  program.invocations = std::max(geometry.invocations, 1U);
-  for (const Instruction* instruction : findEmitsAndEnds(entry)) {
-    program.vertexStreams = std::max(program.vertexStreams, streamOf(instruction) + 1);
-  }
-  const EmitCounts counts = countEmits(entry);
-  const Word most = geometry.maxVerticesOut;
-  program.maxVertices = std::min(counts.totalVertices.value_or(most), most);
-  program.maxPrimitives =
-      program.maxVertices - std::min(program.maxVertices, geometry.verticesPerPrimitive - 1);
-  if (counts.totalVertices != program.maxVertices || program.vertexStreams != 1) return;
-  if (const std::optional<Word> proven =
-          counts.streams.empty() ? 0 : counts.streams[0].primitives) {
-    program.maxPrimitives = *proven;
-    program.flags |= kHasProvenCount;
-  }
-}
-
 class GeometryKernel {
  public:
-  GeometryKernel(Stage& stage, const Layout& outputs, const Program& program)
+  GeometryKernel(Stage& stage, const Layout& outputs, const GeometryPlan& plan)
       : kernel_(stage),
-        entry_(stage.entry),
         outputs_(outputs),
-        program_(program),
-        records_(module(), "underpass_records"),
+        plan_(plan),
         firstVertex_(module(), "underpass_first_vertex"),
-        vertices_(module(), "underpass_vertices") {
-    for (Word i = 0; i < program.vertexStreams; ++i) strips_.emplace_back(module());
+        vertices_(module(), "underpass_vertices"),
+        flags_(module(), "underpass_flags") {
+    for (Word i = 0; i < plan.vertexStreams; ++i) strips_.emplace_back(module());
   }
 
-  void convert(const Layout& inputs, uint source) {
-    const Word corners = program_.corners[source];
+  void convert(const Layout& inputs, StreamShape source) {
+    const Memory& records = kernel_.memory(offsetof(StageJob, source.records));
+    const Memory& indices = kernel_.memory(offsetof(StageJob, source.indices));
+    const Memory& ids = kernel_.memory(offsetof(StageJob, source.ids));
+    DetachedStage& shader = kernel_.shader();
     Instruction* cornerRecords =
         addGlobalVariable(module(), "underpass_corners", spv::StorageClassPrivate,
-                          arrayType(module(), uintType(module()), corners));
-    kernel_.redirect(false, [&](Builder& b, const Place& place, std::optional<Uint> vertex) {
+                          arrayType(module(), uintType(module()), source.corners));
+    shader.redirect(false, [&](Builder& b, const Place& place, std::optional<Uint> vertex) {
       if (!vertex) malformed("a geometry shader's input is not an array");
-      Instruction* record = b.load(b.access(cornerRecords, {vertex->atMost(corners - 1).value()}));
-      return Cursor::at({b, record}, inputs, place);
+      const Uint corner = vertex->atMost(source.corners - 1);
+      return Record{records, {b, b.load(b.access(cornerRecords, {corner.value()}))}, inputs}.at(
+          place);
     });
-    replaceEmits();
-    kernel_.wrap(kGeometryGrid, [&](Builder& b, Uint number) {
-      const Memory& heap = kernel_.heap();
-      const Uint primitive = number / program_.invocations;
-      const Uint indices =
-          kernel_.stream(b, source, offsetof(Stream, indices)) + primitive * corners;
-      const Uint records = kernel_.stream(b, source, offsetof(Stream, firstSlot));
-      for (Word i = 0; i < corners; ++i) {
-        b.store(b.element(cornerRecords, i),
-                (records + heap.loadWord(indices + i) * program_.slots[source]).value());
+    replaceEmits(
+        shader.entry(), [&](Builder& b, Word stream) { emit(b, strips_[stream]); },
+        [&](Builder& b, Word stream) {
+          strips_[stream].length.set({b, 0U});
+        });
+    kernel_.wrap([&](Builder& b, Uint number) {
+      const Uint primitive = number / plan_.invocations;
+      for (Word i = 0; i < source.corners; ++i) {
+        const Uint record = indices.loadWord(primitive * source.corners + i) * source.slots;
+        b.store(b.element(cornerRecords, i), record.value());
       }
-      kernel_.provide(b, spv::BuiltInInvocationId,
-                      [&] { return (number % program_.invocations).value(); });
-      kernel_.provide(b, spv::BuiltInPrimitiveId, [&] {
-        return heap.loadWord(kernel_.stream(b, source, offsetof(Stream, ids)) + primitive).value();
-      });
+      shader.provide(b, spv::BuiltInInvocationId,
+                     [&] { return (number % plan_.invocations).value(); });
+      shader.provide(b, spv::BuiltInPrimitiveId, [&] { return ids.loadWord(primitive).value(); });
       run(b, number);
     });
   }
@@ -114,103 +67,70 @@ class GeometryKernel {
 
   Module& module() const { return kernel_.module(); }
 
-  void run(Builder& b, Uint number) const {
-    const bool isProven = program_.flags & kHasProvenCount;
-    const Uint indices = isProven ? kernel_.stream(b, kEmitted, offsetof(Stream, indices))
-                                  : kernel_.state(b, offsetof(State, looseIndices));
-    const Uint total = kernel_.state(
-        b, offsetof(State, grids) + kGeometryGrid * sizeof(Grid) + offsetof(Grid, count));
-    records_.set(kernel_.stream(b, kEmitted, offsetof(Stream, firstSlot)));
-    firstVertex_.set(number * program_.maxVertices);
-    const Word room = program_.maxPrimitives * program_.corners[kEmitted];
-    for (Word i = 0; i < strips_.size(); ++i) {
-      strips_[i].indices.set(indices + (total * i + number) * room);
-    }
-    kernel_.runShader(b);
-    for (Word i = 0; i < strips_.size() && !isProven; ++i) {
-      kernel_.heap().storeWord(
-          kernel_.state(b, offsetof(State, emitCounts)) + (total + 1) * i + number,
-          strips_[i].primitives.get(b));
+  void run(Builder& b, Uint number) {
+    const Uint total = kernel_.job(b, offsetof(StageJob, count));
+    flags_.set(kernel_.job(b, offsetof(StageJob, assembly.flags)));
+    firstVertex_.set(number * plan_.maxVertices);
+    const Word room = plan_.maxPrimitives * plan_.output.corners;
+    for (Word i = 0; i < strips_.size(); ++i) strips_[i].indices.set((total * i + number) * room);
+    kernel_.shader().runShader(b);
+    for (Word i = 0; i < strips_.size() && !plan_.hasProvenCount; ++i) {
+      const Uint place = total * i + number;
+      counts_.storeWord(place, strips_[i].primitives.get(b));
     }
   }
 
-  void replaceEmits() {
-    std::vector<Function*> emits(strips_.size());
-    for (Instruction* instruction : findEmitsAndEnds(entry_)) {
-      const Word stream = streamOf(instruction);
-      Builder b = Builder::before(module(), instruction);
-      if (endsPrimitive(instruction)) {
-        strips_[stream].length.set({b, 0U});
-      } else {
-        if (!emits[stream]) emits[stream] = makeEmit(strips_[stream]);
-        b.call(emits[stream]);
-      }
-      instruction->erase();
-    }
-  }
-
-  Function* makeEmit(const Strip& strip) const {
-    Builder b = Builder::inNewFunction(module(), "underpass_emit", voidType(module()));
+  void emit(Builder& b, const Strip& strip) {
     const Uint count = vertices_.get(b);
-    b.ifThen(count.isBelow({b, program_.maxVertices}), [&] {
+    b.ifThen(count.isBelow({b, plan_.maxVertices}), [&] {
       vertices_.set(count + 1);
       const Uint vertex = firstVertex_.get(b) + count;
-      kernel_.storeOutputs(records_.get(b) + vertex * program_.slots[kEmitted], outputs_);
+      kernel_.shader().storeOutputs({records_, vertex * plan_.output.slots, outputs_});
       const Uint length = strip.length.get(b) + 1;
       strip.length.set(length);
-      b.ifThen(Uint(b, program_.corners[kEmitted] - 1).isBelow(length),
+      b.ifThen(Uint(b, plan_.output.corners - 1).isBelow(length),
                [&] { addPrimitive(b, strip, vertex, length); });
       strip.beforeLast.set(strip.last.get(b));
       strip.last.set(vertex);
     });
-    b.returnValue();
-    return b.function();
   }
 
   void addPrimitive(Builder& b, const Strip& strip, Uint vertex, Uint length) const {
-    const Word count = program_.corners[kEmitted];
+    const Word count = plan_.output.corners;
     std::vector<Uint> corners{strip.beforeLast.get(b), strip.last.get(b), vertex};
     corners.erase(corners.begin(), corners.end() - count);
     if (count == 3) {
       // Every second triangle swaps the two corners that do not provoke, to keep its winding.
-      Instruction* isOdd = ((length + 1) & 1).isNot(0);
-      Instruction* isLast = (kernel_.launch(b, offsetof(Launch, flags)) & kProvokesLast).isNot(0);
+      Instruction* isOdd = (length + 1).has(1);
+      Instruction* isLast = flags_.get(b).has(kProvokesLast);
       auto corner = [&](size_t even, size_t oddFirst, size_t oddLast) {
-        Instruction* odd = b.select(isLast, corners[oddLast].value(), corners[oddFirst].value());
-        return Uint(b, b.select(isOdd, odd, corners[even].value()));
+        return corners[oddLast].orElse(isLast, corners[oddFirst]).orElse(isOdd, corners[even]);
       };
       corners = {corner(0, 0, 1), corner(1, 2, 0), corner(2, 1, 2)};
     }
     const Uint number = strip.primitives.get(b);
     strip.primitives.set(number + 1);
-    const Uint first = strip.indices.get(b) + number * count;
-    for (Word i = 0; i < count; ++i) kernel_.heap().storeWord(first + i, corners[i]);
+    const Uint start = strip.indices.get(b);
+    const Uint first = start + number * count;
+    for (Word i = 0; i < count; ++i) indices_.storeWord(first + i, corners[i]);
   }
 
   Kernel kernel_;
-  EntryPoint entry_;
   const Layout& outputs_;
-  const Program& program_;
-  UintVariable records_, firstVertex_, vertices_;
+  const GeometryPlan& plan_;
+  UintVariable firstVertex_, vertices_, flags_;
   std::vector<Strip> strips_;
+  const Memory& records_ = kernel_.memory(offsetof(StageJob, target.records));
+  const Memory& indices_ = kernel_.memory(offsetof(StageJob, target.indices));
+  const Memory& counts_ = kernel_.memory(offsetof(StageJob, counts));
 };
 
 }  // namespace
 
 void convertGeometryStage(Stage& stage, const Layout& inputs, const Layout& outputs,
-                          Program& program) {
-  const Geometry geometry = geometryOf(stage.entry);
-  const uint source = program.last;
-  if (source == kTessellated && program.corners[source] != geometry.verticesIn) {
-    malformed("the geometry shader does not take the primitives that tessellation makes");
-  }
-  program.flags |= kEmits;
-  program.last = kEmitted;
-  program.corners[source] = geometry.verticesIn;
-  program.corners[kEmitted] = geometry.verticesPerPrimitive;
-  program.slots[kEmitted] = std::max(outputs.size(), 1U);
-  sizeOutput(stage.entry, geometry, program);
-  GeometryKernel(stage, outputs, program).convert(inputs, source);
+                          const PrepassPlan& plan) {
+  GeometryKernel(stage, outputs, plan.geometry.value())
+      .convert(inputs, plan.tessellation ? plan.tessellation->output : plan.assembled);
 }
 
 }  // namespace underpass::passes::prepass

@@ -11,8 +11,6 @@ namespace underpass::passes::prepass {
 
 // Names a slot, whatever its place in a record.
 enum Key : uint16_t {
-  kHeaderKey,
-  kBaseInstanceKey,
   kOuterLevelsKey,
   kInnerLevelsKey,
   kPositionKey,

@@ -46,6 +46,37 @@ Cursor elementOf(Cursor cursor, Instruction* type, Word index) {
   return cursor;
 }
 
+std::vector<Instruction*> loadWords(const Cursor& cursor, Word count) {
+  Builder& b = cursor.slot.builder();
+  std::vector<Instruction*> words;
+  Instruction* slot = nullptr;
+  for (Word i = cursor.component; i < cursor.component + count; ++i) {
+    if (cursor.word || count == 1) {
+      const Uint index = cursor.slot * 4 + i;
+      words.push_back(cursor.memory->loadWord(cursor.word ? index + *cursor.word : index).value());
+      continue;
+    }
+    if (!slot || i % 4 == 0) slot = cursor.memory->loadSlot(cursor.slot + i / 4);
+    words.push_back(b.extract(slot, i % 4));
+  }
+  return words;
+}
+
+void storeWords(const Cursor& cursor, const std::vector<Instruction*>& words) {
+  Builder& b = cursor.slot.builder();
+  for (Word i = 0; i < words.size(); ++i) {
+    if (!cursor.word && cursor.component == 0 && i % 4 == 0 && i + 4 <= words.size()) {
+      Instruction* whole = b.vector({words[i], words[i + 1], words[i + 2], words[i + 3]});
+      cursor.memory->storeSlot(cursor.slot + i / 4, whole);
+      i += 3;
+      continue;
+    }
+    // Never the whole slot: another variable or invocation may own the rest.
+    const Uint index = cursor.slot * 4 + (cursor.component + i);
+    cursor.memory->storeWord(cursor.word ? index + *cursor.word : index, {b, words[i]});
+  }
+}
+
 }  // namespace
 
 Uint asUint(Builder& b, Instruction* index) {
@@ -88,75 +119,69 @@ Memory::Memory(Module& module, Base base, bool isWritten, bool isShared)
   slots_ = makeView(module, 4, qualifier);
 }
 
-Instruction* Memory::pointer(Instruction* view, Uint index) const {
+Memory::Memory(Module& module, std::string_view name, Word slots)
+    : variable_(addGlobalVariable(
+          module, name, spv::StorageClassPrivate,
+          arrayType(module, vectorType(module, uintType(module), 4), std::max(slots, 1U)))) {}
+
+Memory Memory::at(Base base) const {
+  Memory other = *this;
+  other.base_ = std::move(base);
+  return other;
+}
+
+Memory Memory::at(Instruction* address) const {
+  return at([address](Builder&) { return address; });
+}
+
+Instruction* Memory::pointer(Uint index, bool isSlot) const {
   Builder& b = index.builder();
-  return b.access(b.bitcast(view, base_(b)), {uintConstant(b.module(), 0), index.value()});
+  if (!variable_) {
+    Instruction* view = b.bitcast(isSlot ? slots_ : words_, base_(b));
+    return b.access(view, {uintConstant(b.module(), 0), index.value()});
+  }
+  if (isSlot) return b.access(variable_, {index.value()});
+  return b.access(variable_, {(index / 4).value(), (index % 4).value()});
 }
 
 Args Memory::accessOf(Args operands, Word alignment) const {
+  if (variable_) return operands;
   const Word sharing = isNonPrivate_ ? spv::MemoryAccessNonPrivatePointerMask : 0;
   operands.insert(operands.end(), {spv::MemoryAccessAlignedMask | sharing, alignment});
   return operands;
 }
 
 Uint Memory::loadWord(Uint index) const {
-  Instruction* word = pointer(words_, index);
+  Instruction* word = pointer(index, false);
   return {index.builder(),
           index.builder().emit(spv::OpLoad, pointeeType(word), accessOf({word}, 4))};
 }
 
 void Memory::storeWord(Uint index, Uint value) const {
-  index.builder().emit(spv::OpStore, nullptr, accessOf({pointer(words_, index), value.value()}, 4));
+  index.builder().emit(spv::OpStore, nullptr, accessOf({pointer(index, false), value.value()}, 4));
 }
 
 Instruction* Memory::loadSlot(Uint index) const {
-  Instruction* slot = pointer(slots_, index);
+  Instruction* slot = pointer(index, true);
   return index.builder().emit(spv::OpLoad, pointeeType(slot), accessOf({slot}, 16));
 }
 
-std::vector<Instruction*> Memory::loadWords(const Cursor& cursor, Word count) const {
-  Builder& b = cursor.slot.builder();
-  std::vector<Instruction*> words;
-  Instruction* slot = nullptr;
-  for (Word i = cursor.component; i < cursor.component + count; ++i) {
-    if (cursor.word || count == 1) {
-      const Uint index = cursor.slot * 4 + i;
-      words.push_back(loadWord(cursor.word ? index + *cursor.word : index).value());
-      continue;
-    }
-    if (!slot || i % 4 == 0) slot = loadSlot(cursor.slot + i / 4);
-    words.push_back(b.extract(slot, i % 4));
-  }
-  return words;
+void Memory::storeSlot(Uint index, Instruction* value) const {
+  index.builder().emit(spv::OpStore, nullptr, accessOf({pointer(index, true), value}, 16));
 }
 
-void Memory::storeWords(const Cursor& cursor, const std::vector<Instruction*>& words) const {
-  Builder& b = cursor.slot.builder();
-  for (Word i = 0; i < words.size(); ++i) {
-    if (!cursor.word && cursor.component == 0 && i % 4 == 0 && i + 4 <= words.size()) {
-      Instruction* whole = b.vector({words[i], words[i + 1], words[i + 2], words[i + 3]});
-      b.emit(spv::OpStore, nullptr, accessOf({pointer(slots_, cursor.slot + i / 4), whole}, 16));
-      i += 3;
-      continue;
-    }
-    // Never the whole slot: another variable or invocation may own the rest.
-    const Uint index = cursor.slot * 4 + (cursor.component + i);
-    storeWord(cursor.word ? index + *cursor.word : index, {b, words[i]});
-  }
-}
-
-Instruction* Memory::load(const Cursor& cursor, Instruction* type) const {
-  Builder& b = cursor.slot.builder();
+Instruction* Cursor::load(Instruction* type) const {
+  Builder& b = slot.builder();
   if (!isLeaf(type)) {
     Args parts;
     for (Word i = 0; i < elementCount(b.module(), type); ++i) {
-      parts.emplace_back(load(elementOf(cursor, type, i), elementType(type, i)));
+      parts.emplace_back(elementOf(*this, type, i).load(elementType(type, i)));
     }
     return b.emit(spv::OpCompositeConstruct, type, parts);
   }
   const Word width = wordsPerScalar(type);
   Instruction* stored = width == 2 ? type : widened(b.module(), type);
-  const std::vector<Instruction*> words = loadWords(cursor, componentCount(type) * width);
+  const std::vector<Instruction*> words = loadWords(*this, componentCount(type) * width);
   std::vector<Instruction*> numbers;
   for (size_t i = 0; i < words.size(); i += width) {
     numbers.push_back(
@@ -165,22 +190,24 @@ Instruction* Memory::load(const Cursor& cursor, Instruction* type) const {
   return convertWidth(b, b.vector(numbers), type);
 }
 
-void Memory::loadInto(const Cursor& cursor, Instruction* pointer) const {
-  Builder& b = cursor.slot.builder();
+void Cursor::loadInto(Instruction* pointer) const {
+  Builder& b = slot.builder();
   Instruction* type = pointeeType(pointer);
-  if (isLeaf(type)) return b.store(pointer, load(cursor, type));
+  if (isLeaf(type)) return b.store(pointer, load(type));
   for (Word i = 0; i < elementCount(b.module(), type); ++i) {
-    loadInto(elementOf(cursor, type, i), b.element(pointer, i));
+    const Cursor element = elementOf(*this, type, i);
+    element.loadInto(b.element(pointer, i));
   }
 }
 
-void Memory::store(const Cursor& cursor, Instruction* value) const {
-  Builder& b = cursor.slot.builder();
+void Cursor::store(Instruction* value) const {
+  Builder& b = slot.builder();
   Module& module = b.module();
   Instruction* type = value->type();
   if (!isLeaf(type)) {
     for (Word i = 0; i < elementCount(module, type); ++i) {
-      store(elementOf(cursor, type, i), b.extract(value, i));
+      const Cursor element = elementOf(*this, type, i);
+      element.store(b.extract(value, i));
     }
     return;
   }
@@ -195,7 +222,7 @@ void Memory::store(const Cursor& cursor, Instruction* value) const {
           b.bitcast(uintType(module), convertWidth(b, number, widened(module, number->type()))));
     }
   }
-  storeWords(cursor, words);
+  storeWords(*this, words);
 }
 
 }  // namespace underpass::passes::prepass

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "ir/geometry.h"
 #include "passes/distances/usage.h"
 #include "passes/optimize/dead_code.h"
 #include "passes/optimize/load_stage.h"
 #include "passes/prepass/capture.h"
 #include "passes/prepass/descriptor_use.h"
+#include "passes/prepass/emits.h"
+#include "passes/prepass/fuse.h"
 #include "passes/prepass/invariance.h"
 #include "passes/prepass/raster_shader.h"
 #include "passes/prepass/stage_kernels.h"
@@ -47,19 +50,26 @@ Layout link(const Stage& producer, const Stage* consumer) {
 
 class PrepassBuilder {
  public:
-  PrepassBuilder(std::vector<Stage>& stages, const PipelineState& state, const Target& target)
-      : stages_(stages),
-        state_(state),
-        target_(target),
+  explicit PrepassBuilder(Pipeline& pipeline)
+      : stages_(pipeline.stages),
+        state_(pipeline.state),
+        target_(pipeline.target),
+        formats_(state_.fetch.formats),
         control_(find(spv::ExecutionModelTessellationControl)),
         evaluation_(find(spv::ExecutionModelTessellationEvaluation)),
         geometry_(find(spv::ExecutionModelGeometry)),
         fragment_(find(spv::ExecutionModelFragment)),
-        last_(stages[stages.size() - (fragment_ ? 2 : 1)]) {}
+        last_(stages_[stages_.size() - (fragment_ ? 2 : 1)]) {
+    // Per-draw values take the place of attributes that the shader does not read.
+    const DrawInputs& own = pipeline.drawInputs;
+    std::erase_if(formats_, [&](const VertexFormat& it) {
+      return it.location == own.basesLocation || it.location == own.valuesLocation;
+    });
+  }
 
   bool isNeeded() const {
     if (!stages_[0].is(spv::ExecutionModelVertex)) return false;
-    return state_.runsInCompute || state_.clipsGeometry ||
+    return state_.fetchesVertices || state_.clipsGeometry ||
            std::ranges::any_of(
                stages_, [&](auto& stage) { return isEmulated(stage.shader.stage, target_); }) ||
            (fragment_ && declaresEmulatedStage(*fragment_->module, target_) &&
@@ -68,18 +78,12 @@ class PrepassBuilder {
 
   PrepassPlan run() {
     if (!control_ != !evaluation_) malformed("the pipeline has only one tessellation shader");
-    plan_.keepsDrawsApart = std::ranges::any_of(stages_, [](const Stage& stage) {
-      return blame(stage.shader, [&] { return choosesDescriptorsByDraw(stage.entry); });
-    });
     for (const Stage* stage = stages_.data(); stage <= &last_; ++stage) {
       blame(stage->shader, [&] {
         // It describes the entry point as one, and SwiftShader crashes when that is called.
         removeDebugInfo(*stage->module);
         keepInvariance(stage->entry);
       });
-      if (state_.raster.isMultiview && reads(stage, spv::BuiltInViewIndex)) {
-        unsupported("ViewIndex cannot be read in compute, in " + stage->shader.name);
-      }
     }
     if (control_) blame(control_->shader, [&] { storeInitializers(control_->entry); });
     Stage raster = last_.scratchCopy();
@@ -88,15 +92,23 @@ class PrepassBuilder {
     raster.keepsIr = last_.keepsIr;
 
     RasterRequest request = planRaster();
-    convertStages(request.layout);
-    Program& program = plan_.program;
-    request.slots = program.slots[kClipped] =
-        program.flags & kClips ? std::max(request.layout.size(), 1U) : program.slots[program.last];
-    program.corners[kClipped] = program.corners[program.last];
-    request.makesPoints = program.corners[kClipped] == 1;
+    const Layout beforeGeometry = geometry_ ? link(*(geometry_ - 1), geometry_) : request.layout;
+    const PatchLayouts patches = control_ ? planPatches(beforeGeometry) : PatchLayouts{};
+    planStreams(control_ ? patches.inputs : beforeGeometry, beforeGeometry, request.layout);
+    const FusedStages fused{stages_[0], geometry_, beforeGeometry, request.layout, needsId_};
+    if (blame(last_.shader, [&] { return canFuse(fused, plan_, state_, target_); })) {
+      request.source = [&](Builder& b) { return runFused(b, fused, formats_, plan_); };
+    } else {
+      convertStages(patches, beforeGeometry, request.layout);
+      request.source = storedVertices(plan_.last().slots, plan_.runsForEachView);
+    }
+    request.makesPoints = plan_.last().corners == 1;
     request.mayDrawCorners = state_.raster.fillsPolygons != true;
     plan_.sortsLayers =
         blame(last_.shader, [&] { return makeRasterShader(raster, fragment_, request, target_); });
+    if (plan_.fused) adoptChanges(raster);
+    raster.note(kStreamsPass, plan_.fused ? "runs all the stages before the rasterizer"
+                                          : "hands on the stored vertices");
     stages_.erase(stages_.begin() + 1, stages_.end() - (fragment_ ? 1 : 0));
     stages_[0] = std::move(raster);
     return std::move(plan_);
@@ -106,6 +118,16 @@ class PrepassBuilder {
   Stage* find(spv::ExecutionModel model) const {
     const auto found = std::ranges::find_if(stages_, [&](auto& stage) { return stage.is(model); });
     return found == stages_.end() ? nullptr : &*found;
+  }
+
+  // What earlier passes did to the stages is now in the raster shader.
+  void adoptChanges(Stage& raster) {
+    for (const Stage* stage = stages_.data(); stage <= &last_; ++stage) {
+      raster.changes.insert(raster.changes.end(), stage->changes.begin(), stage->changes.end());
+    }
+    if (!fragment_) return;
+    plan_.fused.value().sets |=
+        blame(fragment_->shader, [&] { return usedSets(fragment_->entry); });
   }
 
   RasterRequest planRaster() {
@@ -128,28 +150,23 @@ class PrepassBuilder {
     if (request.hidesEdges) layout.add({kEdgesKey});
     if (request.isClipped) layout.add({kPositionKey});
     plan_.captures = blame(last_.shader, [&] { return capturesOf(last_.entry, layout); });
-    // Primitives that share vertices cannot have ids of their own.
-    if (request.isClipped || (needsId_ && !evaluation_)) {
-      blame(last_.shader, [&] { planClipping(interface, request); });
-    }
+    if (request.isClipped) blame(last_.shader, [&] { planClipping(interface, request); });
     return request;
   }
 
   void planClipping(const Interface& outputs, const RasterRequest& request) {
     const Layout& layout = request.layout;
-    Program& program = plan_.program;
-    program.flags |= kClips;
-    program.position = layout.wordOf({kPositionKey});
-    program.clipDistances = layout.wordOf({kClipKey});
-    program.cullDistances = layout.wordOf({kCullKey});
-    program.primitiveId = needsId_ && !evaluation_ ? layout.wordOf(kPrimitiveIdPlace) : kNone;
-    program.hiddenEdges = request.hidesEdges ? layout.wordOf({kEdgesKey}) : kNone;
+    Clipping& clipping = plan_.clipping.emplace(
+        Clipping{.position = layout.wordOf({kPositionKey}),
+                 .clipDistances = layout.wordOf({kClipKey}),
+                 .cullDistances = layout.wordOf({kCullKey}),
+                 .hiddenEdges = request.hidesEdges ? layout.wordOf({kEdgesKey}) : kNone});
     plan_.blends.resize(std::max(layout.size(), 1U));
     for (const InterfaceItem& item : outputs.items()) {
       if (!item.written || !item.builtIn) continue;
       blend(*last_.module, item, layout);
-      if (!request.isClipped || !item.type->is(spv::OpTypeArray)) continue;
-      (item.builtIn == spv::BuiltInClipDistance ? program.clipCount : program.cullCount) =
+      if (!item.type->is(spv::OpTypeArray)) continue;
+      (item.builtIn == spv::BuiltInClipDistance ? clipping.clipCount : clipping.cullCount) =
           elementCount(*last_.module, item.type);
     }
     if (!fragment_) return;
@@ -170,32 +187,59 @@ class PrepassBuilder {
 
   PatchLayouts planPatches(const Layout& outputs) const {
     PatchLayouts layouts{.inputs = link(stages_[0], control_), .outputs = outputs};
-    layouts.patch.add({kOuterLevelsKey, 0, 2});
     for (const bool perVertex : {false, true}) {
       Layout& layout = perVertex ? layouts.vertices : layouts.patch;
       for (const Stage* stage : {control_, evaluation_}) {
         addPlaces(layout, *stage, [&](const InterfaceItem& item) {
+          const bool isLevel = item.builtIn == spv::BuiltInTessLevelOuter ||
+                               item.builtIn == spv::BuiltInTessLevelInner;
           return item.isOutput == (stage == control_) && item.perVertex == perVertex &&
-                 (item.read || item.written);
+                 (item.read || item.written) && !isLevel;
         });
       }
     }
     return layouts;
   }
 
-  void convertStages(const Layout& rasterized) {
-    Program& program = plan_.program;
-    program.vertexStreams = 1;
-    program.corners[kAssembled] = static_cast<uint>(state_.raster.primitive) + 1;
-    const Layout beforeGeometry = geometry_ ? link(*(geometry_ - 1), geometry_) : rasterized;
-    const PatchLayouts patches = control_ ? planPatches(beforeGeometry) : PatchLayouts{};
-    plan_.attributes = blame(stages_[0].shader, [&] {
-      return convertVertexStage(stages_[0], control_ ? patches.inputs : beforeGeometry, program);
+  void planStreams(const Layout& assembled, const Layout& beforeGeometry, const Layout& last) {
+    plan_.assembled = {std::max(assembled.size(), 1U),
+                       static_cast<uint>(state_.raster.primitive) + 1};
+    if (control_) {
+      plan_.tessellation =
+          blame(control_->shader, [&] { return planTessellation(*control_, *evaluation_); });
+      plan_.tessellation->output.slots = std::max(beforeGeometry.size(), 1U);
+      plan_.assembled.corners = 0;
+    }
+    if (geometry_) {
+      blame(geometry_->shader, [&] {
+        const Word corners = geometryOf(geometry_->entry).verticesIn;
+        if (!plan_.tessellation) plan_.assembled.corners = corners;
+        if (plan_.last().corners != corners) {
+          malformed("the geometry shader does not take the primitives that tessellation makes");
+        }
+        plan_.geometry = planGeometry(geometry_->entry);
+        plan_.geometry->output.slots = std::max(last.size(), 1U);
+      });
+    }
+    // The tessellator's lines are a list.
+    plan_.joinsLines =
+        state_.fetch.joinsLines && plan_.last().corners == 2 && (geometry_ || !control_);
+  }
+
+  void convertStages(const PatchLayouts& patches, const Layout& beforeGeometry,
+                     const Layout& last) {
+    for (const Stage* stage = stages_.data(); stage <= &last_; ++stage) {
+      plan_.runsForEachView |= state_.raster.isMultiview && reads(stage, spv::BuiltInViewIndex);
+      plan_.readsImages |= readsImages(stage->entry);
+    }
+    blame(stages_[0].shader, [&] {
+      convertVertexStage(stages_[0], formats_, control_ ? patches.inputs : beforeGeometry,
+                         needsId_ && !control_, plan_);
     });
-    if (control_) convertTessellationStages(*control_, *evaluation_, patches, needsId_, program);
+    if (control_) convertTessellationStages(*control_, *evaluation_, patches, needsId_, plan_);
     if (geometry_) {
       blame(geometry_->shader,
-            [&] { convertGeometryStage(*geometry_, beforeGeometry, rasterized, program); });
+            [&] { convertGeometryStage(*geometry_, beforeGeometry, last, plan_); });
     }
     for (const Stage* stage = stages_.data(); stage <= &last_; ++stage) {
       plan_.kernels.push_back({resultOf(*stage).value(), usedSets(stage->entry)});
@@ -205,6 +249,7 @@ class PrepassBuilder {
   std::vector<Stage>& stages_;
   const PipelineState& state_;
   const Target& target_;
+  std::vector<VertexFormat> formats_;
   Stage* control_;
   Stage* evaluation_;
   Stage* geometry_;
@@ -235,7 +280,7 @@ void spellOutInvariance(std::vector<Stage>& stages) {
 }
 
 bool isAskedFor(const Shader& shader, const PipelineState& state, const Target& target) {
-  return state.runsInCompute || state.clipsGeometry || isEmulated(shader.stage, target);
+  return state.fetchesVertices || state.clipsGeometry || isEmulated(shader.stage, target);
 }
 
 bool isNeededBy(Module& module, const Parameters&, const Target& target) {
@@ -256,7 +301,7 @@ void run(Pipeline& pipeline) {
   if (stages[0].shader.isPlaceholder) {
     dropEmulatedPlaceholders(stages, target);
   } else if (!stages[0].is(spv::ExecutionModelFragment)) {
-    PrepassBuilder builder(stages, pipeline.state, target);
+    PrepassBuilder builder(pipeline);
     if (builder.isNeeded()) {
       adopt(builder.run(), pipeline);
     } else if (target.spellsOutInvariance) {

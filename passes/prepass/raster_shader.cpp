@@ -13,7 +13,6 @@
 #include "passes/optimize/dead_code.h"
 #include "passes/prepass/capabilities.h"
 #include "passes/prepass/capture.h"
-#include "passes/prepass/memory.h"
 
 namespace underpass::passes::prepass {
 namespace {
@@ -31,6 +30,13 @@ void forgetUnread(const EntryPoint& fragment, spv::BuiltIn builtIn) {
   const Interface interface(fragment);
   const InterfaceItem* item = interface.input(builtIn);
   if (item && !item->read) detach(fragment.module(), {*item});
+}
+
+bool readsInputAttachments(const EntryPoint& fragment) {
+  return std::ranges::any_of(fragment.instructions(), [](const Instruction* it) {
+    return it->hasType() && it->type()->is(spv::OpTypeImage) &&
+           it->type()->literal(1) == spv::DimSubpassData;
+  });
 }
 
 void undecorateCaptures(Module& module, const std::vector<InterfaceItem>& outputs) {
@@ -58,23 +64,21 @@ class RasterBuilder {
         fragment_(fragment),
         request_(request),
         target_(target),
-        b_(Builder::inNewFunction(module_, "underpass_raster", voidType(module_))),
-        memory_(
-            module_, [this](Builder&) { return address_; }, false),
-        record_(b_, 0U) {
+        b_(Builder::inNewFunction(module_, "underpass_raster", voidType(module_))) {
     if (fragment) read_ = Interface(fragment->entry).items();
     std::erase_if(read_, [](const InterfaceItem& item) { return item.isOutput; });
   }
 
   bool build() {
     keepOnlyVaryings();
-    findRecord();
+    vertex_ = request_.source(b_);
+    dropGraphicsCapabilities(module_);
     const Interface interface(raster_.entry);
     for (const InterfaceItem& item : interface.items()) {
       const std::optional<Place> place = item.isOutput ? placeOf(module_, item) : std::nullopt;
       if (place && request_.layout.holds(*place)) {
-        memory_.loadInto(Cursor::at(record_, request_.layout, *place),
-                         pointerTo(b_, item, nullptr));
+        const Cursor cursor = at(*place);
+        cursor.loadInto(pointerTo(b_, item, nullptr));
       }
     }
     const bool sortsLayers = writePosition();
@@ -85,7 +89,6 @@ class RasterBuilder {
     b_.returnValue();
     raster_.entry.completeInterfaceList();
     removeUnusedGlobals(module_);
-    raster_.note(kStreamsPass, "hands on the stored vertices");
     return sortsLayers;
   }
 
@@ -137,23 +140,13 @@ class RasterBuilder {
     raster_.entry = EntryPoint::add(module_, spv::ExecutionModelVertex, b_.function(),
                                     raster_.shader.entryPoint);
     raster_.entry.setInterfaceList(kept);
-    dropGraphicsCapabilities(module_);
   }
 
-  // Some GPUs shade vertices that no primitive uses, so the index is kept in range.
-  void findRecord() {
-    Instruction* records =
-        b_.load(addVarying(module_, "underpass_records", spv::StorageClassInput,
-                           vectorType(module_, uintType(module_), 4), kRecordsLocation));
-    address_ = b_.vector({b_.extract(records, 0), b_.extract(records, 1)});
-    Instruction* index = b_.load(
-        addBuiltIn(module_, spv::StorageClassInput, spv::BuiltInVertexIndex, intType(module_)));
-    record_ = asUint(b_, index).atMost({b_, b_.extract(records, 2)}) * request_.slots;
+  Cursor at(const Place& place) const {
+    const RasterVertex& vertex = vertex_.value();
+    return Record{vertex.memory, vertex.slot, request_.layout}.at(place);
   }
-
-  Instruction* load(const Place& place, Instruction* type) const {
-    return memory_.load(Cursor::at(record_, request_.layout, place), type);
-  }
+  Instruction* load(const Place& place, Instruction* type) const { return at(place).load(type); }
 
   bool has(spv::BuiltIn builtIn) const { return request_.rasterizes && written_.contains(builtIn); }
 
@@ -168,16 +161,18 @@ class RasterBuilder {
     Instruction* position =
         has(spv::BuiltInPosition) ? load({kPositionKey}, type) : nullConstant(module_, type);
     const bool sortsLayers = has(spv::BuiltInLayer) && !target_.writesLayers;
-    if (sortsLayers) {
-      if (fragment_ && fragment_->module->hasCapability(spv::CapabilityInputAttachment)) {
-        unsupported("this driver cannot read input attachments while drawing to chosen layers");
-      }
-      Instruction* drawn = b_.load(addVarying(module_, "underpass_layer", spv::StorageClassInput,
-                                              uintType(module_), kLayerLocation));
-      Instruction* isHere = b_.compare(spv::OpIEqual, load(kLayerPlace, drawn->type()), drawn);
+    auto hideUnless = [&](Instruction* isDrawn) {
       Instruction* far = floatConstant(module_, 4096);
       Instruction* away = b_.vector({far, far, far, floatConstant(module_, 1)});
-      position = b_.select(b_.splat(isHere, 4), position, away);
+      position = b_.select(b_.splat(isDrawn, 4), position, away);
+    };
+    if (Instruction* isDrawn = vertex_.value().isDrawn) hideUnless(isDrawn);
+    if (sortsLayers) {
+      if (fragment_ && readsInputAttachments(fragment_->entry)) {
+        unsupported("this driver cannot read input attachments while drawing to chosen layers");
+      }
+      const Uint drawn(b_, b_.extract(loadAttribute(b_, "underpass_layer", kLayerLocation), 0));
+      hideUnless(drawn.is({b_, load(kLayerPlace, uintType(module_))}));
     }
     write(spv::BuiltInPosition, position);
     return sortsLayers;
@@ -267,14 +262,43 @@ class RasterBuilder {
   const RasterRequest& request_;
   const Target& target_;
   Builder b_;
-  Memory memory_;
-  Instruction* address_ = nullptr;
-  Uint record_;
+  std::optional<RasterVertex> vertex_;
   std::vector<InterfaceItem> read_;  // The fragment shader's inputs.
   std::map<Word, Word> written_;     // The lengths of built-in outputs.
 };
 
 }  // namespace
+
+Instruction* loadAttribute(Builder& b, std::string_view name, Word location) {
+  Module& module = b.module();
+  return b.load(addVarying(module, name, spv::StorageClassInput,
+                           vectorType(module, uintType(module), 4), location));
+}
+
+Uint loadBuiltIn(Builder& b, spv::BuiltIn which) {
+  Module& module = b.module();
+  if (which == spv::BuiltInViewIndex) {
+    module.addCapability(spv::CapabilityMultiView);
+    if (module.header().version < spirvVersion(1, 3)) module.addExtension("SPV_KHR_multiview");
+  }
+  return asUint(b, b.load(addBuiltIn(module, spv::StorageClassInput, which, intType(module))));
+}
+
+VertexSource storedVertices(Word slots, bool areOfOneView) {
+  return [=](Builder& b) {
+    Instruction* draw = loadAttribute(b, "underpass_draw", kDrawLocation);
+    Instruction* address = b.vector({b.extract(draw, 0), b.extract(draw, 1)});
+    // Some GPUs shade vertices that no primitive uses, so the index is kept in range.
+    const Uint last(b, b.extract(draw, 2));
+    RasterVertex vertex{Memory(b.module(), nullptr, false).at(address),
+                        loadBuiltIn(b, spv::BuiltInVertexIndex).atMost(last) * slots};
+    if (areOfOneView) {
+      const Uint view(b, b.extract(draw, 3));
+      vertex.isDrawn = loadBuiltIn(b, spv::BuiltInViewIndex).is(view);
+    }
+    return vertex;
+  };
+}
 
 bool makeRasterShader(Stage& raster, Stage* fragment, const RasterRequest& request,
                       const Target& target) {

@@ -3,15 +3,16 @@
 #include "passes/prepass/kernel.h"
 #include "passes/prepass/prepass.h"
 
-// Each turns one stage into a kernel, and fills in its part of the program.
+// Each turns one stage into a kernel, and fills in its part of the plan.
 namespace underpass::passes::prepass {
 
-std::vector<FetchedAttribute> convertVertexStage(Stage& stage, const Layout& outputs,
-                                                 Program& program);
+// `storesId`: the outputs include the primitive's number, for the fragment shader.
+void convertVertexStage(Stage& stage, std::span<const VertexFormat> formats, const Layout& outputs,
+                        bool storesId, PrepassPlan& plan);
 
 struct PatchLayouts {
   Layout inputs;    // Of the control shader.
-  Layout patch;     // What that writes once,
+  Layout patch;     // What that writes once, but for the levels,
   Layout vertices;  // and for each vertex.
   Layout outputs;   // Of the evaluation shader.
 };
@@ -19,12 +20,11 @@ struct PatchLayouts {
 // A patch's outputs live in memory that nothing clears. Call this before linking.
 void storeInitializers(const ir::EntryPoint& control);
 
-// `storesId`: the outputs include the patch's number, for the fragment shader.
+TessellationPlan planTessellation(const Stage& control, const Stage& evaluation);
 void convertTessellationStages(Stage& control, Stage& evaluation, const PatchLayouts& layouts,
-                               bool storesId, Program& program);
+                               bool storesId, PrepassPlan& plan);
 
-// It reads the stream that is the program's last so far.
 void convertGeometryStage(Stage& stage, const Layout& inputs, const Layout& outputs,
-                          Program& program);
+                          const PrepassPlan& plan);
 
 }  // namespace underpass::passes::prepass

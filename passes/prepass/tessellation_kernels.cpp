@@ -1,5 +1,6 @@
-// A patch's record holds its levels and other values, and then its vertices. The tessellator gives
-// each new vertex a record that starts with its coordinates and its patch.
+// A patch's record holds its own values, and then its vertices. Its levels lie apart, where the
+// host reads them. The tessellator gives each new vertex a record that starts with its coordinates
+// and its patch.
 
 #include "passes/edit/insert_code.h"
 #include "passes/prepass/stage_kernels.h"
@@ -12,31 +13,10 @@ using namespace ir;
 constexpr Word kMostPatchVertices = 128;
 
 // Either shader may declare any of them.
-Word readModes(const EntryPoint& control, const EntryPoint& evaluation, Program& program) {
-  auto mode = [&](spv::ExecutionMode which) {
-    const std::optional<Word> own = control.mode(which);
-    return own ? own : evaluation.mode(which);
-  };
-  if (mode(spv::ExecutionModeQuads)) {
-    program.domain = kQuadDomain;
-  } else if (mode(spv::ExecutionModeIsolines)) {
-    program.domain = kIsolineDomain;
-  } else if (!mode(spv::ExecutionModeTriangles)) {
-    malformed("neither tessellation shader names a domain");
-  }
-  if (mode(spv::ExecutionModeSpacingFractionalEven)) program.spacing = kEvenSpacing;
-  if (mode(spv::ExecutionModeSpacingFractionalOdd)) program.spacing = kOddSpacing;
-  if (mode(spv::ExecutionModeVertexOrderCw)) program.flags |= kClockwise;
-  program.corners[kTessellated] = program.domain == kIsolineDomain ? 2 : 3;
-  if (mode(spv::ExecutionModePointMode)) {
-    program.flags |= kPointMode;
-    program.corners[kTessellated] = 1;
-  }
-  const Word vertices = mode(spv::ExecutionModeOutputVertices).value_or(0);
-  if (vertices == 0 || vertices > kMostPatchVertices) {
-    malformed("the tessellation shaders give no valid patch size");
-  }
-  return vertices;
+std::optional<Word> modeOf(const Stage& control, const Stage& evaluation,
+                           spv::ExecutionMode which) {
+  const std::optional<Word> own = control.entry.mode(which);
+  return own ? own : evaluation.entry.mode(which);
 }
 
 // Outputs are in a buffer now, so barriers must order that. Returns whether invocations wait.
@@ -64,71 +44,99 @@ bool convertBarriers(const EntryPoint& entry) {
   return waits;
 }
 
-Kernel::Locate inPatch(const UintVariable& record, const PatchLayouts& layouts, Word vertices) {
-  return [&record, &layouts, vertices](Builder& b, const Place& place, std::optional<Uint> vertex) {
-    if (!vertex) return Cursor::at(record.get(b), layouts.patch, place);
-    const Uint first = record.get(b) + layouts.patch.size();
-    return Cursor::at(first + vertex->atMost(vertices - 1) * layouts.vertices.size(),
-                      layouts.vertices, place);
-  };
-}
+// Where a kernel finds the values of the patch that it works on.
+class PatchRecords {
+ public:
+  PatchRecords(Kernel& kernel, const PatchLayouts& layouts, Word vertices, Word slots)
+      : number(kernel.module(), "underpass_patch"),
+        layouts_(layouts),
+        vertices_(vertices),
+        slots_(slots),
+        patches_(kernel.memory(offsetof(StageJob, patches))),
+        levels_(kernel.memory(offsetof(StageJob, levels))) {
+    ofLevels_.add({kOuterLevelsKey, 0, 2});
+  }
 
-Instruction* idOf(const Kernel& kernel, Uint patch) {
-  const Uint ids = kernel.stream(patch.builder(), kAssembled, offsetof(Stream, ids));
-  return kernel.heap().loadWord(ids + patch).value();
-}
+  Cursor operator()(Builder& b, const Place& place, std::optional<Uint> vertex) const {
+    const Uint patch = number.get(b);
+    if (ofLevels_.touches(place)) return Record{levels_, patch * 2, ofLevels_}.at(place);
+    if (!vertex) return Record{patches_, patch * slots_, layouts_.patch}.at(place);
+    const Uint first = patch * slots_ + layouts_.patch.size();
+    const Uint own = first + vertex->atMost(vertices_ - 1) * layouts_.vertices.size();
+    return Record{patches_, own, layouts_.vertices}.at(place);
+  }
 
-void convertControl(Stage& stage, const PatchLayouts& layouts, Word vertices, Program& program) {
+  const UintVariable number;
+
+ private:
+  const PatchLayouts& layouts_;
+  Word vertices_;
+  Word slots_;
+  const Memory& patches_;
+  const Memory& levels_;
+  Layout ofLevels_;
+};
+
+void convertControl(Stage& stage, const PatchLayouts& layouts, Word vertices, Word inputSlots,
+                    TessellationPlan& plan) {
   const bool waits = convertBarriers(stage.entry);
-  program.patchInvocations = waits ? 0 : vertices;
+  plan.patchInvocations = waits ? 0 : vertices;
   Kernel kernel(stage, waits);
-  const UintVariable firstInput(kernel.module(), "underpass_first_input");
-  const UintVariable record(kernel.module(), "underpass_patch");
-  auto inputCount = [&](Builder& b) { return kernel.launch(b, offsetof(Launch, patchVertices)); };
-  kernel.redirect(false, [&](Builder& b, const Place& place, std::optional<Uint> vertex) {
+  DetachedStage& shader = kernel.shader();
+  const Memory& inputs = kernel.memory(offsetof(StageJob, source.records));
+  const PatchRecords patch(kernel, layouts, vertices, plan.patchSlots);
+  const UintVariable inputCount(kernel.module(), "underpass_patch_vertices");
+  shader.redirect(false, [&](Builder& b, const Place& place, std::optional<Uint> vertex) {
     if (!vertex) malformed("a control shader's input is not an array");
-    const Uint offset = vertex->atMost(inputCount(b) - 1) * program.slots[kAssembled];
-    return Cursor::at(firstInput.get(b) + offset, layouts.inputs, place);
+    const Uint count = inputCount.get(b);
+    const Uint first = patch.number.get(b) * count;
+    return Record{inputs, (first + vertex->atMost(count - 1)) * inputSlots, layouts.inputs}.at(
+        place);
   });
-  kernel.redirect(true, inPatch(record, layouts, vertices));
+  shader.redirect(true, patch);
   auto body = [&](Builder& b, Uint number) {
-    const Uint patch = waits ? number : number / vertices;
-    const Uint first =
-        kernel.heap().loadWord(kernel.stream(b, kAssembled, offsetof(Stream, indices)) + patch);
-    firstInput.set(kernel.stream(b, kAssembled, offsetof(Stream, firstSlot)) +
-                   first * program.slots[kAssembled]);
-    record.set(kernel.state(b, offsetof(State, patches)) + patch * program.patchSlots);
-    Instruction* invocation = waits ? b.extract(kernel.builtIn(b, spv::BuiltInLocalInvocationId), 0)
-                                    : (number % vertices).value();
-    kernel.provide(b, spv::BuiltInInvocationId, [&] { return invocation; });
-    kernel.provide(b, spv::BuiltInPatchVertices, [&] { return inputCount(b).value(); });
-    kernel.provide(b, spv::BuiltInPrimitiveId, [&] { return idOf(kernel, patch); });
-    kernel.runShader(b);
+    const Uint own = waits ? number : number / vertices;
+    patch.number.set(own);
+    inputCount.set(kernel.job(b, offsetof(StageJob, patchVertices)));
+    if (!waits) {
+      shader.provide(b, spv::BuiltInInvocationId, [&] { return (number % vertices).value(); });
+    }
+    shader.provide(b, spv::BuiltInPatchVertices, [&] { return inputCount.get(b).value(); });
+    shader.provide(b, spv::BuiltInPrimitiveId, [&] {
+      const Uint inInstance = own % kernel.job(b, offsetof(StageJob, primitives));
+      return (inInstance + kernel.job(b, offsetof(StageJob, firstPrimitive))).value();
+    });
+    shader.runShader(b);
   };
-  kernel.wrap(kControlGrid, body, waits ? std::optional(vertices) : std::nullopt);
+  kernel.wrap(body, waits ? std::optional(vertices) : std::nullopt);
 }
 
 void convertEvaluation(Stage& stage, const PatchLayouts& layouts, Word vertices, bool storesId,
-                       const Program& program) {
+                       const TessellationPlan& plan) {
   Kernel kernel(stage);
-  const UintVariable record(kernel.module(), "underpass_patch");
-  kernel.redirect(false, inPatch(record, layouts, vertices));
-  kernel.wrap(kEvaluationGrid, [&](Builder& b, Uint number) {
-    const Uint own = kernel.stream(b, kTessellated, offsetof(Stream, firstSlot)) +
-                     number * program.slots[kTessellated];
-    Instruction* header = kernel.heap().loadSlot(own);
-    const Uint patch(b, b.extract(header, 3));
-    record.set(kernel.state(b, offsetof(State, patches)) + patch * program.patchSlots);
-    kernel.provide(b, spv::BuiltInTessCoord, [&] {
+  DetachedStage& shader = kernel.shader();
+  const Memory& records = kernel.memory(offsetof(StageJob, target.records));
+  const Memory& rows = kernel.memory(offsetof(StageJob, table));
+  const PatchRecords patch(kernel, layouts, vertices, plan.patchSlots);
+  shader.redirect(false, patch);
+  kernel.wrap([&](Builder& b, Uint number) {
+    const Record own{records, number * plan.output.slots, layouts.outputs};
+    Instruction* header = records.loadSlot(own.slot);
+    const Uint owner(b, b.extract(header, 3));
+    patch.number.set(owner);
+    auto id = [&] {
+      return rows.loadWord(owner * (sizeof(PatchRow) / 4) + offsetof(PatchRow, id) / 4).value();
+    };
+    shader.provide(b, spv::BuiltInTessCoord, [&] {
       return b.vector({b.extract(header, 0), b.extract(header, 1), b.extract(header, 2)});
     });
-    kernel.provide(b, spv::BuiltInPatchVertices, [&] { return Uint(b, vertices).value(); });
-    kernel.provide(b, spv::BuiltInPrimitiveId, [&] { return idOf(kernel, patch); });
-    kernel.runShader(b);
-    kernel.storeOutputs(own, layouts.outputs);
-    if (storesId) {
-      kernel.heap().store(Cursor::at(own, layouts.outputs, kPrimitiveIdPlace), idOf(kernel, patch));
-    }
+    shader.provide(b, spv::BuiltInPatchVertices, [&] { return Uint(b, vertices).value(); });
+    shader.provide(b, spv::BuiltInPrimitiveId, id);
+    shader.runShader(b);
+    shader.storeOutputs(own);
+    if (!storesId) return;
+    const Cursor place = own.at(kPrimitiveIdPlace);
+    place.store(id());
   });
 }
 
@@ -158,18 +166,37 @@ void storeInitializers(const EntryPoint& control) {
   }
 }
 
+TessellationPlan planTessellation(const Stage& control, const Stage& evaluation) {
+  auto has = [&](spv::ExecutionMode which) { return modeOf(control, evaluation, which); };
+  TessellationPlan plan{.isClockwise = has(spv::ExecutionModeVertexOrderCw).has_value()};
+  if (has(spv::ExecutionModeQuads)) {
+    plan.domain = kQuadDomain;
+  } else if (has(spv::ExecutionModeIsolines)) {
+    plan.domain = kIsolineDomain;
+  } else if (!has(spv::ExecutionModeTriangles)) {
+    malformed("neither tessellation shader names a domain");
+  }
+  if (has(spv::ExecutionModeSpacingFractionalEven)) plan.spacing = Spacing::Even;
+  if (has(spv::ExecutionModeSpacingFractionalOdd)) plan.spacing = Spacing::Odd;
+  plan.output.corners = has(spv::ExecutionModePointMode) ? 1
+                        : plan.domain == kIsolineDomain  ? 2
+                                                         : 3;
+  const Word vertices = has(spv::ExecutionModeOutputVertices).value_or(0);
+  if (vertices == 0 || vertices > kMostPatchVertices) {
+    malformed("the tessellation shaders give no valid patch size");
+  }
+  return plan;
+}
+
 void convertTessellationStages(Stage& control, Stage& evaluation, const PatchLayouts& layouts,
-                               bool storesId, Program& program) {
-  const Word vertices =
-      blame(control.shader, [&] { return readModes(control.entry, evaluation.entry, program); });
-  program.flags |= kTessellates;
-  program.last = kTessellated;
-  program.corners[kAssembled] = 1;
-  program.slots[kTessellated] = std::max(layouts.outputs.size(), 1U);
-  program.patchSlots = layouts.patch.size() + vertices * layouts.vertices.size();
-  blame(control.shader, [&] { convertControl(control, layouts, vertices, program); });
+                               bool storesId, PrepassPlan& plan) {
+  const Word vertices = modeOf(control, evaluation, spv::ExecutionModeOutputVertices).value();
+  TessellationPlan& own = plan.tessellation.value();
+  own.patchSlots = layouts.patch.size() + vertices * layouts.vertices.size();
+  blame(control.shader,
+        [&] { convertControl(control, layouts, vertices, plan.assembled.slots, own); });
   blame(evaluation.shader,
-        [&] { convertEvaluation(evaluation, layouts, vertices, storesId, program); });
+        [&] { convertEvaluation(evaluation, layouts, vertices, storesId, own); });
 }
 
 }  // namespace underpass::passes::prepass

@@ -2,6 +2,8 @@
 
 #include <spirv/unified1/GLSL.std.450.h>
 
+#include <algorithm>
+
 #include "ir/builder.h"
 #include "ir/constants.h"
 #include "ir/types.h"
@@ -18,31 +20,57 @@ class Uint {
   ir::Instruction* value() const { return value_; }
   ir::Builder& builder() const { return *b_; }
 
-  Uint operator+(Uint other) const { return {*b_, b_->apply(spv::OpIAdd, value_, other.value_)}; }
-  Uint operator-(Uint other) const { return {*b_, b_->apply(spv::OpISub, value_, other.value_)}; }
-  Uint operator*(Uint other) const { return {*b_, b_->apply(spv::OpIMul, value_, other.value_)}; }
-  Uint operator+(ir::Word n) const { return n == 0 ? *this : *this + Uint(*b_, n); }
-  Uint operator-(ir::Word n) const { return n == 0 ? *this : *this - Uint(*b_, n); }
-  Uint operator*(ir::Word n) const { return n == 1 ? *this : *this * Uint(*b_, n); }
-  Uint operator/(ir::Word n) const { return with(spv::OpUDiv, n); }
-  Uint operator%(ir::Word n) const { return with(spv::OpUMod, n); }
-  Uint operator&(ir::Word n) const { return with(spv::OpBitwiseAnd, n); }
+  Uint operator+(Uint other) const { return with(spv::OpIAdd, other, std::plus()); }
+  Uint operator-(Uint other) const { return with(spv::OpISub, other, std::minus()); }
+  Uint operator*(Uint other) const { return with(spv::OpIMul, other, std::multiplies()); }
+  Uint operator&(Uint other) const { return with(spv::OpBitwiseAnd, other, std::bit_and()); }
+  Uint operator|(Uint other) const { return with(spv::OpBitwiseOr, other, std::bit_or()); }
+  Uint operator/(Uint other) const { return with(spv::OpUDiv, other); }
+  Uint operator%(Uint other) const { return with(spv::OpUMod, other); }
+  Uint operator<<(Uint other) const { return with(spv::OpShiftLeftLogical, other); }
+  Uint operator>>(Uint other) const { return with(spv::OpShiftRightLogical, other); }
+  Uint operator+(ir::Word n) const { return n == 0 ? *this : *this + of(n); }
+  Uint operator-(ir::Word n) const { return n == 0 ? *this : *this - of(n); }
+  Uint operator*(ir::Word n) const { return n == 1 ? *this : *this * of(n); }
+  Uint operator&(ir::Word n) const { return *this & of(n); }
+  Uint operator<<(ir::Word n) const { return n == 0 ? *this : *this << of(n); }
+  Uint operator>>(ir::Word n) const { return n == 0 ? *this : *this >> of(n); }
+  // These two take no 0.
+  Uint operator/(ir::Word n) const {
+    return n == 1 ? *this : with(spv::OpUDiv, of(n), std::divides());
+  }
+  Uint operator%(ir::Word n) const {
+    return n == 1 ? of(0) : with(spv::OpUMod, of(n), std::modulus());
+  }
   Uint atMost(Uint most) const {
+    const auto own = ir::indexValue(value_), other = ir::indexValue(most.value_);
+    if (own && other) return of(std::min(*own, *other));
     return {*b_, b_->glsl(GLSLstd450UMin, value_->type(), {value_, most.value_})};
   }
-  Uint atMost(ir::Word most) const { return atMost(Uint(*b_, most)); }
+  Uint atMost(ir::Word most) const { return atMost(of(most)); }
+  // This one if the condition holds.
+  Uint orElse(ir::Instruction* condition, Uint other) const {
+    return {*b_, b_->select(condition, value_, other.value_)};
+  }
+  Uint of(ir::Word n) const { return {*b_, n}; }
 
   // These give booleans.
   ir::Instruction* isBelow(Uint other) const {
     return b_->compare(spv::OpULessThan, value_, other.value_);
   }
-  ir::Instruction* isNot(ir::Word n) const {
-    return b_->compare(spv::OpINotEqual, value_, Uint(*b_, n).value_);
+  ir::Instruction* is(Uint other) const { return b_->compare(spv::OpIEqual, value_, other.value_); }
+  ir::Instruction* is(ir::Word n) const { return is(of(n)); }
+  ir::Instruction* has(ir::Word bits) const {
+    const Uint masked = *this & bits;
+    return b_->compare(spv::OpINotEqual, masked.value_, of(0).value_);
   }
 
  private:
-  Uint with(spv::Op op, ir::Word n) const {
-    return {*b_, b_->apply(op, value_, Uint(*b_, n).value_)};
+  Uint with(spv::Op op, Uint other) const { return {*b_, b_->apply(op, value_, other.value_)}; }
+  template <class Fold>
+  Uint with(spv::Op op, Uint other, Fold fold) const {
+    const auto own = ir::indexValue(value_), second = ir::indexValue(other.value_);
+    return own && second ? of(fold(*own, *second)) : with(op, other);
   }
 
   ir::Builder* b_;

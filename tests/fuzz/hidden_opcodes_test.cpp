@@ -54,7 +54,7 @@ ir::Result<Modules> afterPasses(const SamplePipeline& pipeline, uint32_t seed) {
   request.target.holdsPasses = false;
   std::erase(request.target.emulated, passes::kGeometryShaderFeature);
   std::erase(request.target.emulated, passes::kTessellationShaderFeature);
-  request.state.runsInCompute = false;
+  request.state.fetchesVertices = false;
   ir::Result<passes::LoweredPipeline> lowered = request.lower();
   if (!lowered) return lowered.error();
   std::map<spv::ExecutionModel, Spirv> stages;
@@ -119,7 +119,7 @@ TEST(HiddenOpcodes, GiveValidKernelsOrUnsupported) {
       SamplePipeline newer = pipeline;
       for (Spirv& code : newer.modules) code = hide(code, op);
       Request request = newer.request(++seed);
-      request.target.holdsPasses = request.state.runsInCompute = true;
+      request.target.holdsPasses = request.state.fetchesVertices = true;
       ir::Result<passes::LoweredPipeline> lowered = request.lower();
       if (!lowered) {
         EXPECT_EQ(lowered.error().kind, ir::ErrorKind::Unsupported) << lowered.error().describe();

@@ -71,7 +71,8 @@ void askForPrepass(Request& request, Dice dice) {
   if (!dice.oneIn(4)) target.emulated.emplace_back("geometry_shader");
   if (!dice.oneIn(4)) target.emulated.emplace_back("tessellation_shader");
   target.writesLayers = dice.oneIn(2);
-  request.state.runsInCompute = dice.oneIn(4);
+  request.state.fetchesVertices = dice.oneIn(4);
+  target.fusesStages = dice.oneIn(2);
 }
 
 }  // namespace

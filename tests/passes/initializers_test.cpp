@@ -183,7 +183,7 @@ void check(const Form& form) {
 
   if (form.stage == spv::ExecutionModelMeshEXT) return;
   auto inCompute =
-      passes::lowerPipeline(pipelineAround(form, code), {.runsInCompute = true},
+      passes::lowerPipeline(pipelineAround(form, code), {.fetchesVertices = true},
                             {.emulated = {"clip_distance", "cull_distance"}, .holdsPasses = true});
   ASSERT_TRUE(inCompute) << inCompute.error().describe();
   for (const auto& kernel : inCompute->prepass.value().kernels) {
@@ -218,7 +218,7 @@ TEST(InitializedBlock, GainsNoCapabilityInCompute) {
   const Spirv code = assemble(text.substr(text.find("OpCapability Shader")), kSpirvMinor);
   const passes::Shader shader{spv::ExecutionModelVertex, "main", code};
   auto lowered =
-      passes::lowerPipeline({&shader, 1}, {.runsInCompute = true}, {.holdsPasses = true});
+      passes::lowerPipeline({&shader, 1}, {.fetchesVertices = true}, {.holdsPasses = true});
   ASSERT_TRUE(lowered) << lowered.error().describe();
   text = disassemble(lowered->shaders.at(0).code);
   EXPECT_EQ(text.find("OpCapability C"), std::string::npos) << text;

@@ -43,7 +43,7 @@ class Pipeline {
       shaders.push_back({stage, "main", code, {}, ir::stageName(stage) + " shader"});
     }
     return passes::lowerPipeline(
-        shaders, {.raster = {.primitive = passes::Primitive::Points}, .runsInCompute = true},
+        shaders, {.raster = {.primitive = passes::Primitive::Points}, .fetchesVertices = true},
         {.emulated = {"geometry_shader", "tessellation_shader"}, .holdsPasses = true});
   }
 
@@ -104,34 +104,56 @@ Words wordsOf(const T& value) {
   return words;
 }
 
-// Does the fixed kernels' part for one vertex, and runs the rest. `fetched` has four words for each
+// Does the layer's part for one vertex, and runs the kernels. `fetched` has four words for each
 // location. Returns the raster shader's outputs.
 std::string draw(const Pipeline& pipeline, const Words& fetched) {
   auto lowered = pipeline.lower();
   if (!lowered) return lowered.error().describe();
   const PrepassPlan& plan = lowered->prepass.value();
-  constexpr uint32_t kRoom = 64;  // In slots, for each part of the heap.
-  State state{.patches = kRoom, .emitCounts = 4 * kRoom - 8, .looseIndices = 4 * kRoom - 16};
-  for (uint32_t i = 0; i < kStreamCount; ++i) {
-    state.streams[i] = {.firstSlot = (2 + i) * kRoom, .indices = 4 * kRoom - 24};
+  constexpr uint32_t kRoom = 256;  // In words, for each part of the memory.
+  enum : uint8_t {
+    kJob,
+    kZeros,
+    kSpare,
+    kSources,
+    kFetched,
+    kPatches,
+    kRecords,
+    kParts = kRecords + 4
+  };
+  auto addressOf = [](uint32_t part) { return Address{4} * kRoom * part; };
+  Surroundings around{.pushConstants = wordsOf(Launch{addressOf(kJob)})};
+  around.memory.resize(size_t{kRoom} * kParts);
+  auto put = [&](uint32_t part, const Words& words, size_t at = 0) {
+    std::ranges::copy(words, &around.memory[size_t{kRoom} * part + at]);
+  };
+  put(kFetched, fetched);
+  for (size_t i = 0; i < plan.locations.size(); ++i) {
+    const Address address = addressOf(kFetched) + Address{16} * plan.locations[i];
+    put(kSources, wordsOf(AttributeSource{address, 4U << kStrideBits, 1}), 4 * i);
   }
-  for (Grid& grid : state.grids) grid.count = 1;
-  Surroundings around{.pushConstants = wordsOf(Launch{.patchVertices = 1}),
-                      .memory = wordsOf(state)};
-  around.memory.resize(size_t{4} * kRoom * (2 + kStreamCount));
-  auto slot =
-      around.memory.begin() + 4L * (state.streams[kAssembled].firstSlot + plan.program.headerSlots);
-  for (const FetchedAttribute& attribute : plan.attributes) {
-    for (uint32_t i = 0; i < attribute.words; ++i) slot[i] = fetched.at(4 * attribute.location + i);
-    slot += 4;
-  }
+  const Address zeros = addressOf(kZeros), spare = addressOf(kSpare);
+  StageJob job{.assembly = {.indices = zeros, .evenCorners = kCornerBias},
+               .source = {zeros, zeros, zeros},
+               .target = {zeros, spare, spare},
+               .table = addressOf(kSources),
+               .patches = addressOf(kPatches),
+               .levels = spare,
+               .counts = spare,
+               .count = 1,
+               .vertices = 1,
+               .primitives = 1,
+               .patchVertices = 1};
   for (const StageKernel& kernel : plan.kernels) {
     EXPECT_EQ(validate(kernel.shader.code), "") << disassemble(kernel.shader.code);
+    job.source.records =
+        std::exchange(job.target.records, addressOf(kRecords + kernel.shader.stage));
+    put(kJob, wordsOf(job));
     observe(kernel.shader.code, around);
   }
   const Spirv& raster = lowered->find(spv::ExecutionModelVertex)->code;
   EXPECT_EQ(validate(raster), "") << disassemble(raster);
-  around.attribute = {16 * state.streams[plan.program.last].firstSlot};
+  around.attribute = {static_cast<uint32_t>(job.target.records)};
   return replaced(observe(raster, around), "built-in.*\n", "");
 }
 

@@ -70,7 +70,8 @@ const std::map<std::string_view, void (*)(Request&)> kSwitches = {
     {"dynamic_control_points", [](Request& r) { r.state.controlPoints.perDraw = true; }},
     {"demote", [](Request& r) { r.target.demote = true; }},
     {"held_passes", [](Request& r) { r.target.holdsPasses = true; }},
-    {"runs_in_compute", [](Request& r) { r.state.runsInCompute = true; }},
+    {"fused_stages", [](Request& r) { r.target.fusesStages = true; }},
+    {"runs_in_compute", [](Request& r) { r.state.fetchesVertices = true; }},
     {"spelled_out_invariance", [](Request& r) { r.target.spellsOutInvariance = true; }},
 };
 

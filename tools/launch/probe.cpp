@@ -31,7 +31,9 @@ GpuView viewOf(const DriverFacts& driver) {
     view.extensions.insert(it.extensionName);
   for (const Description& description : catalogue()) {
     for (const Clause& clause : description.clauses) {
-      if (!clause.unless.empty() && driver.has(clause.unless)) view.facts.emplace(clause.unless);
+      if (!clause.unless.empty() && !findDescription(clause.unless) && driver.has(clause.unless)) {
+        view.facts.emplace(clause.unless);
+      }
       if (clause.verb == Verb::Uses || isFeature(clause.subject)) continue;
       if (driver.has(clause.subject)) view.facts.emplace(clause.subject);
     }

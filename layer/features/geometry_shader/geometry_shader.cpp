@@ -1,7 +1,7 @@
-// Topologies with adjacency come with the stage, so they run in compute even without its shader.
+// Topologies with adjacency come with the stage, so they are emulated even without its shader.
 
 #include "layer/core/implementation.h"
-#include "layer/services/prepass/kernels.h"
+#include "layer/services/prepass/emulated_stages.h"
 
 namespace underpass::layer {
 namespace {
@@ -12,14 +12,15 @@ bool hasAdjacency(std::optional<VkPrimitiveTopology> topology) {
 }
 
 void describe(const Device&, const GraphicsState& state, LoweringRequest& request) {
-  request.state.runsInCompute |= hasAdjacency(state.fixed.topology);
+  request.state.fetchesVertices |= hasAdjacency(state.fixed.topology);
 }
 
-void vary(const GraphicsState& state, const PipelinePlan& plan, std::vector<VariantRule>& rules) {
+void vary(const GraphicsState& state, const PipelinePlan& plan, Program& program) {
   if (!state.fixed.topology && !plan.lowered.prepass &&
       !plan.request.has(spv::ExecutionModelTessellationControl) &&
       plan.request.state.raster.primitive != passes::Primitive::Points) {
-    rules.push_back({[](const Draw& it) { return hasAdjacency(it.state.topology); }, runInCompute});
+    program.rules.push_back(
+        {[](const Draw& it) { return hasAdjacency(it.state.topology); }, fetchVertices});
   }
 }
 

@@ -1,6 +1,6 @@
 #include "layer/core/device_request.h"
 #include "layer/core/implementation.h"
-#include "layer/services/prepass/kernels.h"
+#include "layer/services/prepass/emulated_stages.h"
 
 namespace underpass::layer {
 namespace {
@@ -21,11 +21,11 @@ bool isBeyondDriver(const Draw& draw) {
   return !isDirect || skipsInstances;
 }
 
-// The pre-pass fetches attributes by itself.
-void vary(const GraphicsState& state, const PipelinePlan& plan, std::vector<VariantRule>& rules) {
+// An emulated draw fetches attributes by itself.
+void vary(const GraphicsState& state, const PipelinePlan& plan, Program& program) {
   const std::optional<VertexInput>& input = state.fixed.vertexInput;
   if (!plan.lowered.prepass && (!input || divides(*input))) {
-    rules.push_back({isBeyondDriver, runInCompute});
+    program.rules.push_back({isBeyondDriver, fetchVertices});
   }
 }
 

@@ -2,22 +2,14 @@
 
 #include "layer/core/device_request.h"
 #include "layer/core/hook.h"
-#include "layer/services/memory/memory.h"
 
 namespace underpass::layer {
 namespace {
 
-using Helpers = OnceMap<const uint32_t*, ComputePipeline>;
+using Helpers = OnceMap<std::pair<const uint32_t*, uint32_t>, ComputePipeline>;
 
-// Push constants count, whatever their stage.
-bool setsComputeState(const Command* command) {
-  auto isCompute = [](const auto* bind) {
-    return bind && bind->pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE;
-  };
-  return command->id == cmd::PushConstants::kId || isCompute(command->tryAs<cmd::BindPipeline>()) ||
-         isCompute(command->tryAs<cmd::BindDescriptorSets>()) ||
-         isCompute(command->tryAs<cmd::PushDescriptorSet>());
-}
+constexpr size_t kMostRows = 65535;       // The least maxComputeWorkGroupCount.
+constexpr uint64_t kMostIdleGroups = 64;  // Beyond as many as do work.
 
 VkResult allocate(Device& device, const VkMemoryAllocateInfo* given,
                   const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
@@ -28,6 +20,7 @@ VkResult allocate(Device& device, const VkMemoryAllocateInfo* given,
     copier.editOrAdd<VkMemoryAllocateFlagsInfo>(info.pNext).flags |=
         VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
   }
+  const auto lock = lockAllocations(device);
   return device.driver.AllocateMemory(device.handle, &info, allocator, memory);
 }
 
@@ -41,7 +34,8 @@ void attach(Device& device, const VkDeviceCreateInfo&) {
   device.services.get<Helpers>();
   hook<&DeviceDispatch::AllocateMemory, allocate>(device);
   recordDescriptorCommands(device);
-  recordCommands(device, {{cmd::BindPipeline::kId, cmd::BeginConditionalRenderingEXT::kId,
+  recordCommands(device, [](const CommandKind& kind) { return kind.keyOf != nullptr; });
+  recordCommands(device, {{cmd::BeginConditionalRenderingEXT::kId,
                            cmd::EndConditionalRenderingEXT::kId, cmd::ExecuteCommands::kId}});
 }
 
@@ -54,16 +48,6 @@ void barrier(const CommandBuffer& buffer, Scope before, Scope after) {
                                after.access};
   buffer.device.driver.CmdPipelineBarrier(buffer.handle, before.stages, after.stages, 0, 1, &memory,
                                           0, nullptr, 0, nullptr);
-}
-
-std::shared_ptr<const PipelineLayout> makeKernelLayout(
-    const Device& device, std::span<const VkDescriptorSetLayout> sets) {
-  const VkPushConstantRange launch{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)};
-  return makeObject(device, {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                             .setLayoutCount = static_cast<uint32_t>(sets.size()),
-                             .pSetLayouts = sets.data(),
-                             .pushConstantRangeCount = 1,
-                             .pPushConstantRanges = &launch});
 }
 
 VkComputePipelineCreateInfo kernelInfo(const PipelineLayout& layout) {
@@ -88,34 +72,58 @@ ComputePipeline compileKernel(const Device& device, VkComputePipelineCreateInfo 
           device.destroyer(driver.DestroyPipeline, made)};
 }
 
-ComputeSection::ComputeSection(CommandBuffer& buffer)
-    : buffer(buffer), predicate_(buffer.state().predicate), disturbed_(buffer.state().commands()) {
-  std::erase_if(disturbed_, std::not_fn(setsComputeState));
+const ComputePipeline& Dispatcher::compiled(const Helper& helper) const {
+  const Device& device = buffer.device;
+  return device.service<Helpers>().get({helper.code.data(), helper.constant}, [&] {
+    const auto layout = makeObject(device, {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                            .pushConstantRangeCount = 1,
+                                            .pPushConstantRanges = &kLaunchRange});
+    const VkSpecializationMapEntry entry{0, 0, sizeof helper.constant};
+    const VkSpecializationInfo constants{1, &entry, entry.size, &helper.constant};
+    VkComputePipelineCreateInfo info = kernelInfo(*layout);
+    info.stage.pSpecializationInfo = &constants;
+    return compileKernel(device, info, helper.code, VK_NULL_HANDLE);
+  });
 }
 
-void ComputeSection::bind(const ComputePipeline& pipeline, const Launch& launch) {
+void Dispatcher::dispatch(const ComputePipeline& pipeline, Address jobs, size_t jobBytes,
+                          std::span<const uint32_t> groups) {
   const DeviceDispatch& driver = buffer.device.driver;
-  if (bound_ == VK_NULL_HANDLE && predicate_) driver.CmdEndConditionalRenderingEXT(buffer.handle);
+  if (std::exchange(mustWait_, false)) barrier(buffer, kComputeWork, kComputeWork);
+  hasDispatched_ = true;
   if (std::exchange(bound_, pipeline.handle) != pipeline.handle) {
     driver.CmdBindPipeline(buffer.handle, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
   }
-  driver.CmdPushConstants(buffer.handle, pipeline.layout->handle, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                          sizeof launch, &launch);
+  while (!groups.empty()) {
+    // A dispatch is as wide as its largest job.
+    uint32_t rows = 0, width = 0;
+    for (uint64_t busy = 0; rows < std::min(groups.size(), kMostRows); ++rows) {
+      const uint32_t wider = std::max(width, groups[rows]);
+      busy += groups[rows];
+      if (uint64_t{wider} * (rows + 1) > 2 * busy + kMostIdleGroups) break;
+      width = wider;
+    }
+    const Launch launch{std::exchange(jobs, jobs + rows * jobBytes)};
+    driver.CmdPushConstants(buffer.handle, pipeline.layout->handle, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                            sizeof launch, &launch);
+    driver.CmdDispatch(buffer.handle, width, rows, 1);
+    groups = groups.subspan(rows);
+  }
 }
 
-void ComputeSection::bind(Helper helper, const Launch& launch) {
-  const Device& device = buffer.device;
-  auto compile = [&] {
-    const auto layout = makeKernelLayout(device, {});
-    return compileKernel(device, kernelInfo(*layout), helper, VK_NULL_HANDLE);
-  };
-  bind(device.service<Helpers>().get(helper.data(), compile), launch);
+bool Dispatcher::restart() {
+  bound_ = VK_NULL_HANDLE;
+  mustWait_ = false;
+  return std::exchange(hasDispatched_, false);
 }
 
-void ComputeSection::finish() {
-  if (std::exchange(bound_, VK_NULL_HANDLE) == VK_NULL_HANDLE) return;
-  for (const Command* command : disturbed_) buffer.play(*command);
-  if (predicate_) buffer.play(*predicate_);
+void runBetweenCommands(CommandBuffer& buffer, const std::function<void(Dispatcher&)>& work) {
+  const Command* predicate = buffer.state().predicate;
+  if (predicate) buffer.device.driver.CmdEndConditionalRenderingEXT(buffer.handle);
+  Dispatcher dispatcher(buffer);
+  work(dispatcher);
+  if (dispatcher.restart()) buffer.restoreState();
+  if (predicate) buffer.play(*predicate);
 }
 
 }  // namespace underpass::layer

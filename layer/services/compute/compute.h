@@ -2,6 +2,7 @@
 
 #include "layer/core/command_buffer.h"
 #include "layer/core/kept_objects.h"
+#include "layer/services/memory/memory.h"
 #include "passes/prepass/contract.h"
 
 namespace underpass::layer {
@@ -40,34 +41,66 @@ struct ComputePipeline {
   Cleanup destruction;
 };
 
-// These two throw DriverFailure. Every kernel has a Launch as its push constants.
-std::shared_ptr<const PipelineLayout> makeKernelLayout(const Device& device,
-                                                       std::span<const VkDescriptorSetLayout> sets);
+// Every kernel has a Launch as its push constants.
+inline constexpr VkPushConstantRange kLaunchRange{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)};
 VkComputePipelineCreateInfo kernelInfo(const PipelineLayout& layout);
-// `info` lacks only its module.
+// `info` lacks only its module. Throws DriverFailure.
 ComputePipeline compileKernel(const Device& device, VkComputePipelineCreateInfo info,
                               std::span<const uint32_t> code, VkPipelineCache cache);
 
-// A kernel that is built into the library. It is compiled when a device first needs it.
-using Helper = std::span<const uint32_t>;
+// A kernel that is built into the library, with the value of its specialization constant. It is
+// compiled when a device first needs it.
+struct Helper {
+  std::span<const uint32_t> code;
+  uint32_t constant = 0;
+};
 
-// The layer's own dispatches, outside a render pass. They ignore the application's predicate, and
-// `finish` gives it back its state.
-class ComputeSection {
+// Work for one kernel.
+template <class Job>
+struct Batch {
+  void add(const Job& job, uint32_t invocations, uint32_t groupSize = kGroupSize) {
+    if (invocations == 0) return;
+    jobs.push_back(job);
+    groups.push_back((invocations - 1) / groupSize + 1);
+  }
+
+  std::vector<Job> jobs;
+  std::vector<uint32_t> groups;  // For each.
+};
+
+// Records the layer's own dispatches, outside a render pass. Jobs share a dispatch where they can.
+// It leaves the application's state disturbed.
+class Dispatcher {
  public:
-  // Takes note of the state as it is now.
-  explicit ComputeSection(CommandBuffer& buffer);
+  explicit Dispatcher(CommandBuffer& buffer) : buffer(buffer) {}
 
-  void bind(const ComputePipeline& pipeline, const Launch& launch);
-  void bind(Helper helper, const Launch& launch);
-  void finish();
+  template <class Job>
+  void run(const ComputePipeline& pipeline, const Batch<Job>& batch) {
+    if (batch.jobs.empty()) return;
+    dispatch(pipeline, upload(buffer, batch.jobs).address, sizeof(Job), batch.groups);
+  }
+  template <class Job>
+  void run(const Helper& helper, const Batch<Job>& batch) {
+    if (!batch.jobs.empty()) run(compiled(helper), batch);
+  }
+  // What is dispatched after this waits for what was before.
+  void nextPhase() { mustWait_ = hasDispatched_; }
+  // For after a barrier of the caller's own. Returns whether it has dispatched since the last.
+  bool restart();
 
   CommandBuffer& buffer;
 
  private:
-  const Command* predicate_;
-  std::vector<const Command*> disturbed_;
+  const ComputePipeline& compiled(const Helper& helper) const;
+  void dispatch(const ComputePipeline& pipeline, Address jobs, size_t jobBytes,
+                std::span<const uint32_t> groups);
+
   VkPipeline bound_ = VK_NULL_HANDLE;
+  bool hasDispatched_ = false;
+  bool mustWait_ = false;
 };
+
+// Runs the work outside the application's predicate, and then gives it back its state.
+void runBetweenCommands(CommandBuffer& buffer, const std::function<void(Dispatcher&)>& work);
 
 }  // namespace underpass::layer

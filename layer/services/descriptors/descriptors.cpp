@@ -5,7 +5,7 @@
 
 #include "ir/error.h"
 #include "layer/core/hook.h"
-#include "layer/services/descriptors/kernel_set_layout.h"
+#include "layer/services/descriptors/stage_set_layout.h"
 
 namespace underpass::layer {
 namespace {
@@ -28,7 +28,7 @@ struct LastingSet : Object {
   std::shared_ptr<const SetLayout> layout;
   SetAllocation allocation;
   std::mutex mutex;
-  std::map<const KernelSetLayout*, KernelSetLayout::Copy> copies;
+  std::map<const StageSetLayout*, StageSetLayout::Copy> copies;
 };
 
 std::shared_ptr<LastingSet> findLasting(const Device& device, VkDescriptorSet set) {
@@ -156,17 +156,16 @@ void attach(Device& device, const VkDeviceCreateInfo&) {
 
 extern const Implementation kDescriptors{.attach = attach};
 
-VkDescriptorSet copyOfSet(CommandBuffer& buffer, VkDescriptorSet handle, KernelSetLayout& layout) {
-  using Copies =
-      std::map<std::pair<VkDescriptorSet, const KernelSetLayout*>, KernelSetLayout::Copy>;
-  KernelSetLayout::Copy& copy = buffer.recordingData.get<Copies>()[{handle, &layout}];
+VkDescriptorSet copyOfSet(CommandBuffer& buffer, VkDescriptorSet handle, StageSetLayout& layout) {
+  using Copies = std::map<std::pair<VkDescriptorSet, const StageSetLayout*>, StageSetLayout::Copy>;
+  StageSetLayout::Copy& copy = buffer.recordingData.get<Copies>()[{handle, &layout}];
   if (copy) return *copy;
   const std::shared_ptr<LastingSet> set = findLasting(buffer.device, handle);
   if (!set) return *(copy = layout.copy(handle, {}));
-  const auto own = KernelSetLayout::of(buffer.device, *set->layout, layout.stage());
+  const auto own = StageSetLayout::of(buffer.device, *set->layout, layout.move());
   if (!own) ir::unsupported("a bound descriptor set does not match its pipeline's layout");
   const std::lock_guard lock(set->mutex);
-  KernelSetLayout::Copy& lasting = set->copies[own.get()];
+  StageSetLayout::Copy& lasting = set->copies[own.get()];
   if (!lasting) lasting = own->copy(handle, set->allocation);
   return *(copy = lasting);
 }

@@ -91,25 +91,32 @@ class GiveValues : public DrawStep {
       give(draw, encoder, {place.buffer, place.offset}, index);
     };
     // The shader reads the bases from the indirect command itself, so nothing is read back.
-    auto splitIndirect = [&]<class T>(const T& it, VkDeviceSize bases) {
-      for (uint32_t i = 0; i < it.drawCount; ++i) {
-        const VkDeviceSize offset = it.offset + VkDeviceSize{i} * it.stride;
-        draw.command = &buffer.make<T>(it.buffer, offset, 1U, it.stride);
-        give(draw, encoder, {it.buffer, offset + bases}, i);
+    auto splitIndirect = [&](auto one, uint32_t count) {
+      const VkDeviceSize bases = isIndexed(one)
+                                     ? offsetof(VkDrawIndexedIndirectCommand, vertexOffset)
+                                     : offsetof(VkDrawIndirectCommand, firstVertex);
+      for (uint32_t i = 0; i < count; ++i, one.offset += one.stride) {
+        draw.command = buffer.arena.copy(&one, 1);
+        give(draw, encoder, {one.buffer, one.offset + bases}, i);
       }
     };
+    auto splitPlain = [&](auto one) {
+      const uint32_t count = std::exchange(one.drawCount, 1);
+      splitIndirect(one, count);
+    };
+    auto splitCounted = [&](auto one) {
+      const uint32_t count = mostDrawsOf(buffer.device, one);
+      one.maxDrawCount = 1;
+      splitIndirect(one, count);
+    };
     switch (command.id) {
-      case cmd::DrawIndirect::kId:
-        return splitIndirect(command.as<cmd::DrawIndirect>(),
-                             offsetof(VkDrawIndirectCommand, firstVertex));
-      case cmd::DrawIndexedIndirect::kId:
-        return splitIndirect(command.as<cmd::DrawIndexedIndirect>(),
-                             offsetof(VkDrawIndexedIndirectCommand, vertexOffset));
+      case cmd::DrawIndirect::kId: return splitPlain(command.as<cmd::DrawIndirect>());
+      case cmd::DrawIndexedIndirect::kId: return splitPlain(command.as<cmd::DrawIndexedIndirect>());
+      case cmd::DrawIndirectCount::kId: return splitCounted(command.as<cmd::DrawIndirectCount>());
+      case cmd::DrawIndexedIndirectCount::kId:
+        return splitCounted(command.as<cmd::DrawIndexedIndirectCount>());
       case cmd::DrawIndirectByteCountEXT::kId:
         return giveBases({0, command.as<cmd::DrawIndirectByteCountEXT>().firstInstance}, 0);
-      case cmd::DrawIndirectCount::kId:
-      case cmd::DrawIndexedIndirectCount::kId:
-        ir::unsupported("drawIndirectCount is not available with emulated draw parameters");
       default: break;
     }
     uint32_t index = 0;
@@ -166,6 +173,7 @@ class GiveValues : public DrawStep {
     draw.vertexBuffers = {buffers.data(), count};
     draw.state.vertexInput = extended.input;
     draw.overridesDynamicInput = !fixedInput;
+    draw.firstDraw = index;
     encoder.proceed(draw);
   }
 };

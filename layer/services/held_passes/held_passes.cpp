@@ -90,7 +90,7 @@ void PassHolder::note(const Command& command) {
     case cmd::BindPipeline::kId:
       if (command.as<cmd::BindPipeline>().pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS) {
         const Program* program = programBoundBy(command);
-        programHasWork_ = program && program->mayRunInCompute();
+        programHasWork_ = program && program->mayFetchVertices();
         passHasWork_ |= programHasWork_;
       }
       break;
@@ -102,6 +102,8 @@ void PassHolder::note(const Command& command) {
       programHasWork_ = false;
       break;
     }
+    case cmd::DrawIndirectCount::kId:
+    case cmd::DrawIndexedIndirectCount::kId: passHasWork_ |= buffer_.encoder != nullptr; break;
     case cmd::SetRenderingAttachmentLocations::kId:
     case cmd::SetRenderingInputAttachmentIndices::kId: remapsAttachments_ = true; break;
     case cmd::BeginRendering::kId:
@@ -111,7 +113,7 @@ void PassHolder::note(const Command& command) {
     case cmd::BeginRenderPass::kId:
     case cmd::BeginRenderPass2::kId:
       isInPass_ = true;
-      passHasWork_ = programHasWork_ || hasOwnWork();
+      passHasWork_ = programHasWork_;
       break;
     default: break;
   }

@@ -18,8 +18,6 @@ class PassHolder : public CommandBuffer::Holder {
  protected:
   // Returns whether it has taken over a command outside a pass.
   virtual bool withholds(const Command& command) = 0;
-  // Whether the next pass has work, whatever programs it binds.
-  virtual bool hasOwnWork() const = 0;
   // Gives the driver the whole of a pass that may have work, with its secondaries inline. It leaves
   // the command buffer's state at the end of the pass.
   virtual void playPass(const Command& begin) = 0;

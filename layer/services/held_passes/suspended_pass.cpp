@@ -1,7 +1,6 @@
 #include "layer/services/held_passes/suspended_pass.h"
 
 namespace underpass::layer {
-namespace {
 
 bool isReadOnly(VkImageLayout layout, VkImageAspectFlagBits aspect) {
   switch (layout) {
@@ -16,8 +15,6 @@ bool isReadOnly(VkImageLayout layout, VkImageAspectFlagBits aspect) {
     default: return false;
   }
 }
-
-}  // namespace
 
 // Resolves stay: the last part's overwrites the others', and some attachments must have one.
 bool makeWholePass(VkRenderingInfo& info) {

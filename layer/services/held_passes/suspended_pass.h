@@ -9,6 +9,8 @@ namespace underpass::layer {
 // `info` is the layer's own deep copy. Returns whether the pass must now wait for all earlier work.
 bool makeWholePass(VkRenderingInfo& info);
 
+bool isReadOnly(VkImageLayout layout, VkImageAspectFlagBits aspect);
+
 inline constexpr VkRenderingFlags kPartFlags =
     VK_RENDERING_RESUMING_BIT | VK_RENDERING_SUSPENDING_BIT;
 

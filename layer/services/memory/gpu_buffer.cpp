@@ -1,20 +1,25 @@
 #include "layer/services/memory/gpu_buffer.h"
 
-#include "layer/core/device.h"
-#include "layer/vk/driver_failure.h"
+#include "layer/services/memory/memory.h"
 
 namespace underpass::layer {
 namespace {
 
-// Vulkan promises both kinds of type for every buffer.
-uint32_t typeWith(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed,
-                  VkFlags wanted) {
-  uint32_t type = 0;
-  while (type + 1 < memory.memoryTypeCount &&
-         (!(allowed >> type & 1) || (memory.memoryTypes[type].propertyFlags & wanted) != wanted)) {
-    ++type;
+// The host reads some of it, so cached memory comes first. Vulkan promises the other kinds.
+uint32_t typeFor(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed,
+                 GpuBuffer::Place place) {
+  constexpr VkFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  constexpr VkFlags kCoherent =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  const bool isLocal = place == GpuBuffer::Place::Device;
+  for (const VkFlags wanted : {isLocal ? kLocal : kCoherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+                               isLocal ? kLocal : kCoherent}) {
+    for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+      const VkFlags flags = memory.memoryTypes[type].propertyFlags;
+      if ((allowed >> type & 1) && (flags & wanted) == wanted) return type;
+    }
   }
-  return type;
+  throw DriverFailure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
 }
 
 }  // namespace
@@ -32,17 +37,15 @@ std::unique_ptr<GpuBuffer> GpuBuffer::create(const Device& device, VkDeviceSize 
   VkMemoryRequirements needs;
   driver.GetBufferMemoryRequirements(device.handle, buffer, &needs);
   const bool isAddressed = usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-  const VkFlags wanted = place == Place::Device ? VkFlags{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}
-                                                : VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-                                                      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkMemoryAllocateInfo allocation{
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
       .pNext = isAddressed ? &flags : nullptr,
       .allocationSize = needs.size,
-      .memoryTypeIndex = typeWith(device.offer.driver().memory, needs.memoryTypeBits, wanted)};
+      .memoryTypeIndex = typeFor(device.offer.driver().memory, needs.memoryTypeBits, place)};
   VkDeviceMemory memory = VK_NULL_HANDLE;
+  const auto lock = lockAllocations(device);
   require(driver.AllocateMemory(device.handle, &allocation, nullptr, &memory));
   made->memory_ = memory;
   require(driver.BindBufferMemory(device.handle, buffer, memory, 0));
@@ -63,6 +66,7 @@ VkDeviceAddress addressOf(const Device& device, VkBuffer buffer) {
 
 GpuBuffer::~GpuBuffer() {
   device_.driver.DestroyBuffer(device_.handle, buffer_, nullptr);
+  const auto lock = lockAllocations(device_);
   device_.driver.FreeMemory(device_.handle, memory_, nullptr);
 }
 

@@ -11,6 +11,9 @@ struct Device;
 
 VkDeviceAddress addressOf(const Device& device, VkBuffer buffer);
 
+// Left unused at the end of a buffer, for drivers that load a little past what a shader reads.
+inline constexpr size_t kOverreadBytes = 4096;
+
 // A buffer of the layer's own, with its memory.
 class GpuBuffer {
  public:

@@ -1,53 +1,66 @@
 #include "layer/services/memory/memory.h"
 
-#include "ir/error.h"
+#include <bit>
+
 #include "layer/core/hook.h"
 
 namespace underpass::layer {
 namespace {
 
+constexpr size_t kLeastChunkBytes = 16 << 10;
+
 struct Chunk {
   BufferPlace place;
-  std::byte* bytes;
+  size_t size;
 };
 
-// A device's supply of small chunks. They are cut from a few large allocations, since drivers allow
-// fewer allocations than applications have command buffers.
+// A device's supply of chunks, whose sizes are powers of two. They are cut from a few large
+// allocations, since drivers allow fewer allocations than applications have command buffers.
 class ChunkPool {
  public:
-  Chunk take(const Device& device) {
-    constexpr size_t kBlockBytes = 1 << 20;
+  Chunk take(const Device& device, size_t size) {
     std::unique_lock lock(mutex_);
-    if (free_.empty()) {
+    Stock& stock = stocks_[size];
+    if (stock.free.empty()) {
       lock.unlock();
-      VkBufferUsageFlags usage = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
-      if (device.offer.uses("device_addresses")) {
-        usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
-      }
-      auto made = GpuBuffer::create(device, kBlockBytes, usage, GpuBuffer::Place::HostCoherent);
+      const size_t bytes = std::max(size, size_t{1} << 20);
+      auto made = makeBlock(device, bytes);
       lock.lock();
       const GpuBuffer& block = *blocks_.emplace_back(std::move(made));
-      // Giving back happens in destructors, and must never allocate.
-      free_.reserve(blocks_.size() * (kBlockBytes / kMostBytesInUpload));
-      // The last chunk stays unused, for drivers that load a little past what a shader reads.
-      for (size_t at = 0; at + kMostBytesInUpload < kBlockBytes; at += kMostBytesInUpload) {
-        free_.push_back({{block.handle(), at, block.address() + at}, block.bytes() + at});
-      }
+      stock.made += bytes / size;
+      stock.free.reserve(stock.made);  // Giving back happens in destructors, and must not allocate.
+      const BufferPlace start{block.handle(), 0, block.address(), block.bytes()};
+      for (size_t at = 0; at < bytes; at += size) stock.free.push_back(start + at);
     }
-    const Chunk chunk = free_.back();
-    free_.pop_back();
+    const Chunk chunk{stock.free.back(), size};
+    stock.free.pop_back();
     return chunk;
   }
 
   void giveBack(std::span<const Chunk> chunks) {
     const std::lock_guard lock(mutex_);
-    free_.insert(free_.end(), chunks.begin(), chunks.end());
+    for (const Chunk& chunk : chunks) stocks_.find(chunk.size)->second.free.push_back(chunk.place);
   }
 
  private:
+  struct Stock {
+    std::vector<BufferPlace> free;
+    size_t made = 0;
+  };
+
+  static std::unique_ptr<GpuBuffer> makeBlock(const Device& device, size_t bytes) {
+    VkBufferUsageFlags usage = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                               VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+    if (device.offer.uses("device_addresses")) {
+      usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+    }
+    return GpuBuffer::create(device, bytes + kOverreadBytes, usage, GpuBuffer::Place::HostCoherent);
+  }
+
   std::mutex mutex_;
   std::vector<std::unique_ptr<GpuBuffer>> blocks_;
-  std::vector<Chunk> free_;
+  std::map<size_t, Stock> stocks_;  // By size.
 };
 
 // Those of one recording.
@@ -57,33 +70,71 @@ struct Uploads {
 
   ChunkPool& pool;
   std::vector<Chunk> chunks;
-  size_t used = 0;  // Of the last chunk.
+  Chunk rest{};  // Of the last small chunk.
+  size_t total = 0;
 };
 
-void attach(Device& device, const VkDeviceCreateInfo&) { device.services.get<ChunkPool>(); }
+struct AllocationLock {
+  std::mutex mutex;
+};
+
+void freeMemory(Device& device, VkDeviceMemory memory, const VkAllocationCallbacks* allocator) {
+  const auto lock = lockAllocations(device);
+  device.driver.FreeMemory(device.handle, memory, allocator);
+}
+
+void attach(Device& device, const VkDeviceCreateInfo&) {
+  if (device.offer.uses("device_addresses") && device.offer.driver().has("keeps_freed_addresses")) {
+    device.services.get<AllocationLock>();
+    hook<&DeviceDispatch::FreeMemory, freeMemory>(device);
+  }
+  device.services.get<ChunkPool>();
+}
 
 }  // namespace
 
 extern const Implementation kMemory{.attach = attach};
 
-BufferPlace upload(CommandBuffer& buffer, const void* bytes, size_t size) {
-  constexpr size_t kAlignment = 16;
-  if (size > kMostBytesInUpload) ir::unsupported("a draw has over 4 KiB of one kind of state");
+std::unique_lock<std::mutex> lockAllocations(const Device& device) {
+  AllocationLock* lock = device.services.find<AllocationLock>();
+  return lock ? std::unique_lock(lock->mutex) : std::unique_lock<std::mutex>();
+}
+
+BufferPlace reserveUpload(CommandBuffer& buffer, size_t size) {
+  size = (std::max<size_t>(size, 1) + 15) & ~size_t{15};
   Uploads& uploads = buffer.recordingData.get<Uploads>(buffer.device);
-  if (uploads.chunks.empty() || uploads.used + size > kMostBytesInUpload) {
-    uploads.chunks.push_back(uploads.pool.take(buffer.device));
-    uploads.used = 0;
+  uploads.total += size;
+  if (size > uploads.rest.size) {
+    const size_t whole = std::max(std::bit_ceil(size), kLeastChunkBytes);
+    const Chunk& chunk = uploads.chunks.emplace_back(uploads.pool.take(buffer.device, whole));
+    if (whole > kLeastChunkBytes) return chunk.place;
+    uploads.rest = chunk;
   }
-  const auto& [place, start] = uploads.chunks.back();
-  const size_t offset = uploads.used;
-  uploads.used += (size + kAlignment - 1) / kAlignment * kAlignment;
-  std::copy_n(static_cast<const std::byte*>(bytes), size, start + offset);
-  return {place.buffer, place.offset + offset, place.address + offset};
+  uploads.rest.size -= size;
+  return std::exchange(uploads.rest.place, uploads.rest.place + size);
+}
+
+BufferPlace uploadBytes(CommandBuffer& buffer, std::span<const std::byte> bytes) {
+  const BufferPlace place = reserveUpload(buffer, bytes.size());
+  std::ranges::copy(bytes, place.bytes);
+  return place;
+}
+
+size_t uploadedBytes(CommandBuffer& buffer) {
+  return buffer.recordingData.get<Uploads>(buffer.device).total;
+}
+
+void releaseUploads(CommandBuffer& buffer) {
+  Uploads& uploads = buffer.recordingData.get<Uploads>(buffer.device);
+  uploads.pool.giveBack(std::exchange(uploads.chunks, {}));
+  uploads.rest = {};
+  uploads.total = 0;
 }
 
 const BufferPlace& LastUpload::placeOf(CommandBuffer& buffer, std::span<const std::byte> bytes) {
-  if (place_.buffer == VK_NULL_HANDLE || !std::ranges::equal(bytes, bytes_)) {
-    place_ = upload(buffer, bytes.data(), bytes.size());
+  if (place_.buffer == VK_NULL_HANDLE || bytes.size() != bytes_.size() ||
+      (!bytes.empty() && std::memcmp(bytes.data(), bytes_.data(), bytes.size()) != 0)) {
+    place_ = uploadBytes(buffer, bytes);
     bytes_.assign(bytes.begin(), bytes.end());
   }
   return place_;

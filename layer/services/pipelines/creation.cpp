@@ -132,11 +132,12 @@ VkResult GraphicsCreation::prepareWhole(GraphicsLibrary library, bool links) {
 
   program_ = makeProgram(device_, whole, made.plan, std::move(made.variant));
   if (program_) record()->program = program_;
-  if (!program_ || program_->rules.empty()) return VK_SUCCESS;
-  program_->compile = [&device = device_, source = std::move(library),
-                       cache = device_.objects.find<PipelineCache>(cache_)](auto adjustments) {
-    return compileVariant(device, source, CacheUse(cache.get()).handle(), adjustments);
-  };
+  if (!program_ || !program_->mayFetchVertices()) return VK_SUCCESS;
+  program_->compile =
+      [&device = device_, source = std::move(library),
+       cache = device_.objects.find<PipelineCache>(cache_)](const VariantRequest& request) {
+        return compileVariant(device, source, CacheUse(cache.get()).handle(), request);
+      };
   return VK_SUCCESS;
 }
 
@@ -195,11 +196,10 @@ void GraphicsCreation::finish(VkPipeline created, VkResult result) {
 }
 
 Variant GraphicsCreation::compileVariant(Device& device, const GraphicsLibrary& source,
-                                         VkPipelineCache cache,
-                                         std::span<const Adjustment> adjustments) {
+                                         VkPipelineCache cache, const VariantRequest& request) {
   PipelineBuild made{device, GraphicsState::merge(device, source), {}, cache};
   made.state.dropFlagsOfCall();
-  made.plan = planGraphics(device, made.state, adjustments);
+  made.plan = planGraphics(device, made.state, &request);
   made.plan.refuseIfLost(made.state.lost);
   const Info none{};
   GraphicsCreation creation(device, cache, none);

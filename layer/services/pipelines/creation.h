@@ -61,7 +61,7 @@ class GraphicsCreation : Creation {
 
  private:
   static Variant compileVariant(Device& device, const GraphicsLibrary& source,
-                                VkPipelineCache cache, std::span<const Adjustment> adjustments);
+                                VkPipelineCache cache, const VariantRequest& request);
   // Throws ir::Error.
   GraphicsLibrary gather(GraphicsState own);
   VkResult prepareLibrary(GraphicsLibrary library);

@@ -17,7 +17,7 @@ struct Unobserved : Observation {
   void setName(const std::string&) override {}
 };
 
-passes::Target targetOf(const Offer& offer) {
+passes::Target targetOf(const Offer& offer, const Settings& settings) {
   const DriverFacts& driver = offer.driver();
   VkPhysicalDeviceProperties2 shown{kStructureType<decltype(shown)>, nullptr, driver.properties};
   offer.advertise(&shown);
@@ -31,6 +31,7 @@ passes::Target targetOf(const Offer& offer) {
   return {
       .emulated = std::move(emulated),
       .holdsPasses = offer.uses("prepass"),
+      .fusesStages = settings.fusesStages && driver.has("zero_strides"),
       .writesLayers = driver.has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME),
       .demote = driver.has("shaderDemoteToHelperInvocation"),
       .interpolateAtSample = driver.has("interpolation_at_samples"),
@@ -140,7 +141,7 @@ extern const Implementation kPipelines{.advertise = advertise, .attach = attach}
 
 Pipelines::Pipelines(const Device& device)
     : log(device.log),
-      target(targetOf(device.offer)),
+      target(targetOf(device.offer, device.settings)),
       replacements(device.settings.replaceFolder, log),
       unobserved(std::make_shared<Unobserved>()),
       unmet(device.settings, replacements) {}
@@ -165,17 +166,15 @@ void PipelineBuild::edit() {
 
 std::shared_ptr<Program> makeProgram(const Device& device, const GraphicsState& state,
                                      const PipelinePlan& plan, Variant own) {
-  std::vector<VariantRule> rules;
-  for (const PipelineStep& step : device.service<Pipelines>().steps) {
-    if (step.vary) step.vary(state, plan, rules);
-  }
-  if (rules.empty() && own.steps.empty() && own.stages.empty()) return nullptr;
   auto program = std::make_shared<Program>();
+  for (const PipelineStep& step : device.service<Pipelines>().steps) {
+    if (step.vary) step.vary(state, plan, *program);
+  }
+  if (program->rules.empty() && own.steps.empty() && own.stages.empty()) return nullptr;
   program->fixed = state.fixed;
   program->hasDynamicStrides = state.isDynamic(VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE);
   program->own = std::move(own);
   program->own.storage = state.copier;
-  program->rules = std::move(rules);
   if (program->own.stages.empty()) device.service<Programs>().hasPipelines = true;
   return program;
 }

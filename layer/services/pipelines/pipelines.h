@@ -24,8 +24,7 @@ struct PipelineStep {
   void (*describe)(const Device& device, const GraphicsState& state,
                    LoweringRequest& request) = nullptr;
   // After it, for a whole pipeline: says which draws need another variant.
-  void (*vary)(const GraphicsState& state, const PipelinePlan& plan,
-               std::vector<VariantRule>& rules) = nullptr;
+  void (*vary)(const GraphicsState& state, const PipelinePlan& plan, Program& program) = nullptr;
   // After it, for each part, pipeline and variant: changes the state, and adds draw steps.
   void (*edit)(PipelineBuild& build) = nullptr;
 };

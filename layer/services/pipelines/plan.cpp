@@ -137,13 +137,16 @@ PipelinePlan planCompute(const Device& device, const ShaderStage& stage) {
 }
 
 PipelinePlan planGraphics(const Device& device, const GraphicsState& state,
-                          std::span<const Adjustment> adjustments) {
+                          const VariantRequest* variant) {
   return planWith(device, [&] {
     LoweringRequest request = describeShaders(device, state.stages);
     describeState(device, state, request);
     runSteps(device, state, request);
-    for (const Adjustment adjust : adjustments) adjust(request.state);
-    request.needsLowering |= request.state.runsInCompute;
+    if (variant) {
+      for (const Adjustment adjust : variant->adjustments) adjust(request.state);
+      request.state.fetch = variant->fetch;
+    }
+    request.needsLowering |= request.state.fetchesVertices;
     return request;
   });
 }

@@ -52,7 +52,7 @@ struct PipelinePlan {
 // These describe the shaders, swap in replacements, and lower them.
 PipelinePlan planCompute(const Device& device, const ShaderStage& stage);
 PipelinePlan planGraphics(const Device& device, const GraphicsState& state,
-                          std::span<const Adjustment> adjustments = {});
+                          const VariantRequest* variant = nullptr);
 // For stages whose neighbours are not known yet. If they are sure to be compiled again then, the
 // driver gets only placeholders now.
 PipelinePlan planPart(const Device& device, const GraphicsState& state);

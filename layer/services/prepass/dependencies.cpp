@@ -17,12 +17,8 @@ constexpr VkFlags64 kEarlyFixedStages =
 constexpr VkFlags64 kAllStages =
     VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT | VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
 
-constexpr VkFlags64 kShaderWrites =
-    VK_ACCESS_2_SHADER_WRITE_BIT | VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT;
-constexpr VkFlags64 kCaptureWrites = VK_ACCESS_2_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
+constexpr VkFlags64 kCounterAccess = VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT |
                                      VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;
-constexpr VkFlags64 kCaptureAccess =
-    kCaptureWrites | VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT;
 
 // Whether work that waits in these stages can be a kernel's.
 bool reachesKernels(VkFlags64 dstStages) {
@@ -30,26 +26,11 @@ bool reachesKernels(VkFlags64 dstStages) {
          (kEarlyShaders | kEarlyFixedStages | kAllStages | VK_PIPELINE_STAGE_2_TOP_OF_PIPE_BIT);
 }
 
-SelfDependency selfDependencyOf(VkFlags64 srcStages, VkFlags64 srcAccess, VkFlags64 dstStages) {
-  const VkFlags64 captured = srcStages & (kCaptureStage | kAllStages) ? srcAccess : 0;
-  SelfDependency dependency{
-      .onCapture = (captured & (kCaptureWrites | VK_ACCESS_2_MEMORY_WRITE_BIT)) != 0,
-      .exposesCapture = (captured & (VK_ACCESS_2_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
-                                     VK_ACCESS_2_MEMORY_WRITE_BIT)) &&
-                        (dstStages & ~kCaptureStage)};
-  if (!reachesKernels(dstStages)) return {.exposesCapture = dependency.exposesCapture};
-  if (dependency.onCapture &&
-      (!(srcStages & ~kEarlyFixedStages) || !(srcAccess & ~kCaptureAccess))) {
-    return dependency;
-  }
-  // Applications name all stages when they have not thought about which they mean.
-  if ((srcAccess & kShaderWrites) && (dstStages & (kEarlyShaders | kEarlyFixedStages))) {
-    dependency.onDriver = SelfDependency::kStated;
-  } else if ((srcAccess & (kShaderWrites | VK_ACCESS_2_MEMORY_WRITE_BIT)) ||
-             (dstStages & kEarlyShaders)) {
-    dependency.onDriver = SelfDependency::kPossible;
-  }
-  return dependency;
+Dependence dependenceOf(VkFlags64 srcStages, VkFlags64 srcAccess, VkFlags64 dstStages) {
+  if (!reachesKernels(dstStages)) return Dependence::None;
+  const bool isOnCounters =
+      (srcStages | dstStages) == kCaptureStage && !(srcAccess & ~kCounterAccess);
+  return isOnCounters ? Dependence::OnCounters : Dependence::OnPass;
 }
 
 }  // namespace
@@ -63,8 +44,9 @@ SubpassDependencies::SubpassDependencies(const RenderPass& pass)
       return;
     }
     if (dependency.srcSubpass != VK_SUBPASS_EXTERNAL) {
-      subpasses[dependency.dstSubpass].add(
-          selfDependencyOf(masks.srcStageMask, masks.srcAccessMask, masks.dstStageMask));
+      Dependence& own = subpasses[dependency.dstSubpass];
+      own =
+          std::max(own, dependenceOf(masks.srcStageMask, masks.srcAccessMask, masks.dstStageMask));
     } else if (reachesKernels(masks.dstStageMask)) {
       const VkFlags host = masks.srcStageMask & VK_PIPELINE_STAGE_HOST_BIT;
       external =
@@ -81,24 +63,25 @@ SubpassDependencies::SubpassDependencies(const RenderPass& pass)
   });
 }
 
-SelfDependency selfDependencyOf(const Command& command) {
-  SelfDependency all;
+Dependence dependenceOf(const Command& command) {
+  Dependence all = Dependence::None;
   if (const auto* it = command.tryAs<cmd::PipelineBarrier>()) {
     VkFlags access = 0;
     for (const auto& one : std::span(it->pMemoryBarriers, it->memoryBarrierCount))
       access |= one.srcAccessMask;
     for (const auto& one : std::span(it->pBufferMemoryBarriers, it->bufferMemoryBarrierCount))
       access |= one.srcAccessMask;
-    all = selfDependencyOf(it->srcStageMask, access, it->dstStageMask);
+    all = dependenceOf(it->srcStageMask, access, it->dstStageMask);
   }
   if (const auto* it = command.tryAs<cmd::PipelineBarrier2>()) {
     auto add = [&](const auto* barriers, uint32_t count) {
       for (const auto& one : std::span(barriers, count))
-        all.add(selfDependencyOf(one.srcStageMask, one.srcAccessMask, one.dstStageMask));
+        all = std::max(all, dependenceOf(one.srcStageMask, one.srcAccessMask, one.dstStageMask));
     };
     const VkDependencyInfo& info = *it->pDependencyInfo;
     add(info.pMemoryBarriers, info.memoryBarrierCount);
     add(info.pBufferMemoryBarriers, info.bufferMemoryBarrierCount);
+    add(info.pImageMemoryBarriers, info.imageMemoryBarrierCount);
   }
   return all;
 }

@@ -1,62 +1,112 @@
 #include "layer/core/device_request.h"
 #include "layer/core/hook.h"
 #include "layer/services/held_passes/pass_holder.h"
-#include "layer/services/memory/memory.h"
-#include "layer/services/prepass/heaps.h"
-#include "layer/services/prepass/kernels.h"
-#include "layer/services/prepass/layer_views.h"
+#include "layer/services/prepass/run_script.h"
 #include "layer/services/prepass/sweep.h"
-#include "layer/services/queries/queries.h"
-#include "layer/services/synchronization/synchronization.h"
+#include "layer/services/programs/draw_encoder.h"
+#include "layer/services/queries/spare_queries.h"
 
 namespace underpass::layer {
 namespace {
 
+struct Prepass {
+  // Passes on different queues run at the same time, so each queue has its own.
+  Heap& heapOf(const Device& device, VkQueue queue) const {
+    return *heaps.get(hasSeveralQueues ? queue : VK_NULL_HANDLE,
+                      [&] { return std::make_unique<Heap>(device); });
+  }
+
+  bool hasSeveralQueues = false;  // With graphics.
+  // v3dv loses the device if it is given a command buffer again after any memory with an address
+  // has been freed, and a shader in it uses addresses.
+  bool cannotResubmit = false;
+  OnceMap<VkQueue, std::unique_ptr<Heap>> heaps;
+};
+
 class PrepassHolder : public PassHolder {
  public:
-  using PassHolder::PassHolder;
+  PrepassHolder(CommandBuffer& buffer, VkCommandBufferBeginInfo& info)
+      : PassHolder(buffer, info),
+        inheritsStatistics_(buffer.isSecondary && info.pInheritanceInfo->pipelineStatistics != 0) {}
 
  private:
-  // The driver would count raster shaders' draws in a query of primitives. So one that begins
-  // outside a pass is begun only at its end, and spare ones count for it in each pass.
   bool withholds(const Command& command) override {
-    if (const std::optional<ActiveQuery> begun = queryBegunBy(command)) {
-      const auto pool = buffer_.device.objects.find<QueryPool>(begun->pool);
-      if (!pool || pool->type == VK_QUERY_TYPE_OCCLUSION) return false;
-      queries_.push_back(*begun);
-      return true;
-    }
-    if (const auto ended = takeEnded(queries_, command)) buffer_.play(*ended->begin);
-    return false;
+    if (kindOf(command).keyOf) return false;
+    const auto* execute = command.tryAs<cmd::ExecuteCommands>();
+    return execute ? executesCutBuffers(*execute) : OpenQueries::of(buffer_).take(command);
   }
-  bool hasOwnWork() const override { return !queries_.empty(); }
-  void playPass(const Command& begin) override { sweepPass(buffer_, begin, queries_); }
 
-  std::vector<ActiveQuery> queries_;
+  // The layer's own work must be neither counted nor predicated.
+  template <class Work>
+  void outsideScopes(Work work) {
+    const Command* predicate = buffer_.state().predicate;
+    OpenQueries::of(buffer_).pause();
+    if (predicate) buffer_.device.driver.CmdEndConditionalRenderingEXT(buffer_.handle);
+    work();
+    if (predicate) buffer_.play(*predicate);
+    OpenQueries::of(buffer_).resume();
+  }
+
+  // Only a primary can be submitted, so it takes over the cuts of its secondaries.
+  bool executesCutBuffers(const cmd::ExecuteCommands& command) {
+    const std::span secondaries(command.pCommandBuffers, command.commandBufferCount);
+    auto isCut = [](VkCommandBuffer it) { return !cutsOf(commandBufferOf(it)).empty(); };
+    if (std::ranges::none_of(secondaries, isCut)) return false;
+    auto execute = [&](VkCommandBuffer it) {
+      buffer_.device.driver.CmdExecuteCommands(buffer_.handle, 1, &it);
+    };
+    for (VkCommandBuffer secondary : secondaries) {
+      execute(secondary);
+      for (const Cut& cut : cutsOf(commandBufferOf(secondary))) {
+        outsideScopes([&] {
+          recordAtSubmission(buffer_, [work = cut.work,
+                                       open = OpenQueries::of(buffer_).all()](LateRecording& late) {
+            late.inheritedQueries.insert(late.inheritedQueries.end(), open.begin(), open.end());
+            work(late);
+          });
+        });
+        execute(cut.rest);
+      }
+    }
+    DrawEncoder::of(buffer_).reset();
+    return true;
+  }
+
+  bool mustBeLate(const Script& script) const {
+    const Prepass& prepass = buffer_.device.service<Prepass>();
+    const bool mayRepeat = !(buffer_.usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    if (script.needsHost || (prepass.cannotResubmit && mayRepeat)) return true;
+    return !script.stored.empty() &&
+           (prepass.hasSeveralQueues || inheritsStatistics_ ||
+            isVeryLong(script, prepass.heapOf(buffer_.device, VK_NULL_HANDLE)));
+  }
+
+  void playPass(const Command& begin) override {
+    Script script = sweepPass(buffer_, begin, inheritsStatistics_);
+    if (script.stretches.empty()) {
+      for (const Step& step : script.steps) buffer_.play(*step.command);
+      return;
+    }
+    const Device& device = buffer_.device;
+    outsideScopes([&] {
+      if (!mustBeLate(script)) {
+        return runScript(buffer_, script, device.service<Prepass>().heapOf(device, VK_NULL_HANDLE),
+                         nullptr);
+      }
+      recordAtSubmission(
+          buffer_,
+          [&device, kept = std::make_shared<const Script>(std::move(script))](LateRecording& late) {
+            runScript(late.buffer(), *kept, device.service<Prepass>().heapOf(device, late.queue()),
+                      &late);
+          });
+    });
+  }
+
+  const bool inheritsStatistics_;
 };
 
-// Submissions and waits are the moments to look for draws that did not fit.
-template <auto Wait>
-struct ReportAfter {
-  VkResult operator()(Device& device, auto... parameters) const {
-    VkResult result = VK_SUCCESS;
-    if constexpr (std::is_invocable_v<decltype(device.driver.*Wait), decltype(parameters)...>) {
-      result = (device.driver.*Wait)(parameters...);
-    } else {
-      result = (device.driver.*Wait)(device.handle, parameters...);
-    }
-    device.service<Heaps>().report();
-    return result;
-  }
-  static void install(Device& device) { hook<Wait, ReportAfter{}>(device); }
-};
-
+// Where the driver keeps a stage, it is for the driver to say.
 void advertise(const Offer& offer, void* answer) {
-  if (auto* family = find<VkQueueFamilyProperties2>(answer)) {
-    VkQueueFamilyProperties& it = family->queueFamilyProperties;
-    if (it.queueFlags & VK_QUEUE_GRAPHICS_BIT) it.queueCount = 1;
-  }
-  // Where the driver keeps a stage, it is for the driver to say.
   auto keeps = [&](auto stage) { return offer.isNative(stage) && !offer.emulates(stage); };
   if (auto* all = find<VkPhysicalDeviceFeatures2>(answer);
       all && !keeps("geometry_shader") && !keeps("tessellation_shader")) {
@@ -66,8 +116,6 @@ void advertise(const Offer& offer, void* answer) {
 }
 
 void request(const Offer& offer, DeviceRequest& request) {
-  // It is hidden, but DXVK and vkd3d make such queries without asking.
-  request.set("pipelineStatisticsQuery", offer.driver().features.pipelineStatisticsQuery);
   // Kernels read push constants from a buffer.
   if (request.has("storagePushConstant16")) request.set("storageBuffer16BitAccess", true);
   if (request.has("storagePushConstant8")) request.set("storageBuffer8BitAccess", true);
@@ -77,30 +125,32 @@ void request(const Offer& offer, DeviceRequest& request) {
   request.set("shaderOutputViewportIndex", true);
 }
 
-void attach(Device& device, const VkDeviceCreateInfo&) {
-  Heaps& heaps = device.services.get<Heaps>(device);
-  device.service<Synchronization>().beforeSubmit.emplace_back([&heaps] { heaps.report(); });
-  ReportAfter<&DeviceDispatch::QueueWaitIdle>::install(device);
-  ReportAfter<&DeviceDispatch::DeviceWaitIdle>::install(device);
-  ReportAfter<&DeviceDispatch::WaitForFences>::install(device);
+void attach(Device& device, const VkDeviceCreateInfo& info) {
+  const DriverFacts& driver = device.offer.driver();
+  uint32_t queues = 0;
+  for (const auto& it : std::span(info.pQueueCreateInfos, info.queueCreateInfoCount)) {
+    const VkQueueFlags flags = driver.queueFamilies.at(it.queueFamilyIndex).queueFlags;
+    if (flags & VK_QUEUE_GRAPHICS_BIT) queues += it.queueCount;
+  }
+  Prepass& prepass = device.services.get<Prepass>();
+  prepass.hasSeveralQueues = queues > 1;
+  prepass.cannotResubmit = driver.has("keeps_freed_addresses");
 
-  // Kernels reach by address what the fixed stages would read and write.
+  // Shaders reach by address what the fixed stages would read and write, and the host may need a
+  // copy.
+  constexpr VkFlags kDecidesSize = VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                                   VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                                   VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT;
+  addBufferUsage(device, kDecidesSize, VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
   addBufferUsage(device,
                  VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
                      VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-                     VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
                      VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
                      VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT,
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
   keepBufferSizes(device);
-
-  std::set<VkQueryType>& counted = device.service<Queries>().types;
-  counted.insert(
-      {VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT});
-  if (!device.service<Pipelines>().target.writesLayers) {
-    counted.insert(VK_QUERY_TYPE_OCCLUSION);  // Each layer's samples are counted apart.
-    keepLayeredViews(device);
-  }
+  if (!device.service<Pipelines>().target.writesLayers) keepLayeredViews(device);
+  redirectCommands(device);
 
   addPipelineStep(device, kPrepassStep);
   device.onBegin.emplace_back([](CommandBuffer& buffer, VkCommandBufferBeginInfo& info) {

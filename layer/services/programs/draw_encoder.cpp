@@ -1,5 +1,7 @@
 #include "layer/services/programs/draw_encoder.h"
 
+#include "ir/error.h"
+
 namespace underpass::layer {
 namespace {
 
@@ -8,7 +10,7 @@ bool setsVertexBindings(const Command& command) {
          command.id == cmd::SetVertexInputEXT::kId;
 }
 
-// What a variant that runs in compute has of its own.
+// What a variant that fetches vertices has of its own.
 bool setsVertexState(const Command& command) {
   switch (command.id) {
     case cmd::BindIndexBuffer::kId:
@@ -20,6 +22,16 @@ bool setsVertexState(const Command& command) {
     case cmd::SetRasterizationStreamEXT::kId: return true;
     default: return setsVertexBindings(command);
   }
+}
+
+bool setsGraphicsDescriptors(const Command& command) {
+  auto isGraphics = [](const auto* it) {
+    return it && it->pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS;
+  };
+  return isGraphics(command.tryAs<cmd::BindDescriptorSets>()) ||
+         isGraphics(command.tryAs<cmd::PushDescriptorSet>()) ||
+         isGraphics(command.tryAs<cmd::SetDescriptorBufferOffsetsEXT>()) ||
+         isGraphics(command.tryAs<cmd::BindDescriptorBufferEmbeddedSamplersEXT>());
 }
 
 }  // namespace
@@ -35,7 +47,7 @@ DrawEncoder& DrawEncoder::of(CommandBuffer& buffer) {
 }
 
 void DrawEncoder::emit(const Command& command) const {
-  if (output) return output(command);
+  if (output) return output->addCommand(command);
   buffer_.play(command);
 }
 
@@ -54,6 +66,8 @@ void DrawEncoder::encode(const Command& command) {
       }
       break;
     case cmd::ExecuteCommands::kId: reset(); break;
+    case cmd::ExecuteGeneratedCommandsEXT::kId:
+      return executeGenerated(command.as<cmd::ExecuteGeneratedCommandsEXT>());
     // Nothing may be bound from here to its end.
     case cmd::BeginTransformFeedbackEXT::kId:
       bindShaders();
@@ -74,7 +88,7 @@ void DrawEncoder::bindPipeline(const Command& command) {
   const Program* program = now_.program = programBoundBy(command);
   now_.bound = program ? &program->own : nullptr;
   now_.hasNewShaders = now_.hasOtherShaders = false;
-  const bool hides = program && program->own.runsInCompute;
+  const bool hides = program && program->own.fetchesVertices;
   if (now_.hidesVertexState && !hides) return restoreState();
   now_.hidesVertexState = hides;
   emit(command);
@@ -83,10 +97,11 @@ void DrawEncoder::bindPipeline(const Command& command) {
 // Binding the pipeline again may undo dynamic state, so all that came after it comes again too.
 void DrawEncoder::restoreState() {
   now_.hidesVertexState = false;
+  now_.lentSets = nullptr;
   now_.bound = now_.program ? &now_.program->own : nullptr;
   const BoundState& state = buffer_.state();
   bool isPastBind = false;
-  for (const Command* command : state.commands()) {
+  for (const Command* command : state.bound.commands.list()) {
     isPastBind |= command == state.bound.pipeline;
     if (isPastBind || setsVertexState(*command)) emit(*command);
   }
@@ -100,24 +115,44 @@ void DrawEncoder::resolveShaders() {
   buffer_.keep(std::move(program));
 }
 
-bool DrawEncoder::bindShaders() {
+void DrawEncoder::bindShaders() {
   resolveShaders();
   if (now_.program && now_.program->own.pipeline == VK_NULL_HANDLE) bind(*drawOf(nullptr).variant);
-  return now_.hasOtherShaders;
+}
+
+void DrawEncoder::requireOwnShaders(const VkGeneratedCommandsInfoEXT& info) {
+  if (!(info.shaderStages & (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_MESH_BIT_EXT))) return;
+  bindShaders();
+  if (now_.hasOtherShaders)
+    ir::unsupported("generated commands cannot use rewritten shader objects");
+}
+
+// They name the pipeline too, and that may be a variant.
+void DrawEncoder::executeGenerated(const cmd::ExecuteGeneratedCommandsEXT& command) {
+  VkGeneratedCommandsInfoEXT info = *command.pGeneratedCommandsInfo;
+  requireOwnShaders(info);
+  if (now_.program && now_.program->own.pipeline != VK_NULL_HANDLE &&
+      (info.shaderStages & VK_SHADER_STAGE_VERTEX_BIT)) {
+    const Variant& variant = *drawOf(&command).variant;
+    bind(variant);
+    auto* named = buffer_.arena.edit<VkGeneratedCommandsPipelineInfoEXT>(info.pNext);
+    if (named) named->pipeline = variant.pipeline;
+  }
+  emit(buffer_.make<cmd::ExecuteGeneratedCommandsEXT>(command.isPreprocessed, &info));
 }
 
 Draw DrawEncoder::drawOf(const Command* command) const {
   const Program& program = *now_.program;
-  Draw draw{buffer_, command, program.fixed.completedBy(buffer_.state().bound.dynamic),
-            program.hasDynamicStrides};
+  Draw draw{buffer_, command, program, program.fixed.completedBy(buffer_.state().bound.dynamic)};
   draw.variant = now_.isCapturing && now_.bound ? now_.bound : &program.variantFor(draw);
   return draw;
 }
 
 void DrawEncoder::draw(const Command& command) {
   resolveShaders();
-  if (!now_.program) return emit(command);
-  proceed(drawOf(&command));
+  if (now_.program) return proceed(drawOf(&command));
+  returnSets();
+  emit(command);
 }
 
 void DrawEncoder::proceed(Draw draw) {
@@ -127,13 +162,29 @@ void DrawEncoder::proceed(Draw draw) {
   }
   bind(*draw.variant);
   overrideVertexState(&draw);
-  emit(*draw.command);
+  if (draw.firstDraw == 0 || !isCounted(*draw.command)) return emit(*draw.command);
+  if (!output) ir::unsupported("this device cannot split a draw whose count is in a buffer");
+  output->addCountedDraw(draw);
+}
+
+bool DrawEncoder::lendSets(const Variant& variant) {
+  const BoundSets sets = buffer_.state().bound.sets;
+  const bool isNew = std::exchange(now_.borrower, &variant) != &variant;
+  return std::exchange(now_.lentSets, sets) != sets || isNew;
+}
+
+void DrawEncoder::returnSets() {
+  if (!std::exchange(now_.borrower, nullptr)) return;
+  for (const Command* command : buffer_.state().bound.commands.list()) {
+    if (setsGraphicsDescriptors(*command)) emit(*command);
+  }
 }
 
 void DrawEncoder::bind(const Variant& variant) {
-  if (variant.runsInCompute) overrideVertexState(nullptr);
-  if (now_.hidesVertexState && !variant.runsInCompute) restoreState();
-  now_.hidesVertexState = variant.runsInCompute;
+  if (now_.borrower != &variant) returnSets();
+  if (variant.fetchesVertices) overrideVertexState(nullptr);
+  if (now_.hidesVertexState && !variant.fetchesVertices) restoreState();
+  now_.hidesVertexState = variant.fetchesVertices;
   if (std::exchange(now_.bound, &variant) == &variant) return;
   if (variant.pipeline != VK_NULL_HANDLE) {
     emit(buffer_.make<cmd::BindPipeline>(VK_PIPELINE_BIND_POINT_GRAPHICS, variant.pipeline));
@@ -149,6 +200,7 @@ void DrawEncoder::distrustDriver() {
     now_.bound = nullptr;
   }
   now_.areOverridesStale = true;
+  now_.lentSets = nullptr;
 }
 
 void DrawEncoder::reset() { now_ = {}; }

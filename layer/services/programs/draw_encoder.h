@@ -28,20 +28,33 @@ class DrawEncoder : public CommandBuffer::Encoder {
   // For a step: on to the next one, or to the driver.
   void proceed(Draw draw);
   void bind(const Variant& variant);
-  // Binds what a draw would run if shader objects are bound. Returns whether the driver now has
-  // others in their place.
-  bool bindShaders();
+  // Binds what a draw would run if shader objects are bound.
+  void bindShaders();
+  // Generated commands name the shader objects that are bound, so those may not be replaced.
+  void requireOwnShaders(const VkGeneratedCommandsInfoEXT& info);
+
+  // For a variant with a pipeline layout of its own. Returns whether it must bind its descriptor
+  // sets now. The application's come back before any other variant draws.
+  bool lendSets(const Variant& variant);
 
   // For when the driver's pipeline and vertex state may have been set again.
   void distrustDriver();
-  // For after secondary command buffers, which leave all state undefined.
-  void reset();
+  void reset() override;
 
-  // If set, it takes the driver's commands.
-  std::function<void(const Command&)> output;
+  // Takes the driver's commands in its place.
+  struct Output {
+    virtual ~Output() = default;
+    virtual void addCommand(const Command& command) = 0;
+    // One draw of a counted multi-draw, which the driver must skip if the count is not above
+    // `firstDraw`.
+    virtual void addCountedDraw(const Draw& draw) = 0;
+  };
+  Output* output = nullptr;
+  void emit(const Command& command) const;
 
  private:
-  void emit(const Command& command) const;
+  void executeGenerated(const cmd::ExecuteGeneratedCommandsEXT& command);
+  void returnSets();
   void bindPipeline(const Command& command);
   void draw(const Command& command);
   Draw drawOf(const Command* command) const;
@@ -58,12 +71,14 @@ class DrawEncoder : public CommandBuffer::Encoder {
     const Variant* bound = nullptr;
     bool hasNewShaders = false;     // So the program is not known yet.
     bool hasOtherShaders = false;   // The driver has variants in place of the application's.
-    bool hidesVertexState = false;  // The driver's is that of a variant that runs in compute.
+    bool hidesVertexState = false;  // The driver's is that of a variant that fetches vertices.
     bool isCapturing = false;       // With the driver's transform feedback.
     std::vector<VertexBufferOverride> vertexBuffers;
     std::optional<VertexInput> vertexInput;
     bool overridesStrides = false;
     bool areOverridesStale = false;
+    const Variant* borrower = nullptr;  // The driver has its descriptor sets,
+    BoundSets lentSets;                 // which are made from these.
   } now_;
 };
 

@@ -10,14 +10,20 @@ const Variant& Program::variantFor(const Draw& draw) const {
     key |=
         1U << (std::ranges::find(rules, rule.adjustment, &VariantRule::adjustment) - rules.begin());
   }
-  if (key == 0) return own;
-  return variants.get(key, [&] {
-    std::vector<Adjustment> adjustments;
+  if (key == 0 && !own.fetchesVertices) return own;
+  const std::pair whole(key, fetchStateOf ? fetchStateOf(draw) : passes::FetchState{});
+  if (key == 0 && whole.second == ownFetchState) return own;
+  return variants.get(whole, [&] {
+    VariantRequest request{.fetch = whole.second};
     for (size_t i = 0; i < rules.size(); ++i) {
-      if (key >> i & 1) adjustments.push_back(rules[i].adjustment);
+      if (key >> i & 1) request.adjustments.push_back(rules[i].adjustment);
     }
-    return compile(adjustments);
+    return compile(request);
   });
+}
+
+bool isCounted(const Command& draw) {
+  return draw.id == cmd::DrawIndirectCount::kId || draw.id == cmd::DrawIndexedIndirectCount::kId;
 }
 
 bool isIndexed(const Command& draw) {

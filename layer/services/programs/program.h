@@ -2,6 +2,7 @@
 
 #include "layer/core/bound_state.h"
 #include "layer/core/objects.h"
+#include "passes/core/fetch_state.h"
 
 namespace underpass::passes {
 struct PipelineState;
@@ -11,6 +12,7 @@ namespace underpass::layer {
 
 class CommandBuffer;
 class DrawEncoder;
+struct Program;
 struct Variant;
 
 struct VertexBufferOverride {
@@ -24,10 +26,11 @@ struct VertexBufferOverride {
 struct Draw {
   CommandBuffer& buffer;
   const Command* command;
+  const Program& program;
   DrawState state;  // The program's, completed by the command buffer's.
-  bool hasDynamicStrides;
   const Variant* variant = nullptr;
   size_t nextStep = 0;
+  uint32_t firstDraw = 0;  // If a step has split a multi-draw. A count in a buffer counts from 0.
 
   // What a step has put in place of the application's vertex state.
   std::span<const VertexBufferOverride> vertexBuffers;
@@ -51,7 +54,7 @@ struct Variant {
 
   std::vector<std::shared_ptr<const DrawStep>> steps;
   // Then its last step takes the draws, and its pipeline fixes vertex state of the layer's own.
-  bool runsInCompute = false;
+  bool fetchesVertices = false;
   std::shared_ptr<const void> storage;
   Cleanup destruction;
 };
@@ -65,18 +68,26 @@ struct VariantRule {
   Adjustment adjustment;
 };
 
+struct VariantRequest {
+  std::vector<Adjustment> adjustments;
+  passes::FetchState fetch;
+};
+
 // A pipeline, or a set of shader objects, whose draws the layer has a part in.
 struct Program {
   // Compiles it the first time, and throws if that fails. Safe to use from any thread.
   const Variant& variantFor(const Draw& draw) const;
-  bool mayRunInCompute() const { return own.runsInCompute || !rules.empty(); }
+  bool mayFetchVertices() const { return own.fetchesVertices || !rules.empty(); }
 
   DrawState fixed;
   bool hasDynamicStrides = false;
   Variant own;  // For draws that no rule applies to.
   std::vector<VariantRule> rules;
-  std::function<Variant(std::span<const Adjustment>)> compile;
-  OnceMap<uint32_t, Variant> variants;
+  // If its draws may fetch their own vertices: what one that does needs, and what `own` is for.
+  passes::FetchState (*fetchStateOf)(const Draw& draw) = nullptr;
+  passes::FetchState ownFetchState;
+  std::function<Variant(const VariantRequest&)> compile;
+  OnceMap<std::pair<uint32_t, passes::FetchState>, Variant> variants;
 };
 
 struct Pipeline : Object {
@@ -86,6 +97,7 @@ struct Pipeline : Object {
 };
 
 bool isIndexed(const Command& draw);
+bool isCounted(const Command& draw);  // By a number in a buffer.
 
 // A draw whose parameters are in the command itself.
 struct DirectDraw {

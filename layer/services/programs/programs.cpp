@@ -17,14 +17,27 @@ void bindPipeline(CommandBuffer& buffer, VkPipelineBindPoint point, VkPipeline h
   buffer.record(command);
 }
 
+void preprocess(CommandBuffer& buffer, const VkGeneratedCommandsInfoEXT* info,
+                VkCommandBuffer handle) {
+  CommandBuffer& state = commandBufferOf(handle);
+  DrawEncoder::of(state).requireOwnShaders(*info);
+  // The driver reads the state now, even that of a pass which is being held.
+  for (const Command* it = state.firstDeferred(); it; it = it->next) {
+    if (kindOf(*it).keyOf) state.play(*it);
+  }
+  buffer.device.driver.CmdPreprocessGeneratedCommandsEXT(buffer.handle, info, state.handle);
+  if (state.firstDeferred()) state.restoreState();
+}
+
 void attach(Device& device, const VkDeviceCreateInfo&) {
   device.services.get<Programs>();
   hook<&DeviceDispatch::CmdBindPipeline, bindPipeline>(device);
+  hook<&DeviceDispatch::CmdPreprocessGeneratedCommandsEXT, preprocess>(device);
   recordCommands(device, [](const CommandKind& kind) { return kind.isDraw; });
   recordCommands(device, kDrawStateCommands);
   recordCommands(device, {{cmd::BindVertexBuffers::kId, cmd::BindVertexBuffers2::kId,
                            cmd::BeginTransformFeedbackEXT::kId, cmd::EndTransformFeedbackEXT::kId,
-                           cmd::ExecuteCommands::kId}});
+                           cmd::ExecuteCommands::kId, cmd::ExecuteGeneratedCommandsEXT::kId}});
 }
 
 }  // namespace

@@ -15,8 +15,7 @@ void DrawEncoder::overrideVertexState(const Draw* draw) {
   bool hasSetStrides = false;
   for (const auto& [binding, buffer] : now_.vertexBuffers) {
     if (std::ranges::count(wanted, binding, &VertexBufferOverride::binding) > 0 ||
-        binding >= own.vertexBuffers.size() ||
-        !own.vertexBuffers[binding].isBound) {
+        binding >= own.vertexBuffers.size() || !own.vertexBuffers[binding].isBound) {
       continue;
     }
     bindVertexBuffer(binding, own.vertexBuffers[binding], now_.overridesStrides);
@@ -30,7 +29,7 @@ void DrawEncoder::overrideVertexState(const Draw* draw) {
         static_cast<uint32_t>(given.attributes.size()), given.attributes.data()));
   }
   now_.vertexInput = input;
-  now_.overridesStrides = draw && draw->hasDynamicStrides;
+  now_.overridesStrides = draw && draw->program.hasDynamicStrides;
   for (const VertexBufferOverride& it : wanted) {
     if (!isStale && std::ranges::count(now_.vertexBuffers, it) > 0) continue;
     bindVertexBuffer(it.binding,

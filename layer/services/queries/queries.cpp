@@ -1,10 +1,11 @@
-// The driver does not see what kernels count. The layer keeps that, and adds it to every result.
-
 #include "layer/services/queries/queries.h"
+
+#include <bit>
 
 #include "common/dump/schema.h"
 #include "layer/core/hook.h"
-#include "layer/services/memory/memory.h"
+#include "layer/services/queries/spare_queries.h"
+#include "layer/services/submissions/waits.h"
 
 namespace underpass::layer {
 namespace {
@@ -16,30 +17,29 @@ constexpr uint32_t kCopyQueries[] = {
 constexpr VkQueryResultFlags kInFull =
     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
 
-// After a transfer has written the source, and with its barriers.
-void copyQueries(ComputeSection& section, const QueryCopy& copy, uint32_t count) {
-  CommandBuffer& buffer = section.buffer;
-  barrier(buffer, kTransferWork | kComputeWork, kComputeWork);
-  section.bind(kCopyQueries, {.data = upload(buffer, &copy, sizeof copy).address, .count = count});
-  buffer.device.driver.CmdDispatch(buffer.handle, (count + kGroupSize - 1) / kGroupSize, 1, 1);
-  barrier(buffer, kComputeWork, kTransferWork | kHostReads);
+// 0 for the kinds that the layer leaves alone.
+uint32_t valuesOf(const VkQueryPoolCreateInfo& info) {
+  switch (info.queryType) {
+    case VK_QUERY_TYPE_OCCLUSION:
+    case VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT: return 1;
+    case VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT: return 2;
+    case VK_QUERY_TYPE_PIPELINE_STATISTICS: return std::popcount(info.pipelineStatistics);
+    default: return 0;
+  }
 }
 
 VkResult create(Device& device, const VkQueryPoolCreateInfo* info,
                 const VkAllocationCallbacks* allocator, VkQueryPool* created) {
-  if (!device.service<Queries>().types.contains(info->queryType)) {
+  if (valuesOf(*info) == 0) {
     return device.driver.CreateQueryPool(device.handle, info, allocator, created);
   }
   auto pool = std::make_shared<QueryPool>();
   pool->type = info->queryType;
-  pool->count = info->queryCount;
-  const VkDeviceSize size = pool->resultOffsetOf(pool->count);
+  pool->values = valuesOf(*info);
+  if (pool->type == VK_QUERY_TYPE_PIPELINE_STATISTICS) pool->statistics = info->pipelineStatistics;
+  const VkDeviceSize size = pool->bytesOf(info->queryCount);
   pool->additions = GpuBuffer::create(device, size, kKernelUsage, GpuBuffer::Place::HostCoherent);
   std::memset(pool->additions->bytes(), 0, static_cast<size_t>(size));
-  if (pool->type != VK_QUERY_TYPE_OCCLUSION) {
-    require(device.driver.CreateQueryPool(device.handle, info, nullptr, &pool->spares));
-    pool->ofSpares = device.destroyer(device.driver.DestroyQueryPool, pool->spares);
-  }
   require(device.driver.CreateQueryPool(device.handle, info, allocator, created));
   device.objects.add(*created, std::move(pool));
   return VK_SUCCESS;
@@ -48,25 +48,25 @@ VkResult create(Device& device, const VkQueryPoolCreateInfo* info,
 void resetOnHost(Device& device, VkQueryPool pool, uint32_t first, uint32_t count) {
   device.driver.ResetQueryPool(device.handle, pool, first, count);
   if (const auto known = device.objects.find<QueryPool>(pool)) {
-    std::memset(known->additions->bytes() + first * QueryPool::kBytesEach, 0,
-                count * QueryPool::kBytesEach);
+    std::fill_n(known->additions->bytes() + known->bytesOf(first), known->bytesOf(count),
+                std::byte{});
   }
 }
 
-VkResult getResults(Device& device, VkQueryPool pool, uint32_t first, uint32_t count, size_t size,
-                    void* data, VkDeviceSize stride, VkQueryResultFlags flags) {
+VkResult addToResults(const Device& device, VkQueryPool pool, uint32_t first, uint32_t count,
+                      size_t size, void* data, VkDeviceSize stride, VkQueryResultFlags flags) {
   const auto get = device.driver.GetQueryPoolResults;
   const auto known = device.objects.find<QueryPool>(pool);
   if (!known || count == 0)
     return get(device.handle, pool, first, count, size, data, stride, flags);
-  const size_t values = known->values();
+  const size_t values = known->values;
   std::vector<uint64_t> results(count * (values + 1));
   const VkResult result = get(device.handle, pool, first, count, results.size() * 8, results.data(),
                               (values + 1) * 8, flags | kInFull);
   const size_t width = flags & VK_QUERY_RESULT_64_BIT ? 8 : 4;
-  for (size_t query = 0; result >= VK_SUCCESS && query < count; ++query) {
+  for (uint32_t query = 0; result >= VK_SUCCESS && query < count; ++query) {
     const uint64_t* own = &results[query * (values + 1)];
-    const std::byte* added = known->additions->bytes() + (first + query) * QueryPool::kBytesEach;
+    const std::byte* added = known->additions->bytes() + known->bytesOf(first + query);
     std::byte* target = static_cast<std::byte*>(data) + query * stride;
     const bool isAvailable = own[values] != 0;
     for (size_t i = 0; i < values && (isAvailable || (flags & VK_QUERY_RESULT_PARTIAL_BIT)); ++i) {
@@ -80,14 +80,25 @@ VkResult getResults(Device& device, VkQueryPool pool, uint32_t first, uint32_t c
   return result;
 }
 
+VkResult getResults(Device& device, VkQueryPool pool, uint32_t first, uint32_t count, size_t size,
+                    void* data, VkDeviceSize stride, VkQueryResultFlags flags) {
+  auto get = [&](VkFlags with) {
+    return addToResults(device, pool, first, count, size, data, stride, with);
+  };
+  if (!(flags & VK_QUERY_RESULT_WAIT_BIT)) return get(flags);
+  constexpr VkFlags kEarly = VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_PARTIAL_BIT;
+  const VkResult result = pollWhileSubmitting(device, [&] { return get(flags & ~kEarly); });
+  return result == VK_NOT_READY ? get(flags) : result;
+}
+
 void reset(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32_t count) {
   const DeviceDispatch& driver = buffer.device.driver;
   driver.CmdResetQueryPool(buffer.handle, pool, first, count);
   const auto known = buffer.device.objects.find<QueryPool>(pool);
   if (!known || count == 0) return;
   barrier(buffer, kComputeWork | kTransferWork, kTransferWork);
-  driver.CmdFillBuffer(buffer.handle, known->additions->handle(), first * QueryPool::kBytesEach,
-                       count * QueryPool::kBytesEach, 0);
+  driver.CmdFillBuffer(buffer.handle, known->additions->handle(), known->bytesOf(first),
+                       known->bytesOf(count), 0);
   barrier(buffer, kTransferWork, kComputeWork | kHostReads);
 }
 
@@ -99,26 +110,29 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
   const auto known = device.objects.find<QueryPool>(pool);
   if (!known) return copy(buffer.handle, pool, first, count, target, offset, stride, flags);
   if (count == 0) return;
-  const VkDeviceSize results = known->resultOffsetOf(first);
+  const size_t each = known->bytesOf(1) + 8;
+  const BufferPlace results = reserveUpload(buffer, each * count);
   // Lavapipe 22.3 misplaces the availability of two values, so it is asked for only if in doubt.
   const bool waits = flags & VK_QUERY_RESULT_WAIT_BIT;
-  copy(buffer.handle, pool, first, count, known->additions->handle(), results,
-       QueryPool::kResultBytes,
+  copy(buffer.handle, pool, first, count, results.buffer, results.offset, each,
        waits ? VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_64_BIT : flags | kInFull);
-  ComputeSection section(buffer);
-  copyQueries(section,
-              {.source = known->additions->address() + results,
-               .additions = known->addressOf(first),
-               .target = layer::addressOf(device, target) + offset,
-               .stride = static_cast<uint32_t>(stride),
-               .values = known->values(),
-               .flags = flags},
-              count);
-  section.finish();
+  Batch<QueryCopyJob> batch;
+  batch.add({.source = results.address,
+             .additions = known->addressOf(first),
+             .target = addressOf(device, target) + offset,
+             .count = count,
+             .stride = static_cast<uint32_t>(stride),
+             .values = known->values,
+             .flags = flags},
+            count);
+  OpenQueries::of(buffer).pause();
+  barrier(buffer, kTransferWork | kComputeWork, kComputeWork);
+  runBetweenCommands(buffer, [&](Dispatcher& it) { it.run(Helper{kCopyQueries}, batch); });
+  barrier(buffer, kComputeWork, kTransferWork | kHostReads);
+  OpenQueries::of(buffer).resume();
 }
 
 void attach(Device& device, const VkDeviceCreateInfo&) {
-  device.services.get<Queries>();
   addBufferUsage(device, VK_BUFFER_USAGE_TRANSFER_DST_BIT,
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
   hook<&DeviceDispatch::CreateQueryPool, create>(device);
@@ -133,19 +147,9 @@ void attach(Device& device, const VkDeviceCreateInfo&) {
 
 extern const Implementation kQueries{.attach = attach};
 
-void SpareQueries::addTo(const QueryPool& own, uint32_t query, ComputeSection& section) const {
-  CommandBuffer& buffer = section.buffer;
-  const VkDeviceSize stride = VkDeviceSize{8} * own.values();
-  barrier(buffer, kComputeWork | kTransferWork, kTransferWork);
-  buffer.device.driver.CmdCopyQueryPoolResults(buffer.handle, pool, first, count, results.handle(),
-                                               offset, stride,
-                                               VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-  for (VkDeviceSize value = 0; value < stride; value += 8) {
-    copyQueries(
-        section,
-        {.source = results.address() + offset + value, .additions = own.addressOf(query) + value},
-        count);
-  }
+Address QueryPool::addressOf(uint32_t query, VkQueryPipelineStatisticFlags statistic) const {
+  if (!(statistics & statistic)) return 0;
+  return addressOf(query) + Address{8} * std::popcount(statistics & (statistic - 1));
 }
 
 }  // namespace underpass::layer

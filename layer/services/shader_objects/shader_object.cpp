@@ -68,9 +68,9 @@ VkShaderEXT compileShader(const Device& device, const ShaderObject& owner,
   return owner.compiled.get(key, create).first;
 }
 
-PipelineBuild compile(Device& device, const Set& set, std::span<const Adjustment> adjustments) {
+PipelineBuild compile(Device& device, const Set& set, const VariantRequest* request) {
   PipelineBuild build{device, stateOf(device, set)};
-  PipelinePlan& plan = build.plan = planGraphics(device, build.state, adjustments);
+  PipelinePlan& plan = build.plan = planGraphics(device, build.state, request);
   Variant& variant = build.variant;
   variant.replacesShaders =
       !plan.lowered.shaders.empty() || std::ranges::any_of(set, &ShaderObject::isPlaceholder);
@@ -104,14 +104,14 @@ PipelineBuild compile(Device& device, const Set& set, std::span<const Adjustment
 }
 
 ShaderObject::KeptProgram keepProgram(Device& device, const Set& set) {
-  PipelineBuild build = compile(device, set, {});
+  PipelineBuild build = compile(device, set, nullptr);
   const auto program = makeProgram(device, build.state, build.plan, std::move(build.variant));
   const std::vector<std::weak_ptr<ShaderObject>> members(set.begin(), set.end());
   program->rules.push_back({[](const Draw& draw) { return draw.state.movesSamples == true; },
                             [](passes::PipelineState& it) { it.raster.movesSamples = true; }});
   // Only a draw with all of them asks, so they are alive.
-  program->compile = [&device, members](auto adjustments) {
-    return compile(device, Set(members.begin(), members.end()), adjustments).variant;
+  program->compile = [&device, members](const VariantRequest& request) {
+    return compile(device, Set(members.begin(), members.end()), &request).variant;
   };
   return {members, program};
 }

@@ -105,26 +105,6 @@ VkResult getBinary(Device& device, VkShaderEXT shader, size_t* size, void* data)
   return fits ? VK_SUCCESS : VK_INCOMPLETE;
 }
 
-// Generated commands name the shader objects that are bound, and their stages.
-void requireOwnShaders(CommandBuffer& state, const VkGeneratedCommandsInfoEXT& info) {
-  if ((info.shaderStages & (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_MESH_BIT_EXT)) &&
-      DrawEncoder::of(state).bindShaders()) {
-    ir::unsupported("generated commands cannot use rewritten shader objects");
-  }
-}
-
-void preprocess(CommandBuffer& buffer, const VkGeneratedCommandsInfoEXT* info,
-                VkCommandBuffer state) {
-  requireOwnShaders(commandBufferOf(state), *info);
-  buffer.device.driver.CmdPreprocessGeneratedCommandsEXT(buffer.handle, info, state);
-}
-
-void execute(CommandBuffer& buffer, VkBool32 isPreprocessed,
-             const VkGeneratedCommandsInfoEXT* info) {
-  requireOwnShaders(buffer, *info);
-  buffer.device.driver.CmdExecuteGeneratedCommandsEXT(buffer.handle, isPreprocessed, info);
-}
-
 void attach(Device& device, const VkDeviceCreateInfo& info) {
   device.services.get<ShaderObjects>().mayCoverLoosely =
       enables(info, VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME) ||
@@ -136,8 +116,6 @@ void attach(Device& device, const VkDeviceCreateInfo& info) {
   hook<&DeviceDispatch::CreateShadersEXT, create>(device);
   hookDestruction<&DeviceDispatch::DestroyShaderEXT, ShaderObject>(device);
   hook<&DeviceDispatch::GetShaderBinaryDataEXT, getBinary>(device);
-  hook<&DeviceDispatch::CmdPreprocessGeneratedCommandsEXT, preprocess>(device);
-  hook<&DeviceDispatch::CmdExecuteGeneratedCommandsEXT, execute>(device);
 }
 
 }  // namespace

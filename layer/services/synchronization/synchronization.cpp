@@ -30,12 +30,14 @@ void adapt(Arena& arena, const StageMasks& masks, VkSubmitInfo2& submit) {
   }
 }
 
-template <auto Submit, class Info>
+template <auto Submit, auto Taker, class Info>
 VkResult submit(Device& device, VkQueue queue, uint32_t count, const Info* given, VkFence fence) {
-  for (const auto& watch : device.service<Synchronization>().beforeSubmit) watch();
   Arena arena;
   Info* submits = arena.copy(given, count);
   for (uint32_t i = 0; i < count; ++i) adapt(arena, device.stageMasks, submits[i]);
+  if (const auto take = device.service<Synchronization>().*Taker) {
+    return take(device, queue, {submits, count}, fence);
+  }
   return (device.driver.*Submit)(queue, count, submits, fence);
 }
 
@@ -47,8 +49,10 @@ void attach(Device& device, const VkDeviceCreateInfo&) {
   recordCommands(device, {{cmd::PipelineBarrier::kId, cmd::PipelineBarrier2::kId,
                            cmd::SetEvent::kId, cmd::SetEvent2::kId, cmd::ResetEvent::kId,
                            cmd::ResetEvent2::kId, cmd::WaitEvents::kId, cmd::WaitEvents2::kId}});
-  hook<&Table::QueueSubmit, submit<&Table::QueueSubmit, VkSubmitInfo>>(device);
-  hook<&Table::QueueSubmit2, submit<&Table::QueueSubmit2, VkSubmitInfo2>>(device);
+  hook<&Table::QueueSubmit, submit<&Table::QueueSubmit, &Synchronization::submit, VkSubmitInfo>>(
+      device);
+  hook<&Table::QueueSubmit2,
+       submit<&Table::QueueSubmit2, &Synchronization::submit2, VkSubmitInfo2>>(device);
 }
 
 }  // namespace

@@ -2,13 +2,15 @@
 
 const uint kMostCorners = 11;
 
+RemakeJob own;
 uvec3 sources;  // The first words of its corners' records.
 vec3 polygon[kMostCorners];
 uint cornerCount;
 
 vec3 valuesAt(uint word) {
-  return uintBitsToFloat(
-      uvec3(words[sources.x + word], words[sources.y + word], words[sources.z + word]));
+  Words records = Words(own.source.records);
+  const uvec3 places = sources + word;
+  return uintBitsToFloat(uvec3(records.at[places.x], records.at[places.y], records.at[places.z]));
 }
 
 // A corner without weight adds nothing, not even a NaN. Neighbours get the same sum on their edge.
@@ -40,20 +42,20 @@ void cut(vec3 distances, bool isClosed) {
 
 // Returns how many primitives are left.
 uint clipPrimitive(uint number) {
-  const uint corners = job.program.corners[kClipped];
-  const uint list = work.drawn.indices + number * corners;
-  sources = uvec3(words[list], words[list + min(1, corners - 1)], words[list + corners - 1]);
-  sources = 4 * (work.drawn.firstSlot + sources * job.program.slots[job.program.last]);
+  const uint corners = own.corners;
+  const uvec3 places = number * corners + uvec3(0, min(1, corners - 1), corners - 1);
+  Words list = Words(own.source.indices);
+  sources = 4 * own.slots * uvec3(list.at[places.x], list.at[places.y], list.at[places.z]);
   polygon[0] = vec3(1, 0, 0);
   polygon[1] = vec3(0, 1, 0);
   polygon[2] = vec3(0, 0, 1);
   cornerCount = corners;
-  for (uint i = 0; i < job.program.cullCount; ++i) {
-    if (all(lessThan(valuesAt(job.program.cullDistances + i), vec3(0)))) cornerCount = 0;
+  for (uint i = 0; i < own.clipping.cullCount; ++i) {
+    if (all(lessThan(valuesAt(own.clipping.cullDistances + i), vec3(0)))) cornerCount = 0;
   }
-  for (uint i = 0; i < job.program.clipCount; ++i) {
+  for (uint i = 0; i < own.clipping.clipCount; ++i) {
     const float kLargest = 1.2676506e30;  // Shaders write infinity to mean "far away".
-    cut(clamp(valuesAt(job.program.clipDistances + i), -kLargest, kLargest), corners == 3);
+    cut(clamp(valuesAt(own.clipping.clipDistances + i), -kLargest, kLargest), corners == 3);
   }
-  return cornerCount < corners ? 0 : cornerCount - corners + 1;
+  return cornerCount < corners ? 0 : min(cornerCount - corners + 1, own.parts);
 }

@@ -2,92 +2,99 @@
 #extension GL_GOOGLE_include_directive : require
 
 // Makes a run of vertices and a run of primitives, patch by patch. Each kind has a loop of its own,
-// since a software rasterizer runs both sides of a branch inside one. For speed too,
-// the ring is solved for once in each run, and then counted on.
+// since a software rasterizer runs both sides of a branch inside one. For speed too, the ring is
+// solved for once in each run, and then counted on.
 
-#include "wide.glsl"
+#define JOB TessellatorJob
+#include "layer/services/compute/common.glsl"
 #include "tessellator.glsl"
 
-Stream stream;
-uint patchCount;
-uint vertexSums;
+layout(local_size_x = kGroupSize) in;
+layout(buffer_reference, buffer_reference_align = 8) readonly buffer Rows { PatchRow at[]; };
 
-// The patch of an element, which is at least `from`, and most often that one.
-uint ownerOf(uint sums, uint element, uint from) {
-  const uint candidates = words[sums + from + 1] > element ? 1 : patchCount - from;
-  return from + search(sums + from, 1, candidates, element);
+TessellatorJob own;
+#define rows Rows(own.rows).at
+
+uint firstOf(uint owner, bool ofVertices) {
+  return ofVertices ? rows[owner].firstVertex : rows[owner].firstPrimitive;
 }
 
-void putVertex(uint record, uvec3 point, uint owner) {
-  records[record] = uvec4(floatBitsToUint(vec3(ivec3(point)) * (1.0 / kOne)), owner);
+// The patch of an element, which is at least `from`, and most often that one.
+uint ownerOf(uint element, uint from, bool ofVertices) {
+  for (uint left = firstOf(from + 1, ofVertices) > element ? 1 : own.patches - from; left > 1;) {
+    const uint halfway = left / 2;
+    if (firstOf(from + halfway, ofVertices) <= element) from += halfway;
+    left -= halfway;
+  }
+  return from;
+}
+
+void putVertex(uint number, uvec3 point, uint owner) {
+  slotsAt(own.target.records)[number * own.slots] =
+      uvec4(floatBitsToUint(vec3(ivec3(point)) * (1.0 / kOne)), owner);
 }
 
 void makeVertices(uint next, uint end) {
-  const uint slots = job.program.slots[kTessellated];
   for (uint owner = 0; next < end; ++owner) {
-    owner = ownerOf(vertexSums, next, owner);
-    const Patch p = readPatch(owner);
-    const uint first = words[vertexSums + owner];
-    const uint record = stream.firstSlot + first * slots;
+    owner = ownerOf(next, owner, true);
+    const PatchRow row = rows[owner];
+    const uint first = row.firstVertex;
+    const Patch p = patchOf(row, firstOf(owner + 1, true) - first, 0);
     const uint last = min(p.vertices, end - first);
     uint i = next - first;
-    for (; i < last && domain == kIsolineDomain; ++i) {
-      putVertex(record + i * slots, isolineVertex(p, i), owner);
-    }
-    for (; i < min(last, p.rim); ++i) putVertex(record + i * slots, rimVertex(p, i), owner);
-    for (uint ring = ringOf(verticesOf(p), i); i < last; ++i) {
-      putVertex(record + i * slots, innerVertex(p, ring, i), owner);
-      ring += uint(i + 1 == beforeRing(verticesOf(p), ring + 1));
+    if (domain == kIsolineDomain) {
+      for (; i < last; ++i) putVertex(first + i, isolineVertex(p, i), owner);
+    } else {
+      for (; i < min(last, p.rim); ++i) putVertex(first + i, rimVertex(p, i), owner);
+      for (uint ring = ringOf(verticesOf(p), i); i < last; ++i) {
+        putVertex(first + i, innerVertex(p, ring, i), owner);
+        ring += uint(i + 1 == beforeRing(verticesOf(p), ring + 1));
+      }
     }
     next = first + last;
   }
 }
 
-bool reverses;
-
 void putTriangle(uint number, uvec3 corners) {
-  const uint place = stream.indices + 3 * number;
-  words[place] = corners.x;
-  words[place + 1] = reverses ? corners.z : corners.y;
-  words[place + 2] = reverses ? corners.y : corners.z;
+  const bool reverses = (own.flags & kReversesWinding) != 0;
+  Words indices = Words(own.target.indices);
+  indices.at[3 * number] = corners.x;
+  indices.at[3 * number + 1] = reverses ? corners.z : corners.y;
+  indices.at[3 * number + 2] = reverses ? corners.y : corners.z;
 }
 
 void makePrimitives(uint next, uint end) {
-  const uint sums = vertexSums + patchCount + 1;
-  const uint corners = job.program.corners[kTessellated];
-  const uint patchIds = work.streams[kAssembled].ids;
-  // With the origin at the upper left, positive area is clockwise.
-  reverses = programHas(kClockwise) == ((launch.flags & kLowerLeftOrigin) != 0);
   for (uint owner = 0; next < end; ++owner) {
-    owner = ownerOf(sums, next, owner);
-    const Patch p = readPatch(owner);
-    const uint first = words[sums + owner];
-    const uint base = words[vertexSums + owner];
+    owner = ownerOf(next, owner, false);
+    const PatchRow row = rows[owner];
+    const uint first = row.firstPrimitive;
+    const uint base = row.firstVertex;
+    const Patch p = patchOf(row, 0, firstOf(owner + 1, false) - first);
     const uint last = min(p.primitives, end - first);
     uint i = next - first;
-    for (; i < last && corners < 3; ++i) {
-      const uvec2 ends = base + pointOrLine(p, i);
-      words[stream.indices + (first + i) * corners] = ends.x;
-      words[stream.indices + (first + i + 1) * corners - 1] = ends.y;
+    if (isPointMode || domain == kIsolineDomain) {
+      const uint corners = isPointMode ? 1 : 2;
+      for (; i < last; ++i) {
+        const uvec2 ends = base + pointOrLine(p, i);
+        words(own.target.indices)[(first + i) * corners] = ends.x;
+        words(own.target.indices)[(first + i + 1) * corners - 1] = ends.y;
+      }
+    } else {
+      const Series triangles = trianglesOf(p);
+      for (; i < min(last, triangles.rim); ++i) putTriangle(first + i, base + rimTriangle(p, i));
+      for (uint ring = ringOf(triangles, i); i < last; ++i) {
+        putTriangle(first + i, base + innerTriangle(p, ring, i));
+        ring += uint(i + 1 == beforeRing(triangles, ring + 1));
+      }
     }
-    const Series triangles = trianglesOf(p);
-    for (; i < min(last, triangles.rim); ++i) putTriangle(first + i, base + rimTriangle(p, i));
-    for (uint ring = ringOf(triangles, i); i < last; ++i) {
-      putTriangle(first + i, base + innerTriangle(p, ring, i));
-      ring += uint(i + 1 == beforeRing(triangles, ring + 1));
-    }
-    const uint id = words[patchIds + owner];
-    for (; next < first + last && stream.ids != 0; ++next) words[stream.ids + next] = id;
+    for (; next < first + last && own.hasIds != 0; ++next) words(own.target.ids)[next] = row.id;
     next = first + last;
   }
 }
 
 void main() {
-  const uint first = start() * kTessellatorBatch;
-  readProgram();
-  stream = work.streams[kTessellated];
-  patchCount = work.grids[kPatchGrid].count;
-  vertexSums = work.patchCounts;
-  makeVertices(first, min(first + kTessellatorBatch, stream.vertexCount));
-  makePrimitives(first, min(first + kTessellatorBatch, stream.primitiveCount));
+  const uint first = gl_GlobalInvocationID.x * kTessellatorBatch;
+  own = job;
+  makeVertices(first, min(first + kTessellatorBatch, firstOf(own.patches, true)));
+  makePrimitives(first, min(first + kTessellatorBatch, firstOf(own.patches, false)));
 }

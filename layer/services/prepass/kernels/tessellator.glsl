@@ -3,22 +3,11 @@
 
 const uint kOne = 65536;
 
-// The job's, which are read once.
-uint domain;
-uint spacing;
-uint sides;
-uint patchRecords;
-uint patchSlots;
-bool isPointMode;
-
-void readProgram() {
-  domain = job.program.domain;
-  spacing = job.program.spacing;
-  sides = domain == kQuadDomain ? 4 : domain == kTriangleDomain ? 3 : 2;
-  patchRecords = work.patches;
-  patchSlots = job.program.patchSlots;
-  isPointMode = programHas(kPointMode);
-}
+// The domain, and above it whether the mode is point. Most of the code is for other kinds.
+layout(constant_id = 0) const uint kKind = 0;
+const uint domain = kKind & 3;
+const bool isPointMode = kKind >= 4;
+const uint sides = domain == kQuadDomain ? 4 : domain == kTriangleDomain ? 3 : 2;
 
 // Exact for a dividend below 2^19, and far cheaper than integer division.
 uint quotient(uint dividend, uint divisor) {
@@ -39,21 +28,7 @@ uint runOf(uvec4 starts, uint number) {
   return uint(number >= starts.y) + uint(number >= starts.z) + uint(number >= starts.w);
 }
 
-// Levels and edges.
-
-// By its bits, since a compiler may assume that no float is NaN.
-bool isPositive(uint bits) { return bits > 0 && bits <= 0x7F800000; }
-
-uint levelOf(uint bits, uint spacing) {
-  const float level = clamp(isPositive(bits) ? uintBitsToFloat(bits) : 1,
-                            spacing == kEvenSpacing ? 2 : 1, spacing == kOddSpacing ? 63 : 64);
-  return uint(int(roundEven((spacing == kEqualSpacing ? ceil(level) : level) * kOne)));
-}
-
-uint segmentsOf(uint level, uint spacing) {
-  const uint whole = (level + kOne - 1) / kOne;
-  return spacing == kOddSpacing ? whole | 1 : spacing == kEvenSpacing ? whole + whole % 2 : whole;
-}
+// Edges.
 
 // As the level rises, a point moves from its place among two segments fewer to its place among all.
 struct Edge {
@@ -96,38 +71,15 @@ struct Patch {
   uint primitives;
 };
 
-Patch readPatch(uint number) {
-  const uint record = patchRecords + number * patchSlots;
-  const uvec4 outer = records[record];
-  const uvec2 inner = records[record + 1].xy;
-  Patch p;
-  bool isKept = true;
-  for (uint i = 0; i < 4; ++i) {
-    const uint own = domain == kIsolineDomain && i == 0 ? kEqualSpacing : spacing;
-    if (i < sides && !isPositive(outer[i])) isKept = false;
-    p.outerLevels[i] = levelOf(outer[i], own);
-    p.outerSegments[i] = i < sides ? segmentsOf(p.outerLevels[i], own) : 0;
-  }
-  p.rim = sum(p.outerSegments);
-  uvec2 levels = uvec2(levelOf(inner.x, spacing), levelOf(sides == 4 ? inner.y : inner.x, spacing));
-  p.isWhole = p.rim == sides && levels == uvec2(kOne);
-  levels = max(levels, kOne + 1);
-  p.across = edgeOf(levels.x, segmentsOf(levels.x, spacing));
-  p.down = edgeOf(levels.y, segmentsOf(levels.y, spacing));
-
-  const uint n = p.across.segments;
-  uint inside = (n - 1) * (p.down.segments - 1);
-  if (domain == kTriangleDomain) inside = 3 * (n / 2) * (n - n / 2 - 1) + 1 - n % 2;
-  if (p.isWhole) inside = 0;
-  p.vertices = p.rim + inside;
-  p.primitives = p.rim + 2 * inside - 2;  // Of any triangulation of these vertices.
-  if (domain == kIsolineDomain) {
-    p.vertices = p.outerSegments.x * (p.outerSegments.y + 1);
-    p.primitives = p.outerSegments.x * p.outerSegments.y;
-  }
-  if (isPointMode) p.primitives = p.vertices;
-  if (!isKept) p.vertices = p.primitives = 0;
-  return p;
+Patch patchOf(PatchRow row, uint vertices, uint primitives) {
+  const uint kLevelMask = (1 << kLevelBits) - 1;
+  const uvec4 outer = uvec4(row.outer[0], row.outer[1], row.outer[2], row.outer[3]);
+  const bool isWhole = row.inner[0] == 0;
+  const uvec2 inner = max(uvec2(row.inner[0], row.inner[1]), 2 << kLevelBits | kOne + 1);
+  return Patch(outer & kLevelMask, outer >> kLevelBits,
+               edgeOf(inner.x & kLevelMask, inner.x >> kLevelBits),
+               edgeOf(inner.y & kLevelMask, inner.y >> kLevelBits), isWhole, sum(outer >> kLevelBits),
+               vertices, primitives);
 }
 
 Edge outerEdge(Patch p, uint side) { return edgeOf(p.outerLevels[side], p.outerSegments[side]); }
