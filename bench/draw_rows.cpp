@@ -1,6 +1,7 @@
 // Recording draws, and drawing frames.
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "bench/rows.h"
 #include "bench/shaders.h"
@@ -12,7 +13,9 @@ using namespace examples;
 
 void pointerRows() {
   const Side native;
+  setenv("VK_UNDERPASS_EXACT_CLIPPING", "false", 1);
   const Side layered(kDistances);
+  unsetenv("VK_UNDERPASS_EXACT_CLIPPING");
   const std::vector<std::string> commands{"vkCmdDraw",
                                           "vkCmdDrawIndexed",
                                           "vkCmdDrawIndirect",
@@ -37,7 +40,8 @@ void pointerRows() {
   for (const std::string& name : commands) {
     if (!isDrivers(name)) throw std::runtime_error(name + " is not the driver's own");
   }
-  std::printf("all %zu drawing commands are the driver's own functions\n", commands.size());
+  std::printf("without exact clipping, all %zu drawing commands are the driver's own functions\n",
+              commands.size());
 }
 
 void clippingRows() {
@@ -50,8 +54,19 @@ void clippingRows() {
   const auto flat = MeshPipeline::program(kTinyVertex, kFlatFragment);
   for (const VkSampleCountFlagBits samples : {VK_SAMPLE_COUNT_1_BIT, VK_SAMPLE_COUNT_4_BIT}) {
     const std::string name = "a clipped frame at " + std::to_string(samples) + "x, ";
-    compareFrame(name + "lit", kDistances, {lit, screen, bytesOf(scene), samples});
-    compareFrame(name + "one colour", kDistances, {flat, screen, bytesOf(scene), samples});
+    compareFrame(name + "lit", kDistances, {lit, screen, copyOf(scene), samples});
+    compareFrame(name + "one colour", kDistances, {flat, screen, copyOf(scene), samples});
+  }
+
+  // The fragment test is exact for these, so exact clipping has nothing to add.
+  for (const uint32_t draws : {1U, 1152U}) {
+    const Frame frame{.program = lit, .mesh = screen, .uniforms = copyOf(scene), .draws = draws};
+    setenv("VK_UNDERPASS_EXACT_CLIPPING", "false", 1);
+    Painter without(kDistances, frame);
+    unsetenv("VK_UNDERPASS_EXACT_CLIPPING");
+    Painter with(kDistances, frame);
+    compareFrame(std::to_string(draws) + " lit draws, against exact_clipping = false", without,
+                 with);
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 // The groups of rows that need Vulkan. Each prints its own.
 namespace underpass::bench {
 
@@ -9,5 +11,13 @@ void pointerRows();
 void clippingRows();
 void geometryRows();
 void tessellationRows();
+void growthRows();
+void recordingRows();
+void startRows();
+void countRows();
+
+// What startRows() measures, in a process of its own.
+inline constexpr const char* kStartOption = "--start";
+void drawFirstFrame(const std::string& stage, const std::string& route);
 
 }  // namespace underpass::bench

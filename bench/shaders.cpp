@@ -36,6 +36,9 @@ constexpr uint32_t kCopyGeometryWords[] = {
 constexpr uint32_t kSpriteGeometryWords[] = {
 #include "bench/shaders/sprite.geom.inc"
 };
+constexpr uint32_t kLoopGeometryWords[] = {
+#include "bench/shaders/loop.geom.inc"
+};
 constexpr uint32_t kGroundControlWords[] = {
 #include "bench/shaders/ground.tesc.inc"
 };
@@ -54,6 +57,7 @@ const Code kPlainVertex = kPlainVertexWords;
 const Code kTintedFragment = kTintedFragmentWords;
 const Code kCopyGeometry = kCopyGeometryWords;
 const Code kSpriteGeometry = kSpriteGeometryWords;
+const Code kLoopGeometry = kLoopGeometryWords;
 const Code kGroundControl = kGroundControlWords;
 const Code kGroundEvaluation = kGroundEvaluationWords;
 

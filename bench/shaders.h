@@ -14,8 +14,8 @@ using Code = std::span<const uint32_t>;
 extern const Code kSkinnedVertex, kClippedVertex, kLitFragment;
 // The least that clips and draws.
 extern const Code kTinyVertex, kFlatFragment;
-// One colour a vertex, under a matrix in push constants. Either geometry shader fits between them.
-extern const Code kPlainVertex, kTintedFragment, kCopyGeometry, kSpriteGeometry;
+// One colour a vertex, under a matrix in push constants. Each geometry shader fits between them.
+extern const Code kPlainVertex, kTintedFragment, kCopyGeometry, kSpriteGeometry, kLoopGeometry;
 // Hills on patches of four, between the same two. The uniform buffer holds the level.
 extern const Code kGroundControl, kGroundEvaluation;
 

@@ -9,8 +9,10 @@
 namespace underpass::bench {
 
 inline constexpr const char* kDistances = "clip_distance,cull_distance";
+inline constexpr const char* kGeometry = "geometry_shader";
+inline constexpr const char* kTessellation = "tessellation_shader";
 
-// A lavapipe device with all its core features on.
+// A device of a software driver, with all its core features on.
 struct Side {
   // `emulate` is the layer's setting of that name. Without one, there is no layer.
   explicit Side(const char* emulate = nullptr);
@@ -20,25 +22,45 @@ struct Side {
 };
 
 // Times both, and prints a row with their ratio.
-void compare(const std::string& name, const Work& native, const Work& layered);
+void compare(const std::string& name, const Work& baseline, const Work& layered);
+void printRow(const std::string& name, double baselineSeconds, double layeredSeconds);
 
 struct Frame {
   examples::MeshPipeline::Program program;
   examples::Mesh mesh;  // Drawn whole.
-  std::span<const std::byte> uniforms;
+  std::vector<std::byte> uniforms;
   VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
-  uint32_t draws = 1;  // Each pushes a matrix that moves nothing, and takes its share of the mesh.
+  uint32_t draws = 1;   // Each pushes a matrix that moves nothing, and takes its share of the mesh.
+  uint32_t passes = 1;  // Each takes its share of the draws.
+  VkExtent2D extent{1280, 720};
 };
 
-// The same for a frame, drawn natively and with these features emulated. Fails if the two pictures
-// differ, or are empty.
+template <typename T>
+std::vector<std::byte> copyOf(const T& value) {
+  const std::span bytes = examples::bytesOf(value);
+  return {bytes.begin(), bytes.end()};
+}
+
+class Painter {
+ public:
+  Painter(const char* emulate, const Frame& frame);
+
+  void draw();
+  examples::Image read() { return target_.read(); }
+
+  uint32_t indicesPerDraw;
+
+ private:
+  Side side_;
+  examples::Target target_;
+  examples::MeshPipeline pipeline_;
+  uint32_t draws_;
+  uint32_t passes_;
+};
+
+// The same for a frame. Fails if the two pictures differ, or are empty.
+void compareFrame(const std::string& name, Painter& baseline, Painter& layered);
+// Natively, and with these features emulated.
 void compareFrame(const std::string& name, const char* emulate, const Frame& frame);
-
-struct Cost {
-  double seconds;
-  double scratchBytes;  // How much more stays resident than after a frame of one patch.
-};
-
-Cost costOfFrame(const char* emulate, const Frame& frame);
 
 }  // namespace underpass::bench

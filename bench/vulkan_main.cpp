@@ -17,9 +17,16 @@ struct Group {
   void (*print)();
 };
 
-constexpr Group kGroups[] = {{"pipelines", pipelineRows},        {"pointers", pointerRows},
-                             {"clipping", clippingRows},         {"geometry", geometryRows},
-                             {"tessellation", tessellationRows}, {"cycles", cycleRows}};
+constexpr Group kGroups[] = {{"pipelines", pipelineRows},
+                             {"pointers", pointerRows},
+                             {"clipping", clippingRows},
+                             {"geometry", geometryRows},
+                             {"tessellation", tessellationRows},
+                             {"recording", recordingRows},
+                             {"start", startRows},
+                             {"growth", growthRows},
+                             {"counts", countRows},
+                             {"cycles", cycleRows}};
 
 const Group& groupNamed(const std::string& name) {
   std::string known;
@@ -35,6 +42,10 @@ const Group& groupNamed(const std::string& name) {
 
 int main(int argc, char** argv) try {
   using namespace underpass::bench;
+  if (argc == 4 && argv[1] == std::string(kStartOption)) {
+    drawFirstFrame(argv[2], argv[3]);
+    return 0;
+  }
   std::vector<Group> chosen;
   for (int i = 1; i < argc; ++i) chosen.push_back(groupNamed(argv[i]));
   if (chosen.empty()) chosen.assign(std::begin(kGroups), std::end(kGroups));

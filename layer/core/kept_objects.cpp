@@ -114,6 +114,21 @@ RenderPass::RenderPass(const Device& device, const Info& given) : KeptObject(dev
     std::copy_n(views->pViewMasks, std::min(views->subpassCount, given.subpassCount),
                 viewMasks.begin());
   }
+  if (!device.stageMasks.resumesPasses || given.subpassCount == 1) return;
+  // A later part goes back to the first subpass's layouts, and must have the same dependencies.
+  auto addLoads = []<class Flags>(const Flags& copied) {
+    auto& access = const_cast<Flags&>(copied);
+    if (access & VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT) access |= VK_ACCESS_COLOR_ATTACHMENT_READ_BIT;
+    if (access & VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT) access |= VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_READ_BIT;
+  };
+  const auto& own = *static_cast<const Info*>(info);
+  for (const auto& it : std::span(own.pDependencies, own.dependencyCount)) {
+    if (it.srcSubpass != VK_SUBPASS_EXTERNAL) continue;
+    addLoads(it.dstAccessMask);
+    if constexpr (requires { it.pNext; }) {
+      if (const auto* barrier = find<VkMemoryBarrier2>(it.pNext)) addLoads(barrier->dstAccessMask);
+    }
+  }
 }
 
 void keepRenderPasses(Device& device) {

@@ -97,6 +97,12 @@ void Offer::settle(const VkDeviceCreateInfo* device) {
   if (uses("pipelines") && device && enables(*device, VK_EXT_SHADER_OBJECT_EXTENSION_NAME)) {
     wanted.insert("shader_objects");
   }
+  // Whoever is offered draw counts must be able to have the kernel that splits them.
+  if (!device && uses("draw_parameters") && holds("prepass") &&
+      (driver_->has("drawIndirectCount") ||
+       driver_->has(VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME))) {
+    wanted.insert("prepass");
+  }
   markUsed(wanted);
   collectChanges();
   if (!device || uses("prepass") || !gainsByPrepass(*device)) return;

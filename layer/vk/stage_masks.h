@@ -9,6 +9,8 @@ namespace underpass::layer {
 struct StageMasks {
   VkFlags emulated = 0;                  // These become the vertex shader's stage.
   bool fetchesIndirectCommands = false;  // As vertex attributes too.
+  bool fetchesInShaders = false;         // Vertices and indices, in fused vertex shaders too.
+  bool resumesPasses = false;            // Then a pass may load what it was to clear.
   VkFlags64 latest = 0;
 
   // For where only one bit is allowed.
@@ -18,22 +20,38 @@ struct StageMasks {
     return static_cast<Flags>((given & ~VkFlags64{emulated}) | VK_PIPELINE_STAGE_VERTEX_SHADER_BIT);
   }
 
+  VkFlags64 shadersFetchingFor(VkFlags64 given) const {
+    constexpr VkFlags64 kInput = VK_PIPELINE_STAGE_2_VERTEX_INPUT_BIT |
+                                 VK_PIPELINE_STAGE_2_INDEX_INPUT_BIT |
+                                 VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT;
+    return fetchesInShaders && (given & kInput) ? VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT : 0;
+  }
+
   template <class Flags>
   Flags stages(Flags given) {
     const bool fetches = fetchesIndirectCommands && (given & VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT);
-    latest = stage(given) | (fetches ? VK_PIPELINE_STAGE_VERTEX_INPUT_BIT : 0);
+    latest = stage(given) | shadersFetchingFor(given) |
+             (fetches ? VK_PIPELINE_STAGE_VERTEX_INPUT_BIT : 0);
     return static_cast<Flags>(latest);
   }
 
   // Every form of dependency gives its destination stages last before this.
   template <class Flags>
   Flags dstAccess(Flags given) const {
-    constexpr VkFlags kFetch = VK_PIPELINE_STAGE_VERTEX_INPUT_BIT |
-                               VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT |
-                               VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-    const bool fetches = fetchesIndirectCommands && (latest & kFetch) &&
-                         (given & VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
-    return fetches ? given | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT : given;
+    auto waitsIn = [&](VkFlags stage) {
+      return latest &
+             (stage | VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT | VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    };
+    Flags all = given;
+    if (fetchesIndirectCommands && waitsIn(VK_PIPELINE_STAGE_VERTEX_INPUT_BIT) &&
+        (given & VK_ACCESS_INDIRECT_COMMAND_READ_BIT)) {
+      all |= VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT;
+    }
+    if (fetchesInShaders && waitsIn(VK_PIPELINE_STAGE_VERTEX_SHADER_BIT) &&
+        (given & (VK_ACCESS_INDEX_READ_BIT | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT))) {
+      all |= VK_ACCESS_SHADER_READ_BIT;
+    }
+    return all;
   }
 };
 

@@ -29,4 +29,11 @@ bool readsImages(const EntryPoint& entry) {
   });
 }
 
+bool readsInputAttachments(const EntryPoint& fragment) {
+  return std::ranges::any_of(fragment.instructions(), [](const Instruction* it) {
+    return it->hasType() && it->type()->is(spv::OpTypeImage) &&
+           it->type()->literal(1) == spv::DimSubpassData;
+  });
+}
+
 }  // namespace underpass::passes::prepass

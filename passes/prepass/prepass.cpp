@@ -104,6 +104,7 @@ class PrepassBuilder {
     }
     request.makesPoints = plan_.last().corners == 1;
     request.mayDrawCorners = state_.raster.fillsPolygons != true;
+    plan_.readsInputAttachments = fragment_ && readsInputAttachments(fragment_->entry);
     plan_.sortsLayers =
         blame(last_.shader, [&] { return makeRasterShader(raster, fragment_, request, target_); });
     if (plan_.fused) adoptChanges(raster);

@@ -60,6 +60,7 @@ struct PrepassPlan {
   std::optional<TessellationPlan> tessellation;
   std::optional<GeometryPlan> geometry;
   bool sortsLayers = false;  // The pass must be drawn once for each layer.
+  bool readsInputAttachments = false;
   std::optional<FusedPlan> fused;
 
   // The rest is for a plan that is not fused.

@@ -32,13 +32,6 @@ void forgetUnread(const EntryPoint& fragment, spv::BuiltIn builtIn) {
   if (item && !item->read) detach(fragment.module(), {*item});
 }
 
-bool readsInputAttachments(const EntryPoint& fragment) {
-  return std::ranges::any_of(fragment.instructions(), [](const Instruction* it) {
-    return it->hasType() && it->type()->is(spv::OpTypeImage) &&
-           it->type()->literal(1) == spv::DimSubpassData;
-  });
-}
-
 void undecorateCaptures(Module& module, const std::vector<InterfaceItem>& outputs) {
   for (Instruction* annotation : module.section(Section::Decorations)) {
     if (!Decoration::matches(annotation)) continue;
@@ -168,9 +161,6 @@ class RasterBuilder {
     };
     if (Instruction* isDrawn = vertex_.value().isDrawn) hideUnless(isDrawn);
     if (sortsLayers) {
-      if (fragment_ && readsInputAttachments(fragment_->entry)) {
-        unsupported("this driver cannot read input attachments while drawing to chosen layers");
-      }
       const Uint drawn(b_, b_.extract(loadAttribute(b_, "underpass_layer", kLayerLocation), 0));
       hideUnless(drawn.is({b_, load(kLayerPlace, uintType(module_))}));
     }

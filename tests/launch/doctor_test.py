@@ -51,6 +51,9 @@ class Doctor(LaunchTest):
         features, hidden = self.gpu(**stack, VK_UNDERPASS_EMULATE="cull_distance")
         self.assertEqual(features["clip_distance"], "emulated: the driver lacks it")
         self.assertRegex(features["cull_distance"], "^emulated: the driver has it")
+        self.assertNotIn("drawIndirectCount", hidden)
+        stack["UNDERPASS_TEST_HIDE"] += ",device_addresses"
+        _, hidden = self.gpu(**stack)
         self.assertIn("VK_KHR_draw_indirect_count", hidden)
         self.assertIn("drawIndirectCount", hidden)
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -18,6 +19,11 @@ using Failed = std::multiset<std::string>;
 // From this call on, the driver counts towards its failure.
 using Start = std::function<void()>;
 
+// What fails after a submission has returned can be told in no other way.
+bool isLoss(const std::string& error) {
+  return error == "vkQueueWaitIdle(queue) gave " + std::to_string(VK_ERROR_DEVICE_LOST);
+}
+
 // Ends an attempt, which threw `error`. False if it was over before its failure was due.
 bool expectInjectedError(const std::string& error, Failed& failed) {
   journal().callsBeforeFailure = -1;
@@ -26,7 +32,8 @@ bool expectInjectedError(const std::string& error, Failed& failed) {
     EXPECT_EQ(error, "");
     return false;
   }
-  EXPECT_TRUE(error.ends_with(" gave " + std::to_string(kInjectedError))) << command << error;
+  EXPECT_TRUE(error.ends_with(" gave " + std::to_string(kInjectedError)) || isLoss(error))
+      << command << error;
   failed.insert(command);
   return true;
 }
@@ -96,29 +103,35 @@ int liveObjectCount() {
   return count;
 }
 
-// One device meets every failure, so what one left half made must not be taken for whole. Kernels
-// and scratch memory stay with the device, and the calls that made them are not made again.
+// A device meets failure after failure, so what one left half made must not be taken for whole.
+// Kernels and scratch memory stay with it, and the calls that made them are not made again.
 TEST(DriverFailure, WhileEmulatingStages) {
   constexpr int kMostCallsPerObject = 4;
   const Draw draw = drawsWithStages().back();
   const auto liveBefore = journal().liveObjects;
   Failed failed;
-  {
-    Device device(stageStack());
-    for (int calls = 0; !HasFailure(); ++calls) {
-      ASSERT_LT(failed.size(), 1000u) << "failures keep leaving objects";
-      const int live = liveObjectCount();
-      journal().callsBeforeFailure = calls;
-      std::string error;
-      try {
-        EXPECT_EQ(createAndSubmit(device, draw), kSamplesWithStages);
-      } catch (const std::runtime_error& thrown) {
-        error = thrown.what();
-      }
-      if (!expectInjectedError(error, failed)) break;
+  std::optional<Device> device(stageStack());
+  int losses = 0;
+  for (int calls = 0; !HasFailure(); ++calls) {
+    ASSERT_LT(failed.size(), 1000u) << "failures keep leaving objects";
+    const int live = liveObjectCount();
+    journal().callsBeforeFailure = calls;
+    std::string error;
+    try {
+      EXPECT_EQ(createAndSubmit(*device, draw), kSamplesWithStages);
+    } catch (const std::runtime_error& thrown) {
+      error = thrown.what();
+    }
+    if (!expectInjectedError(error, failed)) break;
+    if (isLoss(error)) {
+      ++losses;
+      device.emplace(stageStack());
+    } else if (losses == 0) {
       calls = std::max(calls - kMostCallsPerObject * (liveObjectCount() - live), -1);
     }
   }
+  device.reset();
+  EXPECT_GT(losses, 0);
   EXPECT_EQ(journal().liveObjects, liveBefore);
   for (const char* command : {"vkCreateComputePipelines", "vkAllocateMemory", "vkQueueSubmit"}) {
     EXPECT_TRUE(failed.contains(command)) << command;

@@ -162,7 +162,7 @@ TEST(DeviceCreation, SharesTheApplicationsOwnDemoteStruct) {
       createDevice(Instance({.apiVersion = VK_API_VERSION_1_1}), &kWanted, &demote, {extension});
   EXPECT_TRUE(device.demote);
   EXPECT_EQ(std::count(device.chain.begin(), device.chain.end(), demote.sType), 1);
-  EXPECT_EQ(device.extensions, std::vector<std::string>{extension});
+  EXPECT_EQ(std::ranges::count(device.extensions, extension), 1);
 }
 
 TEST(Hiding, NothingOfLavapipeThatTheHeadersKnowForDistances) {
@@ -202,7 +202,7 @@ TEST(Hiding, WhatIsNewerThanTheBuildWithOneWarning) {
 TEST(Hiding, RefusesTheExtension) {
   VkDevice device{};
   EXPECT_EQ(
-      Instance({.hide = "draw_parameters"})
+      Instance({.hide = "draw_parameters,device_addresses"})
           .createDevice(&kWanted, nullptr, {VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME}, &device),
       VK_ERROR_EXTENSION_NOT_PRESENT);
 }
@@ -214,9 +214,10 @@ TEST(Hiding, NothingWhenNothingIsEmulated) {
   EXPECT_EQ(instance.deviceExtensions(), expected);
 }
 
-TEST(Hiding, DrawCountsWhileDrawParametersAreEmulated) {
+TEST(Hiding, DrawCountsOnlyWhereNoKernelCanSplitThem) {
   for (const bool lacks : {false, true}) {
-    const Instance instance({.hide = lacks ? "draw_parameters" : "clip_distance"});
+    const Instance instance(
+        {.hide = lacks ? "draw_parameters,device_addresses" : "draw_parameters"});
     VkPhysicalDeviceVulkan12Features newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
     VkPhysicalDeviceVulkan11Features older{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
                                            &newer};

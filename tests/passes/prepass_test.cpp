@@ -147,7 +147,7 @@ std::string draw(const Pipeline& pipeline, const Words& fetched) {
   for (const StageKernel& kernel : plan.kernels) {
     EXPECT_EQ(validate(kernel.shader.code), "") << disassemble(kernel.shader.code);
     job.source.records =
-        std::exchange(job.target.records, addressOf(kRecords + kernel.shader.stage));
+        std::exchange(job.target.records, addressOf(kRecords + size_t{kernel.shader.stage}));
     put(kJob, wordsOf(job));
     observe(kernel.shader.code, around);
   }

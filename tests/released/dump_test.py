@@ -65,16 +65,16 @@ class Reading(ReleasedTest):
 
 
 class Writing(ReleasedTest):
-    """Repeats the three runs that made the stored dump."""
+    """Repeats the three runs that made the stored dump, with that release's defaults."""
 
-    def dump(self, options, pipelines, **variables):
+    def dump(self, options, pipelines, same_code="*", **variables):
         self.underpass("run", "--dump-dir", "new", *options, "--", *application(*pipelines),
-                       **SETTINGS_FILE, **variables)
+                       **SETTINGS_FILE, VK_UNDERPASS_EXACT_CLIPPING="false", **variables)
         records = records_in(self.folder / "new")
         for record in records.values():
             self.assertEqual(id_of(record), record["id"])
             self.assertTrue((self.folder / f"new/pipelines/{record['id']}.json").exists())
-        for file in self.folder.glob("new/*/*.spv"):
+        for file in self.folder.glob(f"new/{same_code}/*.spv"):
             stored = STORED / "dump" / file.parent.name / file.name
             self.assertTrue(stored.exists(), f"the release did not write {file.name}")
             self.assertEqual(file.read_bytes(), stored.read_bytes())
@@ -107,19 +107,16 @@ class Writing(ReleasedTest):
         self.expect_as_released(records, ["planes_refused.vert"])
 
     def test_an_emulated_stage_and_its_kernels(self):
-        records = self.dump(["--emulate", "geometry_shader"], ["geometry"],
-                            VK_UNDERPASS_DUMP_IR="false")
-        # The driver gets two things that it did not in the release, and they are part of the ids:
-        # a feature that some programs use without asking, and a kernel's own set layouts.
-        for name, record in records.items():
-            record["recipe"]["device"]["pEnabledFeatures"].pop("pipelineStatisticsQuery", None)
-            if name.startswith("kernel for"):
-                released = RECORDS[name]["recipe"]["pipeline"]["layout"]
-                for key in ("setLayoutCount", "pSetLayouts"):
-                    record["recipe"]["pipeline"]["layout"][key] = released[key]
-        self.expect_as_released(records, [
+        # The code that the layer makes for a stage is free to change, and the ids with it.
+        records = self.dump(["--emulate", "geometry_shader"], ["geometry"], same_code="shaders",
+                            VK_UNDERPASS_DUMP_IR="false", VK_UNDERPASS_FUSE_STAGES="false")
+        self.assertCountEqual(records, [
             "geometry.vert", 'kernel for vertex shader fa2e3b020d648ca3 "main"',
             'kernel for geometry shader d61d146df89fdad7 "main"'])
+        for name, record in records.items():
+            self.expect_kept(RECORDS[name], record, free=(
+                "id", "started", "lowering_ms", "driver_ms", "detail", "device", "recipe",
+                "handed_down"))
 
 
 if __name__ == "__main__":

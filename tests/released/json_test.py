@@ -2,7 +2,7 @@
 
 import unittest
 
-from launch_support import ON_SWIFTSHADER
+from launch_support import ON_SWIFTSHADER, OVER_TEST_DRIVER
 from released_support import GEOMETRY, STORED, ReleasedTest, read_json
 
 NATIVE = {"support": "native", "reason": None}
@@ -42,7 +42,8 @@ class Json(ReleasedTest):
         self.assertRegex(report["gpus"][0]["api_version"], r"^1\.\d+\.\d+$")
 
     def test_doctor_names_what_is_hidden(self):
-        (gpu,) = self.report("doctor", VK_UNDERPASS_EMULATE="draw_parameters")["gpus"]
+        (gpu,) = self.report("doctor", VK_UNDERPASS_EMULATE="draw_parameters",
+                             UNDERPASS_TEST_HIDE="device_addresses", **OVER_TEST_DRIVER)["gpus"]
         self.assertIn("VK_KHR_draw_indirect_count", gpu["hidden"])
         self.assertIn("drawIndirectCount", gpu["hidden"])
 

@@ -25,7 +25,7 @@ FILTER = Setting("STRING", "", [
 SETTINGS = {
     "emulate": Setting("FLAGS", ["auto"], ["auto", "none", *FEATURES]),
     "disable": Setting("FLAGS", [], FEATURES),
-    "exact_clipping": SWITCH,
+    "exact_clipping": SWITCH._replace(default=True),  # The changelog tells of this default.
     "scratch_mib": Setting("INT", 256, ["1", "1024"]),
     "lower": Setting("FLAGS", [], ["patch_vertices", "vertex_id_add_base", "vertex_id_zero_base",
                                    "gs_counters"]),
@@ -113,7 +113,7 @@ class Settings(ReleasedTest):
         for n in ROUNDS:
             options = []
             for key, value in nth_values(n).items():
-                options += ["--" + key.replace("_", "-")] + [value] * (SETTINGS[key] != SWITCH)
+                options += ["--" + key.replace("_", "-")] + [value] * (SETTINGS[key].type != "BOOL")
             output, _ = self.underpass("run", *options, "--", "env")
             for key in SETTINGS:
                 self.assertRegex(output, f"(?m)^VK_UNDERPASS_{key.upper()}=.")
@@ -144,7 +144,7 @@ class Settings(ReleasedTest):
 
     def test_the_layer_starts_from_the_defaults(self):
         asked = {"paint": "all", "clip_planes": "1,0,0,0", "skip": "0000"}
-        defaults = {"emulate": "auto", "exact_clipping": "false", "scratch_mib": "256",
+        defaults = {"emulate": "auto", "exact_clipping": "true", "scratch_mib": "256",
                     "clip_planes_append": "false", "dump_ir": "false", "paint_color": "1,0,1,1",
                     "log": "warning"}
         unset = self.lowered_with(**asked)

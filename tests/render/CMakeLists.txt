@@ -17,6 +17,9 @@ add_rendering_test(render_beyond_arm render_tests --beyond=arm-g715-r54)
 # Arm's driver has both stages, so there the layer adds only distances and clipping to them.
 add_rendering_test(stages_arm stage_tests --play=arm-g715-r54
   --gtest_filter=Together.*:ExactClipping.*:*Distances*)
+# Many of their geometry shaders can be fused, so they run once more stored, in the least heap.
+add_rendering_test(stages_stored stage_tests --play=panvk-g610
+  VK_UNDERPASS_FUSE_STAGES=false VK_UNDERPASS_SCRATCH_MIB=1)
 foreach(shard 0 1)
   add_rendering_test(stages_${shard} stage_tests)
   set_tests_properties(stages_${shard} PROPERTIES

@@ -73,6 +73,12 @@ VkDevice createForStages(const Instance& instance, const Stack& stack) {
   VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT mutables{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT};
   link(VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME, mutables);
+  VkPhysicalDeviceLineRasterizationFeaturesEXT lines{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT};
+  link(VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME, lines);
+  VkPhysicalDeviceDescriptorBufferFeaturesEXT descriptorBuffers{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT};
+  if (stack.routes) link(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME, descriptorBuffers);
   VkPhysicalDeviceRobustness2FeaturesEXT robustness{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
   if (stack.robust) link(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
@@ -80,7 +86,8 @@ VkDevice createForStages(const Instance& instance, const Stack& stack) {
   vkGetPhysicalDeviceFeatures2(instance.gpu(), &all);
   all.features.robustBufferAccess = stack.robust;
   all.features.shaderInt64 = VK_FALSE;
-  core12.bufferDeviceAddress = core12.bufferDeviceAddressCaptureReplay = VK_FALSE;
+  core12.bufferDeviceAddress = stack.routes;
+  core12.bufferDeviceAddressCaptureReplay = VK_FALSE;
   core12.bufferDeviceAddressMultiDevice = VK_FALSE;
   core12.vulkanMemoryModel &= VkBool32{stack.memoryModel};
   core12.vulkanMemoryModelDeviceScope = VK_FALSE;

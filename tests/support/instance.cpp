@@ -209,10 +209,13 @@ std::vector<Message> Instance::takeMessages() {
 VkResult Instance::createDevice(const VkPhysicalDeviceFeatures* features, const void* chain,
                                 const std::vector<const char*>& extensions,
                                 VkDevice* device) const {
-  const float priority = 1;
+  VkQueueFamilyProperties first{};
+  uint32_t families = 1;
+  vkGetPhysicalDeviceQueueFamilyProperties(gpu_, &families, &first);
+  const std::vector<float> priorities(first.queueCount, 1);
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueCount = 1,
-                                      .pQueuePriorities = &priority};
+                                      .queueCount = first.queueCount,
+                                      .pQueuePriorities = priorities.data()};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = chain,
                                 .queueCreateInfoCount = 1,

@@ -53,7 +53,7 @@ class Instance {
   // The layer's messages since the last call.
   std::vector<Message> takeMessages();
 
-  // Creates a device with one queue.
+  // Creates a device with all the queues of the first family.
   VkResult createDevice(const VkPhysicalDeviceFeatures* features, const void* chain,
                         const std::vector<const char*>& extensions, VkDevice* device) const;
 

@@ -44,10 +44,19 @@ void forgetVulkanVariables() {
 int main(int argc, char** argv) {
   using namespace underpass::test;
   testing::InitGoogleTest(&argc, argv);
-  if (!selectTests({argv + 1, argv + argc})) return 2;
 
-  // Keep out the user's layers, settings files and caches.
+  // Keep out the user's layers, settings files and caches. Only an argument such as
+  // VK_UNDERPASS_SCRATCH_MIB=1 sets a variable, for the stacks that do not set it themselves.
   forgetVulkanVariables();
+  std::vector<std::string> options;
+  for (char* argument : std::span(argv + 1, argv + argc)) {
+    if (std::string_view(argument).starts_with("VK_UNDERPASS_")) {
+      putenv(argument);
+    } else {
+      options.emplace_back(argument);
+    }
+  }
+  if (!selectTests(options)) return 2;
   const TemporaryFolder home;
   const ScopedVariable data("XDG_DATA_HOME", home.path());
   const ScopedVariable config("XDG_CONFIG_HOME", home.path());

@@ -5,6 +5,7 @@
 
 #include "ir/error.h"
 #include "layer/core/hook.h"
+#include "layer/services/descriptors/input_attachments.h"
 #include "layer/services/descriptors/stage_set_layout.h"
 
 namespace underpass::layer {
@@ -37,6 +38,7 @@ std::shared_ptr<LastingSet> findLasting(const Device& device, VkDescriptorSet se
 }
 
 void releaseSet(Device& device, VkDescriptorSet set) {
+  device.service<InputAttachments>().assign(set, VK_NULL_HANDLE);
   if (device.service<Descriptors>().hasLastingSets) device.objects.release<LastingSet>(set);
 }
 
@@ -127,6 +129,9 @@ void followUpdate(const Device& device, VkDescriptorSet handle, const Update& it
 void update(Device& device, uint32_t writeCount, const VkWriteDescriptorSet* writes,
             uint32_t copyCount, const VkCopyDescriptorSet* copies) {
   device.driver.UpdateDescriptorSets(device.handle, writeCount, writes, copyCount, copies);
+  InputAttachments& inputs = device.service<InputAttachments>();
+  for (const auto& it : std::span(writes, writeCount)) inputs.write(device, it);
+  for (const auto& it : std::span(copies, copyCount)) inputs.copy(it);
   if (!device.service<Descriptors>().hasLastingSets) return;
   for (const auto& it : std::span(writes, writeCount)) followUpdate(device, it.dstSet, it);
   for (const auto& it : std::span(copies, copyCount)) followUpdate(device, it.dstSet, it);
@@ -135,13 +140,16 @@ void update(Device& device, uint32_t writeCount, const VkWriteDescriptorSet* wri
 void updateWithTemplate(Device& device, VkDescriptorSet set, VkDescriptorUpdateTemplate handle,
                         const void* data) {
   device.driver.UpdateDescriptorSetWithTemplate(device.handle, set, handle, data);
-  if (!findLasting(device, set)) return;
+  InputAttachments& inputs = device.service<InputAttachments>();
+  if (!inputs.isWanted && !findLasting(device, set)) return;
   const auto updates = device.objects.find<UpdateTemplate>(handle);
+  inputs.write(device, set, *updates, data);
   for (const auto& entry : updates->entries) followUpdate(device, set, entry);
 }
 
 void attach(Device& device, const VkDeviceCreateInfo&) {
   device.services.get<Descriptors>();
+  device.services.get<InputAttachments>();
   recordDescriptorCommands(device);
   hook<&DeviceDispatch::CreateDescriptorPool, createPool>(device);
   hook<&DeviceDispatch::ResetDescriptorPool, resetPool>(device);
@@ -160,14 +168,23 @@ VkDescriptorSet copyOfSet(CommandBuffer& buffer, VkDescriptorSet handle, StageSe
   using Copies = std::map<std::pair<VkDescriptorSet, const StageSetLayout*>, StageSetLayout::Copy>;
   StageSetLayout::Copy& copy = buffer.recordingData.get<Copies>()[{handle, &layout}];
   if (copy) return *copy;
-  const std::shared_ptr<LastingSet> set = findLasting(buffer.device, handle);
-  if (!set) return *(copy = layout.copy(handle, {}));
-  const auto own = StageSetLayout::of(buffer.device, *set->layout, layout.move());
-  if (!own) ir::unsupported("a bound descriptor set does not match its pipeline's layout");
-  const std::lock_guard lock(set->mutex);
-  StageSetLayout::Copy& lasting = set->copies[own.get()];
-  if (!lasting) lasting = own->copy(handle, set->allocation);
-  return *(copy = lasting);
+  if (const std::shared_ptr<LastingSet> set = findLasting(buffer.device, handle)) {
+    const auto own = StageSetLayout::of(buffer.device, *set->layout, layout.move());
+    if (!own) ir::unsupported("a bound descriptor set does not match its pipeline's layout");
+    const std::lock_guard lock(set->mutex);
+    StageSetLayout::Copy& lasting = set->copies[own.get()];
+    if (!lasting) lasting = own->copy(handle, set->allocation);
+    copy = lasting;
+  } else {
+    copy = layout.copy(handle, {});
+  }
+  buffer.device.service<InputAttachments>().assign(*copy, handle);
+  return *copy;
+}
+
+SetAllocation allocationOf(const Device& device, VkDescriptorSet handle) {
+  const std::shared_ptr<LastingSet> set = findLasting(device, handle);
+  return set ? set->allocation : SetAllocation{};
 }
 
 }  // namespace underpass::layer

@@ -47,17 +47,24 @@ std::shared_ptr<StageSetLayout> StageSetLayout::of(const Device& device, const S
       stages, [&] { return std::make_shared<StageSetLayout>(device, whole, move); });
 }
 
+std::shared_ptr<StageSetLayout> StageSetLayout::alike(const Device& device,
+                                                      const SetLayout& whole) {
+  return whole.privateData<StageSetLayouts>().get(
+      {}, [&] { return std::make_shared<StageSetLayout>(device, whole, StageMove{}); });
+}
+
 StageSetLayout::StageSetLayout(const Device& device, const SetLayout& whole, StageMove move)
     : device_(device), move_(move) {
   // A descriptor buffer is not copied, so every binding must keep its place.
-  const bool isInBuffer = whole.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+  const bool keepsAll = move.to != VK_SHADER_STAGE_COMPUTE_BIT ||
+                        (whole.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT);
   std::vector<VkDescriptorSetLayoutBinding> plain;
   std::vector<VkDescriptorBindingFlags> flags;
   std::vector<VkMutableDescriptorTypeListEXT> lists;
   uint32_t place = 0;
   for (const Binding& binding : whole.bindings) {
     const uint32_t first = std::exchange(place, place + binding.dynamicOffsets());
-    if (stagesAfter(binding, move) == 0 && !isInBuffer) continue;
+    if (stagesAfter(binding, move) == 0 && !keepsAll) continue;
     for (uint32_t i = first; i < place; ++i) offsetPlaces_.push_back(i);
     plain.emplace_back(binding).stageFlags = stagesAfter(binding, move);
     flags.push_back(binding.flags);

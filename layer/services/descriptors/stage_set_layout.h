@@ -31,6 +31,8 @@ class StageSetLayout : public std::enable_shared_from_this<StageSetLayout> {
   // Null if the application's own will do.
   static std::shared_ptr<StageSetLayout> of(const Device& device, const SetLayout& whole,
                                             StageMove move);
+  // One that is defined as the application's is.
+  static std::shared_ptr<StageSetLayout> alike(const Device& device, const SetLayout& whole);
   StageSetLayout(const Device& device, const SetLayout& whole, StageMove move);
 
   VkDescriptorSetLayout handle() const { return own_->handle; }
@@ -56,6 +58,7 @@ class StageSetLayout : public std::enable_shared_from_this<StageSetLayout> {
   std::vector<Cleanup> pools_;
 };
 
+SetAllocation allocationOf(const Device& device, VkDescriptorSet set);
 // A copy of a bound set, which lasts until the next recording.
 VkDescriptorSet copyOfSet(CommandBuffer& buffer, VkDescriptorSet set, StageSetLayout& layout);
 

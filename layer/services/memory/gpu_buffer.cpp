@@ -58,6 +58,19 @@ std::unique_ptr<GpuBuffer> GpuBuffer::create(const Device& device, VkDeviceSize 
   return made;
 }
 
+Cleanup allocateFor(const Device& device, VkImage image) {
+  VkMemoryRequirements needs;
+  device.driver.GetImageMemoryRequirements(device.handle, image, &needs);
+  const VkMemoryAllocateInfo allocation{
+      VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
+      typeFor(device.offer.driver().memory, needs.memoryTypeBits, GpuBuffer::Place::Device)};
+  VkDeviceMemory memory = VK_NULL_HANDLE;
+  require(device.driver.AllocateMemory(device.handle, &allocation, nullptr, &memory));
+  Cleanup release = device.destroyer(device.driver.FreeMemory, memory);
+  require(device.driver.BindImageMemory(device.handle, image, memory, 0));
+  return release;
+}
+
 VkDeviceAddress addressOf(const Device& device, VkBuffer buffer) {
   const VkBufferDeviceAddressInfo query{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
                                         buffer};

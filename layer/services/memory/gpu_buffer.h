@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <memory>
 
-namespace underpass::layer {
+#include "layer/core/device.h"
 
-struct Device;
+namespace underpass::layer {
 
 VkDeviceAddress addressOf(const Device& device, VkBuffer buffer);
 
@@ -37,5 +37,8 @@ class GpuBuffer {
   VkDeviceAddress address_ = 0;
   std::byte* bytes_ = nullptr;
 };
+
+// For an image of the layer's own, which it binds. Throws DriverFailure.
+Cleanup allocateFor(const Device& device, VkImage image);
 
 }  // namespace underpass::layer

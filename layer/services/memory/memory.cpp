@@ -120,6 +120,13 @@ BufferPlace uploadBytes(CommandBuffer& buffer, std::span<const std::byte> bytes)
   return place;
 }
 
+Cleanup reserveLasting(const Device& device, size_t size, BufferPlace& place) {
+  ChunkPool& pool = device.service<ChunkPool>();
+  const Chunk chunk = pool.take(device, std::bit_ceil(std::max<size_t>(size, 1024)));
+  place = chunk.place;
+  return Cleanup([&pool, chunk] { pool.giveBack({&chunk, 1}); });
+}
+
 size_t uploadedBytes(CommandBuffer& buffer) {
   return buffer.recordingData.get<Uploads>(buffer.device).total;
 }

@@ -28,6 +28,8 @@ template <class T>
 BufferPlace upload(CommandBuffer& buffer, const std::vector<T>& values) {
   return uploadBytes(buffer, std::as_bytes(std::span(values)));
 }
+// The same kind of memory, which stays until the result goes.
+Cleanup reserveLasting(const Device& device, size_t size, BufferPlace& place);
 size_t uploadedBytes(CommandBuffer& buffer);
 // For a command buffer of the layer's own, when the GPU has finished with them.
 void releaseUploads(CommandBuffer& buffer);

@@ -31,7 +31,9 @@ passes::Target targetOf(const Offer& offer, const Settings& settings) {
   return {
       .emulated = std::move(emulated),
       .holdsPasses = offer.uses("prepass"),
-      .fusesStages = settings.fusesStages && driver.has("zero_strides"),
+      // A fused shader uses addresses in the application's own command buffer.
+      .fusesStages = settings.fusesStages && driver.has("zero_strides") &&
+                     !driver.has("keeps_freed_addresses"),
       .writesLayers = driver.has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME),
       .demote = driver.has("shaderDemoteToHelperInvocation"),
       .interpolateAtSample = driver.has("interpolation_at_samples"),

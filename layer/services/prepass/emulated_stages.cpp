@@ -2,6 +2,7 @@
 
 #include "layer/services/prepass/emulated_stages.h"
 
+#include "layer/services/prepass/draw_writer.h"
 #include "layer/services/prepass/vertex_sources.h"
 #include "layer/services/programs/draw_encoder.h"
 #include "passes/prepass/raster_shader.h"
@@ -45,10 +46,15 @@ passes::FetchState fetchStateOf(const Draw& draw) {
   const EmulatedStages* own = stagesOf(draw.program.own);
   const SweptPass& pass = passOf(draw);
   const bool restarts = draw.state.restarts == true && draw.command && isIndexed(*draw.command);
+  // Fused, it would take a draw for each that it may have.
+  constexpr uint32_t kMostFusedCommands = 4096;
+  const bool isOpenEnded =
+      draw.command && isCounted(*draw.command) &&
+      indirectDrawsOf(draw.buffer.device, *draw.command).value().most > kMostFusedCommands;
   const bool hasLines = !own || own->plan.primitive() == passes::Primitive::Lines;
   return {
-      .forbidsFusing =
-          (!own || own->plan.fused) && (restarts || pass.isCapturing || pass.isCounted),
+      .forbidsFusing = (!own || own->plan.fused) &&
+                       (restarts || isOpenEnded || pass.isCapturing || pass.isCounted),
       .joinsLines = draw.program.fixed.stipples.value_or(hasLines && draw.state.stipples == true),
       .formats = formatsOf(draw.state.vertexInput.value_or(VertexInput{}), &draw)};
 }
@@ -191,6 +197,11 @@ void edit(PipelineBuild& build) {
   if (!build.plan.dropsStages()) return;
   GraphicsState& state = build.state;
   if (const std::optional<PrepassPlan>& plan = build.plan.lowered.prepass) {
+    if (plan->sortsLayers && plan->readsInputAttachments &&
+        (state.flags() & VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT)) {
+      ir::unsupported(
+          "this driver cannot draw to chosen layers with input attachments in a descriptor buffer");
+    }
     build.variant.steps.push_back(makeStages(build, *plan));
     build.variant.fetchesVertices = true;
     fitRasterShader(state, *plan);

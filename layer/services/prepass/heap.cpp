@@ -24,6 +24,11 @@ std::optional<Heap::Block> Heap::block(size_t index, uint64_t bytes, bool isNeed
         isNeeded ? least : std::min(std::max(least, std::min(total_, kUsualMostBlockBytes)), left);
     if (size < bytes) return std::nullopt;
     try {
+      // A block that could be done without must leave the driver some for uploads.
+      const auto margin =
+          isNeeded ? nullptr
+                   : GpuBuffer::create(device_, std::min(2 * size, kUsualMostBlockBytes),
+                                       VK_BUFFER_USAGE_TRANSFER_DST_BIT, GpuBuffer::Place::Device);
       blocks_.emplace_back(GpuBuffer::create(device_, size + kOverreadBytes,
                                              kKernelUsage | VK_BUFFER_USAGE_INDEX_BUFFER_BIT,
                                              GpuBuffer::Place::Device),

@@ -2,19 +2,27 @@
 
 #include "common/vk/chain.h"
 #include "layer/core/hook.h"
+#include "layer/services/descriptors/input_attachments.h"
 
 namespace underpass::layer {
 namespace {
 
-// A 3D image.
-struct Volume : Object {
+struct LayeredImage : Object {
   static constexpr auto kType = VK_OBJECT_TYPE_IMAGE;
+  LayeredImage(bool isVolume, uint32_t layers) : isVolume(isVolume), layers(layers) {}
+
+  bool isVolume;
+  uint32_t layers;
 };
 
 VkResult createImage(Device& device, const VkImageCreateInfo* info,
                      const VkAllocationCallbacks* allocator, VkImage* image) {
   require(device.driver.CreateImage(device.handle, info, allocator, image));
-  if (info->imageType == VK_IMAGE_TYPE_3D) device.objects.add(*image, std::make_shared<Volume>());
+  const bool isVolume = info->imageType == VK_IMAGE_TYPE_3D;
+  if (isVolume || info->arrayLayers > 1) {
+    device.objects.add(*image, std::make_shared<LayeredImage>(
+                                   isVolume, isVolume ? info->extent.depth : info->arrayLayers));
+  }
   return VK_SUCCESS;
 }
 
@@ -26,7 +34,12 @@ VkResult createView(Device& device, const VkImageViewCreateInfo* info,
   view->info = *info;
   const auto* usage = find<VkImageViewUsageCreateInfo>(info->pNext);
   view->info.pNext = usage ? &view->usage.emplace(usage->sType, nullptr, usage->usage) : nullptr;
-  view->isOfVolume = device.objects.find<Volume>(info->image) != nullptr;
+  const VkImageSubresourceRange& range = info->subresourceRange;
+  const auto image = device.objects.find<LayeredImage>(info->image);
+  view->isOfVolume = image && image->isVolume;
+  // A swapchain's images have no record.
+  view->layerCount =
+      std::min(range.layerCount, image ? image->layers - range.baseArrayLayer : UINT32_MAX);
   device.objects.add(*created, std::move(view));
   return VK_SUCCESS;
 }
@@ -34,7 +47,6 @@ VkResult createView(Device& device, const VkImageViewCreateInfo* info,
 VkResult createFramebuffer(Device& device, const VkFramebufferCreateInfo* info,
                            const VkAllocationCallbacks* allocator, VkFramebuffer* created) {
   require(device.driver.CreateFramebuffer(device.handle, info, allocator, created));
-  if (info->layers == 1) return VK_SUCCESS;
   auto framebuffer = std::make_shared<Framebuffer>();
   framebuffer->size = {info->width, info->height};
   framebuffer->layers = info->layers;
@@ -49,16 +61,22 @@ VkResult createFramebuffer(Device& device, const VkFramebufferCreateInfo* info,
 
 void keepLayeredViews(Device& device) {
   hook<&DeviceDispatch::CreateImage, createImage>(device);
-  hookDestruction<&DeviceDispatch::DestroyImage, Volume>(device);
+  hookDestruction<&DeviceDispatch::DestroyImage, LayeredImage>(device);
   hook<&DeviceDispatch::CreateImageView, createView>(device);
   hookDestruction<&DeviceDispatch::DestroyImageView, ImageView>(device);
+  device.service<InputAttachments>().isWanted = [](const Device& owner, VkImageView view) {
+    return owner.objects.find<ImageView>(view) != nullptr;
+  };
+}
+
+void keepFramebuffers(Device& device) {
   hook<&DeviceDispatch::CreateFramebuffer, createFramebuffer>(device);
   hookDestruction<&DeviceDispatch::DestroyFramebuffer, Framebuffer>(device);
 }
 
 VkImageView viewOfLayer(const Device& device, VkImageView whole, uint32_t layer) {
   const auto view = device.objects.find<ImageView>(whole);
-  if (!view) return whole;
+  if (!view || layer >= view->layerCount) return whole;
   auto create = [&] {
     VkImageViewCreateInfo info = view->info;
     if (info.viewType != VK_IMAGE_VIEW_TYPE_1D_ARRAY) info.viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "layer/services/descriptors/input_attachments.h"
 #include "layer/services/held_passes/pass_holder.h"
 #include "layer/services/prepass/pass_parts.h"
 
@@ -20,30 +21,42 @@ bool synchronizes(const Command& command) {
 
 }  // namespace
 
-PartPlayer::PartPlayer(Dispatcher& dispatcher, const Script& script,
-                       std::span<const ActiveQuery> inherited)
+PartPlayer::PartPlayer(Dispatcher& dispatcher, const Script& script, const Inherited& inherited)
     : dispatcher_(dispatcher),
       buffer_(dispatcher.buffer),
       script_(script),
-      start_{.predicate = script.predicate, .queries = script.queries} {
-  start_.queries.insert(start_.queries.end(), inherited.begin(), inherited.end());
+      start_{.predicate = script.predicate ? script.predicate : inherited.predicate,
+             .queries = script.queries} {
+  start_.queries.insert(start_.queries.end(), inherited.queries.begin(), inherited.queries.end());
   for (const Command* command : script.initialState) state_.follow(*command);
+}
+
+std::vector<const Command*> PartPlayer::stateAtStart() {
+  for (; followed_ < start_.step; ++followed_) {
+    if (const Command* command = script_.steps[followed_].command) state_.follow(*command);
+  }
+  return state_.list();
 }
 
 void PartPlayer::restoreState() {
   if (std::exchange(hasState_, true)) return;
-  for (; followed_ < start_.step; ++followed_) {
-    if (const Command* command = script_.steps[followed_].command) state_.follow(*command);
-  }
-  for (const Command* command : state_.list()) buffer_.play(*command);
+  for (const Command* command : stateAtStart()) buffer_.play(*command);
+}
+
+// A shader finds layer 0 of its input attachments, so they must start at the one that is drawn.
+void PartPlayer::playInLayer(const Command& command) {
+  if (layer_ == 0) return buffer_.play(command);
+  buffer_.play(withInputViews(buffer_, command, [&](VkImageView whole) {
+    return viewOfLayer(buffer_.device, whole, layer_);
+  }));
 }
 
 // Layer 0 is last. It alone has the draws and commands that know nothing of layers.
 void PartPlayer::play(size_t end, std::span<const RasterCommand> rasters) {
   for (layer_ = script_.layers; layer_-- > 0;) {
-    restoreState();
+    if (layer_ == 0) restoreState();
     listPart(end, rasters);
-    for (const Command* command : commands_) buffer_.play(*command);
+    for (const Command* command : commands_) playInLayer(*command);
     if (layer_ > 0) noteLostState();
     if (layer_ > 0 || end < script_.steps.size()) barrier(buffer_, kAllWork, kAllWork);
   }
@@ -95,6 +108,10 @@ void PartPlayer::listBegin(size_t end) {
   commands_.push_back(&makeBegin(buffer_, script_, part));
   for (uint32_t i = 0; i < now_.subpass; ++i) {
     commands_.push_back(&buffer_.make<cmd::NextSubpass>(VK_SUBPASS_CONTENTS_INLINE));
+  }
+  // In multiview, a subpass begins without state.
+  if (layer_ > 0 || (hasBegun_ && script_.viewMaskOf(now_.subpass) != 0)) {
+    std::ranges::copy(stateAtStart(), std::back_inserter(commands_));
   }
   commands_.insert(commands_.end(), now_.remaps.begin(), now_.remaps.end());
   if (now_.predicate) commands_.push_back(now_.predicate);

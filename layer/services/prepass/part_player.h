@@ -2,6 +2,7 @@
 
 #include "layer/services/prepass/part_queries.h"
 #include "layer/services/prepass/script.h"
+#include "layer/services/submissions/late_work.h"
 
 namespace underpass::layer {
 
@@ -16,7 +17,7 @@ struct RasterCommand {
 class PartPlayer {
  public:
   // No query or predicate is active for the driver.
-  PartPlayer(Dispatcher& dispatcher, const Script& script, std::span<const ActiveQuery> inherited);
+  PartPlayer(Dispatcher& dispatcher, const Script& script, const Inherited& inherited);
 
   // The steps from the last part's end to this one, and the raster commands, of which some may be
   // for that step.
@@ -35,6 +36,8 @@ class PartPlayer {
     std::vector<ActiveQuery> queries;    // Those that spares count for.
   };
 
+  std::vector<const Command*> stateAtStart();
+  void playInLayer(const Command& command);
   void listPart(size_t end, std::span<const RasterCommand> rasters);
   void listBegin(size_t end);
   void listEnd(bool suspends);

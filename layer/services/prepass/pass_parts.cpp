@@ -1,6 +1,9 @@
 #include "layer/services/prepass/pass_parts.h"
 
+#include <bit>
+
 #include "layer/services/held_passes/suspended_pass.h"
+#include "layer/services/prepass/stray_resolves.h"
 
 namespace underpass::layer {
 namespace {
@@ -66,12 +69,17 @@ void setLayouts(Copier& copier, Description& it, const Layouts& layouts, bool is
   (isInitial ? it.initialLayout : it.finalLayout) = layouts.layout;
 }
 
+struct PartObject {
+  std::shared_ptr<const RenderPass> pass;
+  std::vector<VkFormat> spares;  // The attachments that it has after the application's.
+};
+
 // `areDone`: the attachments that another layer has taken to this part's final layout.
 template <class Info>
-std::shared_ptr<const RenderPass> makeRenderPass(const Device& device, Info info,
-                                                 const PassPart& part,
-                                                 const std::vector<bool>& areDone) {
+PartObject makeRenderPass(const Device& device, const Info& whole, const PassPart& part,
+                          const std::vector<bool>& areDone) {
   Copier copier(device.log);
+  Info info = copier.copyDeep(whole);
   auto* attachments = copier.copy(info.pAttachments, info.attachmentCount);
   for (uint32_t i = 0; i < info.attachmentCount; ++i) {
     auto& it = attachments[i];
@@ -91,52 +99,56 @@ std::shared_ptr<const RenderPass> makeRenderPass(const Device& device, Info info
     if (i < areDone.size() && areDone[i]) it.initialLayout = it.finalLayout;
   }
   info.pAttachments = attachments;
-  return makeObject(device, info);
+  std::vector<VkFormat> spares = divertResolves(copier, info, part.resumesIn.value_or(0),
+                                                part.suspendsIn.value_or(UINT32_MAX));
+  return {makeObject(device, info), std::move(spares)};
 }
 
-VkRenderPass renderPassFor(const Device& device, const RenderPass& whole, const PassPart& part,
-                           const std::vector<bool>& areDone) {
-  if (!part.resumesIn && !part.suspendsIn && std::ranges::count(areDone, true) == 0) {
-    return whole.handle;
-  }
+PartObject renderPassFor(const Device& device, const std::shared_ptr<const RenderPass>& whole,
+                         const PassPart& part, const std::vector<bool>& areDone) {
+  if (!part.resumesIn && !part.suspendsIn && std::ranges::count(areDone, true) == 0) return {whole};
   using Key = std::tuple<std::optional<uint32_t>, std::optional<uint32_t>, std::vector<bool>>;
-  auto make = [&] {
-    return whole.withInfo(
-        [&](const auto& info) { return makeRenderPass(device, info, part, areDone); });
-  };
-  return whole.privateData<OnceMap<Key, std::shared_ptr<const RenderPass>>>()
-      .get({part.resumesIn, part.suspendsIn, areDone}, make)
-      ->handle;
+  return whole->privateData<OnceMap<Key, PartObject>>().get(
+      {part.resumesIn, part.suspendsIn, areDone}, [&] {
+        return whole->withInfo(
+            [&](const auto& info) { return makeRenderPass(device, info, part, areDone); });
+      });
 }
 
 const Command& beginRenderPass(CommandBuffer& buffer, const Script& script, const PassPart& part) {
   const Device& device = buffer.device;
   VkRenderPassBeginInfo info = *beginInfoOf(*script.steps[0].command);
-  if (script.layers == 1) {
-    info.renderPass = renderPassFor(device, *script.renderPass, part, {});
-    return buffer.make<cmd::BeginRenderPass>(&info, VK_SUBPASS_CONTENTS_INLINE);
-  }
   const auto whole = device.objects.find<Framebuffer>(info.framebuffer);
   std::vector<VkImageView> views = whole->attachments;
   if (const auto* given = find<VkRenderPassAttachmentBeginInfo>(info.pNext)) {
     views.insert(views.end(), given->pAttachments, given->pAttachments + given->attachmentCount);
   }
-  buffer.arena.remove<VkRenderPassAttachmentBeginInfo>(info.pNext);
   // A 3D image changes layout as a whole, so only the layer that is drawn first may do that.
   std::vector<bool> areDone;
-  for (VkImageView& view : views) {
+  for (VkImageView& view : std::span(views).first(script.layers > 1 ? views.size() : 0)) {
     const auto known = device.objects.find<ImageView>(view);
     areDone.push_back(known && known->isOfVolume && part.layer + 1 < script.layers);
     view = viewOfLayer(device, view, part.layer);
   }
-  info.renderPass = renderPassFor(device, *script.renderPass, part, areDone);
+  const PartObject own = renderPassFor(device, script.renderPass, part, areDone);
+  info.renderPass = own.pass->handle;
+  if (script.layers == 1 && own.spares.empty()) {
+    return buffer.make<cmd::BeginRenderPass>(&info, VK_SUBPASS_CONTENTS_INLINE);
+  }
+  buffer.arena.remove<VkRenderPassAttachmentBeginInfo>(info.pNext);
+  const uint32_t layers = script.layers > 1 ? 1 : whole->layers;
+  const uint32_t viewCount = std::bit_width(std::ranges::max(script.renderPass->viewMasks));
+  for (const VkFormat format : own.spares) {
+    views.push_back(
+        spareAttachment(buffer, views.size(), format, whole->size, std::max(layers, viewCount)));
+  }
   const VkFramebufferCreateInfo framebuffer{.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
                                             .renderPass = info.renderPass,
                                             .attachmentCount = static_cast<uint32_t>(views.size()),
                                             .pAttachments = views.data(),
                                             .width = whole->size.width,
                                             .height = whole->size.height,
-                                            .layers = 1};
+                                            .layers = layers};
   require(device.driver.CreateFramebuffer(device.handle, &framebuffer, nullptr, &info.framebuffer));
   buffer.keep(device.destroyer(device.driver.DestroyFramebuffer, info.framebuffer));
   return buffer.make<cmd::BeginRenderPass>(&info, VK_SUBPASS_CONTENTS_INLINE);

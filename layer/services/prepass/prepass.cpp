@@ -17,9 +17,6 @@ struct Prepass {
   }
 
   bool hasSeveralQueues = false;  // With graphics.
-  // v3dv loses the device if it is given a command buffer again after any memory with an address
-  // has been freed, and a shader in it uses addresses.
-  bool cannotResubmit = false;
   OnceMap<VkQueue, std::unique_ptr<Heap>> heaps;
 };
 
@@ -59,9 +56,11 @@ class PrepassHolder : public PassHolder {
       execute(secondary);
       for (const Cut& cut : cutsOf(commandBufferOf(secondary))) {
         outsideScopes([&] {
-          recordAtSubmission(buffer_, [work = cut.work,
-                                       open = OpenQueries::of(buffer_).all()](LateRecording& late) {
-            late.inheritedQueries.insert(late.inheritedQueries.end(), open.begin(), open.end());
+          recordAtSubmission(buffer_, [work = cut.work, open = OpenQueries::of(buffer_).all(),
+                                       predicate = buffer_.state().predicate](LateRecording& late) {
+            Inherited& all = late.inherited;
+            all.queries.insert(all.queries.end(), open.begin(), open.end());
+            if (predicate) all.predicate = predicate;
             work(late);
           });
         });
@@ -74,8 +73,7 @@ class PrepassHolder : public PassHolder {
 
   bool mustBeLate(const Script& script) const {
     const Prepass& prepass = buffer_.device.service<Prepass>();
-    const bool mayRepeat = !(buffer_.usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-    if (script.needsHost || (prepass.cannotResubmit && mayRepeat)) return true;
+    if (script.needsHost || mustRecordKernelsLate(buffer_)) return true;
     return !script.stored.empty() &&
            (prepass.hasSeveralQueues || inheritsStatistics_ ||
             isVeryLong(script, prepass.heapOf(buffer_.device, VK_NULL_HANDLE)));
@@ -132,9 +130,7 @@ void attach(Device& device, const VkDeviceCreateInfo& info) {
     const VkQueueFlags flags = driver.queueFamilies.at(it.queueFamilyIndex).queueFlags;
     if (flags & VK_QUEUE_GRAPHICS_BIT) queues += it.queueCount;
   }
-  Prepass& prepass = device.services.get<Prepass>();
-  prepass.hasSeveralQueues = queues > 1;
-  prepass.cannotResubmit = driver.has("keeps_freed_addresses");
+  device.services.get<Prepass>().hasSeveralQueues = queues > 1;
 
   // Shaders reach by address what the fixed stages would read and write, and the host may need a
   // copy.
@@ -149,7 +145,11 @@ void attach(Device& device, const VkDeviceCreateInfo& info) {
                      VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT,
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
   keepBufferSizes(device);
-  if (!device.service<Pipelines>().target.writesLayers) keepLayeredViews(device);
+  keepFramebuffers(device);
+  const passes::Target& target = device.service<Pipelines>().target;
+  if (!target.writesLayers) keepLayeredViews(device);
+  device.stageMasks.resumesPasses = true;
+  device.stageMasks.fetchesInShaders = target.fusesStages && device.offer.uses("emulated_draws");
   redirectCommands(device);
 
   addPipelineStep(device, kPrepassStep);

@@ -66,7 +66,10 @@ void PrimitiveLevel::add(const Piece& piece) {
       const uint64_t liked = std::min<uint64_t>(part.count, most);
       part.count = static_cast<uint32_t>(std::min(scratch_.room(each, liked * each) / each, liked));
     }
-    if (part.count == 0) {
+    // A stipple starts anew in each part, so a strip is cut only if even a round of its own is too
+    // small.
+    const bool cutsStrip = plan.joinsLines && first + part.count < piece.primitives.count;
+    if (part.count == 0 || (cutsStrip && !plan.geometry && !isEmpty_)) {
       flush();
       continue;
     }

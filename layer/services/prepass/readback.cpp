@@ -52,20 +52,56 @@ uint32_t wordAt(const Bytes& bytes, size_t offset) {
   return word;
 }
 
-// Its predicate, its count and its commands, each of which may be empty.
-constexpr size_t kRangesOfDraw = 3;
+constexpr BoundBuffer kNothing{.size = 0};
+// Beyond that, reading the count first saves more than the second wait costs.
+constexpr uint32_t kMostCommandsReadBlindly = 4096;
 
-void addRanges(const StoredCommand& draw, std::vector<BoundBuffer>& ranges) {
-  const auto* predicate = draw.predicate;
-  ranges.push_back(predicate ? BoundBuffer{predicate->buffer, predicate->offset, 4}
-                             : BoundBuffer{.size = 0});
-  const IndirectDraws it = draw.indirect.value_or(IndirectDraws{});
-  ranges.emplace_back(it.count).size = it.count.buffer != VK_NULL_HANDLE ? 4 : 0;
-  const size_t last = it.ofBytes                ? 4
-                      : isIndexed(draw.command) ? sizeof(VkDrawIndexedIndirectCommand)
-                                                : sizeof(VkDrawIndirectCommand);
-  ranges.emplace_back(it.commands).size =
-      it.most == 0 ? 0 : (it.most - 1) * size_t{it.stride} + last;
+// A stored command, and what the GPU has said of it.
+struct Reading {
+  size_t step;
+  const StoredCommand& draw;
+  const VkConditionalRenderingBeginInfoEXT* predicate;
+  uint32_t commands;  // The most indirect ones that it can have.
+  bool isSkipped = false;
+};
+
+BoundBuffer commandsOf(const Reading& reading) {
+  if (reading.commands == 0) return kNothing;
+  const IndirectDraws& it = reading.draw.indirect.value();
+  const size_t last = it.ofBytes                        ? 4
+                      : isIndexed(reading.draw.command) ? sizeof(VkDrawIndexedIndirectCommand)
+                                                        : sizeof(VkDrawIndirectCommand);
+  return {it.commands.buffer, it.commands.offset,
+          (reading.commands - 1) * size_t{it.stride} + last};
+}
+
+BoundBuffer countOf(const Reading& reading) {
+  const BoundBuffer count = reading.draw.indirect.value_or(IndirectDraws{}).count;
+  return count.buffer != VK_NULL_HANDLE ? BoundBuffer{count.buffer, count.offset, 4} : kNothing;
+}
+
+// Reads predicates and counts. Returns each one's commands, if they are wanted.
+std::vector<Bytes> narrow(Rounds& rounds, std::span<Reading> readings, bool withCommands) {
+  std::vector<BoundBuffer> ranges;
+  for (const Reading& it : readings) ranges.push_back(withCommands ? commandsOf(it) : kNothing);
+  for (const Reading& it : readings) {
+    ranges.push_back(it.predicate ? BoundBuffer{it.predicate->buffer, it.predicate->offset, 4}
+                                  : kNothing);
+    ranges.push_back(countOf(it));
+  }
+  std::vector<Bytes> results = read(rounds, ranges);
+  auto next = results.begin() + std::ssize(readings);
+  for (Reading& it : readings) {
+    if (const Bytes& value = *next++; it.predicate) {
+      const bool isInverted = it.predicate->flags & VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT;
+      it.isSkipped = (wordAt(value, 0) != 0) == isInverted;
+    }
+    if (const Bytes& value = *next++; !value.empty()) {
+      const uint32_t count = wordAt(value, 0);
+      it.commands = std::min(it.commands, count - std::min(count, it.draw.assembly.drawIndex));
+    }
+  }
+  return results;
 }
 
 DirectDraw commandAt(const StoredCommand& draw, const IndirectDraws& it, const Bytes& commands,
@@ -80,23 +116,6 @@ DirectDraw commandAt(const StoredCommand& draw, const IndirectDraws& it, const B
   return {word(0), word(1), word(2), static_cast<int32_t>(word(3)), word(4)};
 }
 
-void addDraws(size_t step, const StoredCommand& draw, std::span<const Bytes> results,
-              std::vector<KnownDraw>& draws) {
-  if (draw.predicate) {
-    const bool isInverted = draw.predicate->flags & VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT;
-    if ((wordAt(results[0], 0) != 0) == isInverted) return;
-  }
-  uint32_t number = 0;
-  forEachDirectDraw(draw.command, [&](const DirectDraw& it) {
-    draws.push_back({step, it, number++});
-  });
-  if (!draw.indirect) return;
-  const uint32_t count = results[1].empty() ? UINT32_MAX : wordAt(results[1], 0);
-  for (; number < draw.indirect->most && draw.assembly.drawIndex + number < count; ++number) {
-    draws.push_back({step, commandAt(draw, *draw.indirect, results[2], number), number});
-  }
-}
-
 uint32_t indexBytesOf(const StoredCommand& draw) {
   return std::popcount(draw.assembly.indexMask) / 8;
 }
@@ -104,18 +123,36 @@ uint32_t indexBytesOf(const StoredCommand& draw) {
 }  // namespace
 
 std::vector<KnownDraw> readDraws(Rounds& rounds, size_t firstStep, size_t endStep) {
-  const std::span steps = rounds.script.steps;
-  std::vector<BoundBuffer> ranges;
-  for (const Step& step : steps.subspan(firstStep, endStep - firstStep)) {
-    if (step.stored) addRanges(*step.stored, ranges);
-  }
-  const std::vector<Bytes> all = read(rounds, ranges);
-  std::span results = all;
-  std::vector<KnownDraw> draws;
+  const Command* inherited = rounds.inherited.predicate;
+  std::vector<Reading> readings;
   for (size_t step = firstStep; step < endStep; ++step) {
-    if (!steps[step].stored) continue;
-    addDraws(step, *steps[step].stored, results, draws);
-    results = results.subspan(kRangesOfDraw);
+    const StoredCommand* it = rounds.script.steps[step].stored;
+    if (!it) continue;
+    readings.push_back(
+        {step, *it,
+         inherited ? inherited->as<cmd::BeginConditionalRenderingEXT>().pConditionalRenderingBegin
+                   : it->predicate,
+         it->indirect ? it->indirect->most : 0});
+  }
+  if (std::ranges::any_of(readings, [](const Reading& it) {
+        return it.commands > kMostCommandsReadBlindly && countOf(it).size > 0;
+      })) {
+    narrow(rounds, readings, false);
+  }
+  const std::vector<Bytes> commands = narrow(rounds, readings, true);
+
+  std::vector<KnownDraw> draws;
+  for (size_t i = 0; i < readings.size(); ++i) {
+    const Reading& it = readings[i];
+    if (it.isSkipped) continue;
+    uint32_t number = 0;
+    forEachDirectDraw(it.draw.command, [&](const DirectDraw& one) {
+      draws.push_back({it.step, one, number++});
+    });
+    for (; number < it.commands; ++number) {
+      draws.push_back(
+          {it.step, commandAt(it.draw, it.draw.indirect.value(), commands[i], number), number});
+    }
   }
   return draws;
 }

@@ -12,26 +12,27 @@ constexpr Scope kFirstStages{VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT |
 
 constexpr size_t kMostUploadedBytes = 16 << 20;
 
-std::span<const ActiveQuery> inheritedBy(const LateRecording* late) {
-  return late ? std::span(late->inheritedQueries) : std::span<const ActiveQuery>();
-}
-
 }  // namespace
 
 Rounds::Rounds(CommandBuffer& buffer, const Script& script, LateRecording* late)
     : buffer(buffer),
       script(script),
+      inherited(late ? late->inherited : Inherited{}),
       late_(late),
-      inherited_(countingAmong(buffer.device, inheritedBy(late))),
-      player_(dispatcher, script, inheritedBy(late)) {
+      inheritedQueries_(countingAmong(buffer.device, inherited.queries)),
+      player_(dispatcher, script, inherited) {
   if (late) player_.noteLostState();
 }
 
-Scope Rounds::outside() const { return kFirstStages | script.otherReaders; }
+Scope Rounds::outside() const {
+  constexpr Scope kPredicates{VK_PIPELINE_STAGE_CONDITIONAL_RENDERING_BIT_EXT};
+  return kFirstStages | script.otherReaders | (inherited.predicate ? kPredicates : Scope{});
+}
 
 void Rounds::openCompute() {
   if (std::exchange(isInCompute_, true)) return;
-  barrier(buffer, outside() | script.awaited, kComputeWork | kTransferWork);
+  constexpr Scope kDescriptorReads{0, VK_ACCESS_MEMORY_READ_BIT};
+  barrier(buffer, outside() | script.awaited, kComputeWork | kTransferWork | kDescriptorReads);
 }
 
 void Rounds::enterCompute(size_t step) {
@@ -89,7 +90,7 @@ void Rounds::runShader(spv::ExecutionModel stage, ShaderJobs& jobs) {
 
 std::vector<CountingQuery> Rounds::queriesOf(const StoredCommand& draw) const {
   std::vector<CountingQuery> all = draw.queries;
-  all.insert(all.end(), inherited_.begin(), inherited_.end());
+  all.insert(all.end(), inheritedQueries_.begin(), inheritedQueries_.end());
   return all;
 }
 

@@ -44,12 +44,13 @@ class Rounds {
   Captures captures{script};
   Additions additions;
   std::vector<RasterCommand> rasters;
+  const Inherited inherited;
 
  private:
   Scope outside() const;
 
   LateRecording* late_;
-  std::vector<CountingQuery> inherited_;
+  std::vector<CountingQuery> inheritedQueries_;
   PartPlayer player_;
   bool isInCompute_ = false;
 };

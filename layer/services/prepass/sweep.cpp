@@ -181,6 +181,8 @@ class Sweep : DrawEncoder::Output {
   bool takesCapture(const Command& command) {
     if (const auto* begin = command.tryAs<cmd::BeginTransformFeedbackEXT>()) {
       if (!needsCaptureInCompute(command)) {
+        // The pass cannot be split while the driver captures.
+        if (mustSplit_) enterStretch(false);
         hasDriverCaptured_ = true;
         return false;
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "ir/error.h"
 #include "passes/prepass/contract.h"
@@ -69,37 +70,38 @@ uint32_t Topology::positionOf(uint32_t primitive, uint32_t primitives, uint32_t 
   }
 }
 
-std::vector<Mesh> assembleMeshes(const Topology& topology, std::span<const uint32_t> indices,
-                                 uint32_t restart, uint32_t mostVertices) {
-  std::vector<Mesh> meshes(1);
-  // For each position: one more than its vertex's number, counted through all meshes.
-  std::vector<size_t> numbers(indices.size());
-  size_t earlier = 0;  // The vertices of the earlier meshes.
-  for (size_t start = 0; start < indices.size();) {
-    const auto length = static_cast<uint32_t>(
-        std::find(indices.begin() + start, indices.end(), restart) - (indices.begin() + start));
-    const uint32_t primitives = topology.primitivesIn(length);
-    for (uint32_t primitive = 0; primitive < primitives; ++primitive) {
-      const Mesh& last = meshes.back();
-      if (last.primitives > 0 && last.indices.size() + topology.corners > mostVertices) {
-        earlier += last.indices.size();
-        meshes.push_back({last.firstPrimitive + last.primitives});
-      }
-      Mesh& mesh = meshes.back();
-      ++mesh.primitives;
-      for (uint32_t corner = 0; corner < topology.corners; ++corner) {
-        const size_t position = start + topology.positionOf(primitive, primitives, corner);
-        if (numbers[position] <= earlier) {
-          mesh.indices.push_back(indices[position]);
-          numbers[position] = earlier + mesh.indices.size();
-        }
-        mesh.corners.push_back(static_cast<uint32_t>(numbers[position] - 1 - earlier));
-      }
-    }
-    start += size_t{length} + 1;
+bool MeshAssembler::hasMore() {
+  while (inStrip_ == topology_.primitivesIn(static_cast<uint32_t>(strip_.size()))) {
+    if (rest_.empty()) return false;
+    strip_ = {rest_.begin(), std::ranges::find(rest_, restart_)};
+    rest_ = rest_.subspan(std::min(strip_.size() + 1, rest_.size()));
+    inStrip_ = 0;
   }
-  if (meshes[0].primitives == 0) meshes.clear();
-  return meshes;
+  return true;
+}
+
+Mesh MeshAssembler::next(uint32_t mostVertices) {
+  Mesh mesh{inAll_};
+  // Primitives share only vertices that lie close together, or the centre of a fan.
+  constexpr uint32_t kRecent = 16;
+  std::array<std::pair<const uint32_t*, uint32_t>, kRecent + 1> numbers{};
+  while (hasMore() &&
+         (mesh.primitives == 0 || mesh.indices.size() + topology_.corners <= mostVertices)) {
+    const uint32_t primitives = topology_.primitivesIn(static_cast<uint32_t>(strip_.size()));
+    for (uint32_t corner = 0; corner < topology_.corners; ++corner) {
+      const uint32_t position = topology_.positionOf(inStrip_, primitives, corner);
+      auto& [index, number] = numbers[position == 0 ? kRecent : position % kRecent];
+      if (std::exchange(index, &strip_[position]) != &strip_[position]) {
+        number = static_cast<uint32_t>(mesh.indices.size());
+        mesh.indices.push_back(*index);
+      }
+      mesh.corners.push_back(number);
+    }
+    ++mesh.primitives;
+    ++inStrip_;
+    ++inAll_;
+  }
+  return mesh;
 }
 
 }  // namespace underpass::layer

@@ -38,7 +38,21 @@ struct Mesh {
   std::vector<uint32_t> corners;  // Places among those.
 };
 
-std::vector<Mesh> assembleMeshes(const Topology& topology, std::span<const uint32_t> indices,
-                                 uint32_t restart, uint32_t mostVertices);
+class MeshAssembler {
+ public:
+  MeshAssembler(const Topology& topology, std::span<const uint32_t> indices, uint32_t restart)
+      : topology_(topology), rest_(indices), restart_(restart) {}
+
+  // It has a primitive, unless none is left.
+  Mesh next(uint32_t mostVertices);
+  bool hasMore();
+
+ private:
+  const Topology& topology_;
+  std::span<const uint32_t> strip_, rest_;
+  uint32_t restart_;
+  uint32_t inStrip_ = 0;  // These two count the primitives that are done.
+  uint32_t inAll_ = 0;
+};
 
 }  // namespace underpass::layer

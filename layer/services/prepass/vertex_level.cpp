@@ -122,19 +122,20 @@ void VertexLevel::addMeshes(Piece piece, const DirectDraw& draw,
   const StoredCommand& command = *piece.draw;
   const uint64_t most = std::min<uint64_t>(
       mostInOnePiece() / bytesForVertices(command.plan(), 1, 1), kMostPatchesInJob);
-  const std::vector<Mesh> meshes = assembleMeshes(
-      command.topology, indices, command.assembly.indexMask, static_cast<uint32_t>(most));
   StageJob& job = piece.job;
   job.assembly.flags = (job.assembly.flags & ~kIsFan) | kListsCorners;
   job.assembly.firstIndex = 0;
   job.assembly.indexMask = kNone;
-  for (; job.firstInstance < draw.instances && !meshes.empty();
-       job.firstInstance += piece.instances) {
-    for (const Mesh& mesh : meshes) {
+  for (; job.firstInstance < draw.instances; job.firstInstance += piece.instances) {
+    MeshAssembler assembler(command.topology, indices, command.assembly.indexMask);
+    if (!assembler.hasMore()) return;
+    while (assembler.hasMore()) {
+      const Mesh mesh = assembler.next(static_cast<uint32_t>(most));
+      const bool isWhole = mesh.firstPrimitive == 0 && !assembler.hasMore();
       job.vertices = job.assembly.indexCount = static_cast<uint32_t>(mesh.indices.size());
       job.firstPrimitive = mesh.firstPrimitive;
       job.primitives = mesh.primitives;
-      fitInstances(piece, meshes.size() == 1 ? draw.instances - job.firstInstance : 1);
+      fitInstances(piece, isWhole ? draw.instances - job.firstInstance : 1);
       job.assembly.indices = upload(rounds_.buffer, mesh.indices).address;
       job.source.indices = upload(rounds_.buffer, mesh.corners).address;
       keep(piece);

@@ -98,7 +98,9 @@ void DrawEncoder::bindPipeline(const Command& command) {
 void DrawEncoder::restoreState() {
   now_.hidesVertexState = false;
   now_.lentSets = nullptr;
-  now_.bound = now_.program ? &now_.program->own : nullptr;
+  // The application's shader objects may be placeholders.
+  const bool isPipeline = now_.program && now_.program->own.pipeline != VK_NULL_HANDLE;
+  now_.bound = isPipeline ? &now_.program->own : nullptr;
   const BoundState& state = buffer_.state();
   bool isPastBind = false;
   for (const Command* command : state.bound.commands.list()) {
@@ -196,7 +198,8 @@ void DrawEncoder::bind(const Variant& variant) {
 }
 
 void DrawEncoder::distrustDriver() {
-  if (now_.program && (now_.hidesVertexState || now_.bound != &now_.program->own)) {
+  if (now_.program && (now_.hidesVertexState || now_.bound != &now_.program->own ||
+                       now_.program->own.pipeline == VK_NULL_HANDLE)) {
     now_.bound = nullptr;
   }
   now_.areOverridesStale = true;

@@ -38,8 +38,8 @@ VkResult create(Device& device, const VkQueryPoolCreateInfo* info,
   pool->values = valuesOf(*info);
   if (pool->type == VK_QUERY_TYPE_PIPELINE_STATISTICS) pool->statistics = info->pipelineStatistics;
   const VkDeviceSize size = pool->bytesOf(info->queryCount);
-  pool->additions = GpuBuffer::create(device, size, kKernelUsage, GpuBuffer::Place::HostCoherent);
-  std::memset(pool->additions->bytes(), 0, static_cast<size_t>(size));
+  pool->ofAdditions = reserveLasting(device, static_cast<size_t>(size), pool->additions);
+  std::memset(pool->additions.bytes, 0, static_cast<size_t>(size));
   require(device.driver.CreateQueryPool(device.handle, info, allocator, created));
   device.objects.add(*created, std::move(pool));
   return VK_SUCCESS;
@@ -48,8 +48,7 @@ VkResult create(Device& device, const VkQueryPoolCreateInfo* info,
 void resetOnHost(Device& device, VkQueryPool pool, uint32_t first, uint32_t count) {
   device.driver.ResetQueryPool(device.handle, pool, first, count);
   if (const auto known = device.objects.find<QueryPool>(pool)) {
-    std::fill_n(known->additions->bytes() + known->bytesOf(first), known->bytesOf(count),
-                std::byte{});
+    std::fill_n(known->additions.bytes + known->bytesOf(first), known->bytesOf(count), std::byte{});
   }
 }
 
@@ -66,7 +65,7 @@ VkResult addToResults(const Device& device, VkQueryPool pool, uint32_t first, ui
   const size_t width = flags & VK_QUERY_RESULT_64_BIT ? 8 : 4;
   for (uint32_t query = 0; result >= VK_SUCCESS && query < count; ++query) {
     const uint64_t* own = &results[query * (values + 1)];
-    const std::byte* added = known->additions->bytes() + known->bytesOf(first + query);
+    const std::byte* added = known->additions.bytes + known->bytesOf(first + query);
     std::byte* target = static_cast<std::byte*>(data) + query * stride;
     const bool isAvailable = own[values] != 0;
     for (size_t i = 0; i < values && (isAvailable || (flags & VK_QUERY_RESULT_PARTIAL_BIT)); ++i) {
@@ -97,8 +96,8 @@ void reset(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32_t cou
   const auto known = buffer.device.objects.find<QueryPool>(pool);
   if (!known || count == 0) return;
   barrier(buffer, kComputeWork | kTransferWork, kTransferWork);
-  driver.CmdFillBuffer(buffer.handle, known->additions->handle(), known->bytesOf(first),
-                       known->bytesOf(count), 0);
+  driver.CmdFillBuffer(buffer.handle, known->additions.buffer,
+                       known->additions.offset + known->bytesOf(first), known->bytesOf(count), 0);
   barrier(buffer, kTransferWork, kComputeWork | kHostReads);
 }
 
@@ -127,7 +126,7 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
             count);
   OpenQueries::of(buffer).pause();
   barrier(buffer, kTransferWork | kComputeWork, kComputeWork);
-  runBetweenCommands(buffer, [&](Dispatcher& it) { it.run(Helper{kCopyQueries}, batch); });
+  runQueryKernels(buffer, [batch](Dispatcher& it) { it.run(Helper{kCopyQueries}, batch); });
   barrier(buffer, kComputeWork, kTransferWork | kHostReads);
   OpenQueries::of(buffer).resume();
 }

@@ -11,14 +11,15 @@ struct QueryPool : Object {
   static constexpr auto kType = VK_OBJECT_TYPE_QUERY_POOL;
 
   VkDeviceSize bytesOf(uint32_t queries) const { return VkDeviceSize{8} * values * queries; }
-  Address addressOf(uint32_t query) const { return additions->address() + bytesOf(query); }
+  Address addressOf(uint32_t query) const { return additions.address + bytesOf(query); }
   // 0 if it does not count that.
   Address addressOf(uint32_t query, VkQueryPipelineStatisticFlags statistic) const;
 
   VkQueryType type;
   VkQueryPipelineStatisticFlags statistics = 0;
   uint32_t values = 1;  // Of each query.
-  std::unique_ptr<GpuBuffer> additions;
+  BufferPlace additions;
+  Cleanup ofAdditions;
 };
 
 // What is to be added to those sums.

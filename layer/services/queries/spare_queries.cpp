@@ -1,5 +1,7 @@
 #include "layer/services/queries/spare_queries.h"
 
+#include "layer/services/submissions/late_work.h"
+
 namespace underpass::layer {
 namespace {
 
@@ -66,6 +68,16 @@ SpareQuery SpareQuery::take(CommandBuffer& buffer, const ActiveQuery& query, uin
 const Command& SpareQuery::begin(CommandBuffer& buffer) const { return beginOf(buffer, spare); }
 const Command& SpareQuery::end(CommandBuffer& buffer) const { return endOf(buffer, spare); }
 
+void runQueryKernels(CommandBuffer& buffer, std::function<void(Dispatcher&)> work) {
+  if (!mustRecordKernelsLate(buffer)) return runBetweenCommands(buffer, work);
+  runBetweenCommands(buffer, [&](Dispatcher&) {
+    recordAtSubmission(buffer, [kept = std::move(work)](LateRecording& late) {
+      Dispatcher dispatcher(late.buffer());
+      kept(dispatcher);
+    });
+  });
+}
+
 void addSpares(Dispatcher& dispatcher, std::span<const SpareQuery> spares) {
   if (spares.empty()) return;
   CommandBuffer& buffer = dispatcher.buffer;
@@ -97,7 +109,8 @@ bool OpenQueries::take(const Command& command) {
   const std::optional<ActiveQuery> ended = takeEnded(open_, command);
   if (!ended) return false;
   pause();
-  runBetweenCommands(buffer_, [&](Dispatcher& it) { addSpares(it, std::exchange(ended_, {})); });
+  runQueryKernels(buffer_,
+                  [spares = std::exchange(ended_, {})](Dispatcher& it) { addSpares(it, spares); });
   completeQuery(buffer_, *ended, 1);
   resume();
   return true;

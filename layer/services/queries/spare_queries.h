@@ -18,6 +18,9 @@ struct SpareQuery {
   VkQueryPipelineStatisticFlags counted = ~0U;  // The other statistics are left out.
 };
 
+// Outside a render pass, with no query active. The work may be kept for each submission.
+void runQueryKernels(CommandBuffer& buffer, std::function<void(Dispatcher&)> work);
+
 // These two are for outside a render pass. The first adds what ended spares have counted.
 void addSpares(Dispatcher& dispatcher, std::span<const SpareQuery> spares);
 // Makes available a query that the driver has not seen, once all has been added to it.

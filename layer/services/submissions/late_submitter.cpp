@@ -34,7 +34,7 @@ void LateSubmitter::submit(std::span<const VkCommandBuffer> buffers, const Send&
     for (const Cut& cut : cutsOf(*device_.objects.find<CommandBuffer>(handle))) {
       flight.recordings.push_back(
           std::make_unique<CommandBuffer>(device_, begin(), pool_, family_, false));
-      inheritedQueries.clear();
+      inherited = {};
       cut.work(*this);
       end();
       unsent_.push_back(cut.rest);

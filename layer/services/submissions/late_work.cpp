@@ -39,6 +39,16 @@ void recordAtSubmission(CommandBuffer& buffer, LateWork work) {
   buffer.restoreState();
 }
 
+// A predicate that a secondary inherits would skip them. And v3dv loses the device if it gets a
+// command buffer again whose shaders use addresses, after any memory with an address has been
+// freed.
+bool mustRecordKernelsLate(const CommandBuffer& buffer) {
+  const Cuts* cuts = buffer.recordingData.find<Cuts>();
+  return (cuts && cuts->inheritedPredicate) ||
+         (buffer.device.service<Resubmission>().isUnsafe &&
+          !(buffer.usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
+}
+
 std::span<const Cut> cutsOf(const CommandBuffer& buffer) {
   const Cuts* cuts = buffer.recordingData.find<Cuts>();
   return cuts ? std::span(cuts->all) : std::span<const Cut>();

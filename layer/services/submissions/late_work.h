@@ -6,6 +6,12 @@
 // command buffer is cut at that place, and the work is recorded anew for each submission.
 namespace underpass::layer {
 
+// What is active where a secondary is executed.
+struct Inherited {
+  std::vector<ActiveQuery> queries;
+  const Command* predicate = nullptr;
+};
+
 // A command buffer of the layer's, on the thread of the queue that it goes to. It has no state.
 class LateRecording {
  public:
@@ -15,7 +21,7 @@ class LateRecording {
   // Submits all that comes before, waits for it, and starts without state again. Uploads stay.
   virtual void wait() = 0;
 
-  std::vector<ActiveQuery> inheritedQueries;  // If the work is a secondary's.
+  Inherited inherited;  // If the work is a secondary's.
 };
 
 using LateWork = std::function<void(LateRecording&)>;
@@ -28,15 +34,22 @@ struct Cut {
 // Outside a render pass, with no query or predicate active. Throws DriverFailure.
 void recordAtSubmission(CommandBuffer& buffer, LateWork work);
 std::span<const Cut> cutsOf(const CommandBuffer& buffer);
+// Whether the layer's kernels cannot stand in this recording itself.
+bool mustRecordKernelsLate(const CommandBuffer& buffer);
 
 // A primary or secondary that the application knows nothing of. Throws DriverFailure.
 VkCommandBuffer beginOwnCommandBuffer(const Device& device, VkCommandPool pool,
                                       VkCommandBufferUsageFlags usage,
                                       const VkCommandBufferInheritanceInfo* inherited);
 
+struct Resubmission {
+  bool isUnsafe;  // For shaders that use addresses.
+};
+
 // What a recording's cuts need.
 struct Cuts {
   std::optional<VkCommandBufferInheritanceInfo> inherited;
+  std::optional<VkCommandBufferInheritanceConditionalRenderingInfoEXT> inheritedPredicate;
   std::vector<Cut> all;
 };
 

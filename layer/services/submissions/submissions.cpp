@@ -101,28 +101,27 @@ VkResult submitNow(const Device& device, VkQueue queue, std::span<const Info> in
   return (device.driver.*Submit)(queue, static_cast<uint32_t>(infos.size()), infos.data(), fence);
 }
 
-// A copy of one call, which its queue's thread makes.
+// A copy of one batch, which its queue's thread submits.
 template <auto Submit, class Info>
 class Submission {
  public:
-  Submission(Device& device, VkQueue queue, std::span<const Info> infos, VkFence fence)
-      : device_(device), queue_(queue), fence_(fence), copier_(device.log) {
-    for (const Info& info : infos) batches_.push_back(copier_.copyDeep(info));
-  }
+  Submission(Device& device, VkQueue queue, const Info& info, VkFence fence)
+      : device_(device),
+        queue_(queue),
+        fence_(fence),
+        copier_(device.log),
+        batch_(copier_.copyDeep(info)) {}
 
   void run() noexcept {
-    for (Info& batch : batches_) {
-      if constexpr (!std::is_same_v<Info, VkBindSparseInfo>) attempt([&] { sendLateWork(batch); });
-      // Even after a failure, so that nothing waits for ever.
-      attempt([&] { send({&batch, 1}, &batch == &batches_.back() ? fence_ : VK_NULL_HANDLE); });
-    }
-    if (batches_.empty()) attempt([&] { send({}, fence_); });
+    if constexpr (!std::is_same_v<Info, VkBindSparseInfo>) attempt([&] { sendLateWork(batch_); });
+    // Even after a failure, so that nothing waits for ever.
+    attempt([&] { send(batch_, fence_); });
   }
 
  private:
-  void send(std::span<const Info> infos, VkFence fence) const {
+  void send(const Info& info, VkFence fence) const {
     const std::lock_guard lock(device_.service<QueueThreads>().mutexOf(queue_));
-    require(submitNow<Submit>(device_, queue_, infos, fence));
+    require(submitNow<Submit, Info>(device_, queue_, {&info, 1}, fence));
   }
 
   // Leaves the batch with what remains to be done.
@@ -134,8 +133,7 @@ class Submission {
     const auto& submitter = device_.service<Submitters>().get(
         queue_, [&] { return std::make_unique<LateSubmitter>(device_, queue_, *family); });
     submitter->submit(buffers, [&](std::span<const VkCommandBuffer> some, VkFence fence) {
-      const Info part = partOf(copier_, batch, some, true, false);
-      send({&part, 1}, fence);
+      send(partOf(copier_, batch, some, true, false), fence);
       batch = partOf(copier_, batch, {}, false, true);
     });
   }
@@ -163,7 +161,7 @@ class Submission {
   VkQueue queue_;
   VkFence fence_;
   Copier copier_;
-  std::vector<Info> batches_;
+  Info batch_;
 };
 
 template <auto Submit, class Info>
@@ -171,20 +169,27 @@ VkResult submit(Device& device, VkQueue queue, std::span<const Info> infos, VkFe
   QueueThreads& threads = device.service<QueueThreads>();
   if (!threads.mayBeNeeded) return submitNow<Submit>(device, queue, infos, fence);
   if (threads.isLost) return VK_ERROR_DEVICE_LOST;
-  std::vector<uint64_t> objects;
-  if (fence != VK_NULL_HANDLE) objects.push_back(handleBits(fence));
-  bool isLate = false;
-  for (const Info& info : infos) {
-    isLate |= familyIfLate(device, info).has_value();
-    for (VkSemaphore semaphore : semaphoresOf(info)) {
+  // Each batch is a task, since another queue may wait for one and be awaited by the next.
+  const Info nothing{kStructureType<Info>};
+  const std::span batches = infos.empty() ? std::span(&nothing, 1) : infos;
+  auto fenceOf = [&](const Info& it) { return &it == &batches.back() ? fence : VK_NULL_HANDLE; };
+  auto objectsOf = [&](const Info& it) {
+    std::vector<uint64_t> objects;
+    if (fenceOf(it) != VK_NULL_HANDLE) objects.push_back(handleBits(fence));
+    for (VkSemaphore semaphore : semaphoresOf(it)) {
       if (!device.objects.find<Timeline>(semaphore)) objects.push_back(handleBits(semaphore));
     }
-  }
-  if (!isLate && !threads.isBehind(queue, objects)) {
+    return objects;
+  };
+  if (std::ranges::none_of(batches, [&](const Info& it) {
+        return familyIfLate(device, it) || threads.isBehind(queue, objectsOf(it));
+      })) {
     return submitNow<Submit>(device, queue, infos, fence);
   }
-  const auto copy = std::make_shared<Submission<Submit, Info>>(device, queue, infos, fence);
-  threads.add(queue, {[copy] { copy->run(); }, std::move(objects)});
+  for (const Info& it : batches) {
+    const auto copy = std::make_shared<Submission<Submit, Info>>(device, queue, it, fenceOf(it));
+    threads.add(queue, {[copy] { copy->run(); }, objectsOf(it)});
+  }
   return VK_SUCCESS;
 }
 
@@ -195,10 +200,17 @@ VkResult bindSparse(Device& device, VkQueue queue, uint32_t count, const VkBindS
 
 void noteInheritance(CommandBuffer& buffer, VkCommandBufferBeginInfo& info) {
   if (!buffer.isSecondary) return;
-  buffer.recordingData.get<Cuts>().inherited.emplace(*info.pInheritanceInfo).pNext = nullptr;
+  Cuts& cuts = buffer.recordingData.get<Cuts>();
+  VkCommandBufferInheritanceInfo& own = cuts.inherited.emplace(*info.pInheritanceInfo);
+  const auto* predicate = find<VkCommandBufferInheritanceConditionalRenderingInfoEXT>(
+      std::exchange(own.pNext, nullptr));
+  if (predicate && predicate->conditionalRenderingEnable) {
+    own.pNext = &cuts.inheritedPredicate.emplace(predicate->sType, nullptr, VK_TRUE);
+  }
 }
 
 void attach(Device& device, const VkDeviceCreateInfo&) {
+  device.services.get<Resubmission>().isUnsafe = device.offer.driver().has("keeps_freed_addresses");
   device.services.get<Submitters>();
   device.services.get<QueueThreads>();
   device.service<Synchronization>() = {submit<&DeviceDispatch::QueueSubmit>,

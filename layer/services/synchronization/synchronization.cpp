@@ -24,6 +24,7 @@ void adapt(Arena& arena, const StageMasks& masks, VkSubmitInfo2& submit) {
   };
   rename(submit.pWaitSemaphoreInfos, submit.waitSemaphoreInfoCount);
   for (auto& it : rename(submit.pSignalSemaphoreInfos, submit.signalSemaphoreInfoCount)) {
+    it.stageMask |= masks.shadersFetchingFor(it.stageMask);
     if (masks.fetchesIndirectCommands && (it.stageMask & VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT)) {
       it.stageMask |= VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;  // Every kind of queue has it.
     }

@@ -3,20 +3,29 @@ add_executable(stage_tests
   capture_order_test.cpp
   capture_test.cpp
   commands_test.cpp
+  dependencies_test.cpp
+  descriptor_buffers_test.cpp
   descriptors_test.cpp
   divisors.cpp
   divisors_test.cpp
   draws_test.cpp
   formats_test.cpp
+  heap_test.cpp
   kernels_test.cpp
+  large_draws_test.cpp
   layers_test.cpp
+  multiview_test.cpp
   patch_data_test.cpp
   patch_draws_test.cpp
+  plans_test.cpp
   played_divisors_test.cpp
+  real_drivers_test.cpp
   recipe.cpp
-  scratch_test.cpp
   shaders_test.cpp
+  statistics_test.cpp
+  stipple_test.cpp
   studio.cpp
+  submissions_test.cpp
   suspended_test.cpp
   tessellator_test.cpp
   together_test.cpp

@@ -1,6 +1,5 @@
 // Transform feedback that a pass goes on with, reads or counts, across emulated and native draws.
 
-#include "tests/layer/messages.h"
 #include "tests/render/stages/studio.h"
 
 namespace underpass::test {
@@ -112,7 +111,7 @@ TEST_P(CaptureOrder, ADrawReadsWhatItsOwnPassHasCaptured) {
   }
 }
 
-TEST_P(CaptureOrder, OverwritingWhatANativeDrawReadsIsRefusedAndNeverWrong) {
+TEST_P(CaptureOrder, ALaterCaptureOverwritesWhatANativeDrawHasRead) {
   constexpr VkFlags kReaders = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | kCapture;
   constexpr VkFlags kReads = VK_ACCESS_INDIRECT_COMMAND_READ_BIT | kCounterRead;
   const auto script = [&](bool readsCounter, bool resumes) {
@@ -136,25 +135,7 @@ TEST_P(CaptureOrder, OverwritingWhatANativeDrawReadsIsRefusedAndNeverWrong) {
     };
   };
   const Canvas canvas = allowing(kReaders, kWrites, kReads);
-  compare(script(false, true), canvas);
-  Stack unchecked = stack();  // The pass is left unfinished.
-  unchecked.validation = unchecked.synchronizationValidation = false;
-  Device device(unchecked);
-  for (const bool readsCounter : {false, true}) {
-    Studio studio(device, canvas);
-    script(readsCounter, readsCounter)(studio);
-    EXPECT_THROW(studio.finish(), std::runtime_error);
-    expectOneMessage(device.instance(), kError, {"overwrites what a native draw"});
-  }
-}
-
-std::vector<uint64_t> resultsOf(Studio& s, VkQueryPool pool, size_t values) {
-  s.flush();
-  std::vector<uint64_t> results(values);
-  UNDERPASS_CHECK(vkGetQueryPoolResults(s.objects.device(), pool, 0, 1, 8 * values, results.data(),
-                                        8 * values,
-                                        VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_64_BIT));
-  return results;
+  for (const int both : {0, 1, 3}) compare(script(both & 2, both & 1), canvas);
 }
 
 // Each letter is a pass, with an emulated or a native draw. In brackets the queries lie inside one.
@@ -185,8 +166,8 @@ TEST_P(CaptureOrder, BothQueriesCountEachPrimitiveOnce) {
           }
           for (VkQueryPool pool : pools) vkCmdEndQuery(s.commands, pool, 0);
           if (isInside) s.endPass();
-          EXPECT_EQ(resultsOf(s, pools[0], 2), std::vector<uint64_t>(2, expected));
-          EXPECT_EQ(resultsOf(s, pools[1], 1), std::vector{expected});
+          EXPECT_EQ(s.resultsOf(pools[0], 2), std::vector<uint64_t>(2, expected));
+          EXPECT_EQ(s.resultsOf(pools[1], 1), std::vector{expected});
         },
         {.layers = 3});
   }

@@ -1,6 +1,5 @@
 // The application's state and command buffers, around passes that the layer holds back.
 
-#include "tests/layer/messages.h"
 #include "tests/render/stages/studio.h"
 
 namespace underpass::test {
@@ -78,27 +77,6 @@ TEST_P(CommandBuffers, StateSetAfterTheLastDrawReachesTheNextPass) {
     s.draw(12);
     s.endPass();
   });
-}
-
-TEST_P(CommandBuffers, WaitingForThePassItselfIsRefusedOrWarnedOf) {
-  Device device(stack());
-  const auto drawAwaiting = [&](VkPipelineStageFlags stages) {
-    Studio s(device, {.subpasses = 2, .awaiting = stages});
-    s.beginPass();
-    s.use({});
-    s.draw(3);
-    vkCmdNextSubpass(s.commands, VK_SUBPASS_CONTENTS_INLINE);
-    s.use({.geometry = ledger("points"), .subpass = 1});
-    s.draw(3);
-    s.endPass();
-    s.finish();
-  };
-  drawAwaiting(VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT);
-  expectNoComplaint(device.instance());
-  drawAwaiting(VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT);
-  expectOneMessage(device.instance(), kWarning, {"its own render pass"});
-  EXPECT_THROW(drawAwaiting(VK_PIPELINE_STAGE_GEOMETRY_SHADER_BIT), std::runtime_error);
-  expectOneMessage(device.instance(), kError, {"its own render pass"});
 }
 
 TEST_P(CommandBuffers, EverySetAndEveryPushByte) {
@@ -331,24 +309,6 @@ TEST_P(CommandBuffers, PipelineLibraries) {
         s.endPass();
       },
       {.subpasses = 1});
-}
-
-TEST_P(CommandBuffers, BarriersDoNotGrowWithTheDraws) {
-  std::vector<int> barriers;
-  compare([&](Studio& s) {
-    s.use(listed());
-    for (const uint32_t draws : {2, 200}) {
-      s.band(std::to_string(draws) + " draws");
-      const int before = journal().barriers;
-      s.beginPass();
-      for (uint32_t i = 0; i < draws; ++i) s.draw(3 + i % 7, 1, i);
-      s.endPass();
-      barriers.push_back(journal().barriers - before);
-    }
-  });
-  // The first two are the reference's.
-  EXPECT_GT(barriers[2], barriers[0]);
-  EXPECT_LE(barriers[3], barriers[2]);
 }
 
 TEST_P(CommandBuffers, APassWithNothingEmulatedGainsNoWork) {

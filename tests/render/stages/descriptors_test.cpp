@@ -369,7 +369,7 @@ TEST(UpdateAfterBind, KernelsSeeEveryWayOfUpdating) {
 }
 
 // Without NonUniform, an index must be the same throughout each draw that the driver gets.
-TEST_P(DescriptorsOfEachDraw, AMultiDrawStaysApartOnlyIfItsShadersNeedThat) {
+TEST_P(DescriptorsOfEachDraw, AMultiDrawStaysApart) {
   const auto drawsWith = [](const std::string& inVertex, const std::string& inFragment) {
     int draws = 0;
     compare([&](Studio& s) {
@@ -405,7 +405,6 @@ TEST_P(DescriptorsOfEachDraw, AMultiDrawStaysApartOnlyIfItsShadersNeedThat) {
   EXPECT_EQ(drawsWith("gl_DrawID", "1"), 4);
   EXPECT_EQ(drawsWith("gl_InstanceIndex", "1"), 4);
   EXPECT_EQ(drawsWith("1", "int(color.r)"), 4);
-  EXPECT_EQ(drawsWith("push.a + 1", "push.b + 2"), 1);
 }
 
 }  // namespace

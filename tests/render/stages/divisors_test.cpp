@@ -125,9 +125,11 @@ TEST_P(Divisors, KeepTheOrderOfDrawsAndTheirDistances) {
 }
 
 TEST_P(Divisors, RunInComputeOnlyWhereTheDriverCannotDraw) {
-  const auto dispatches = [](uint32_t divisor, DrawForm form, uint32_t firstInstance) {
+  Stack unfused = stack();
+  unfused.settings["FUSE_STAGES"] = "false";
+  const auto dispatches = [&](uint32_t divisor, DrawForm form, uint32_t firstInstance) {
     const int before = journal().dispatches;
-    perform(stack(), [&](Studio& s) {
+    perform(unfused, [&](Studio& s) {
       bindDividedBuffers(s);
       s.beginPass();
       useStatic(s, divisor);

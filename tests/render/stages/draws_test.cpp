@@ -107,6 +107,37 @@ TEST_P(ExtendedDraws, CountsMultiDrawsAndDrawParameters) {
   expectSameOutcome(expected, perform(stack(), script));
 }
 
+TEST(DrawCounts, WithOnlyDrawParametersEmulated) {
+  const Script script = [](Studio& s) {
+    s.use({.vertex = R"(
+             layout(location = 0) in vec4 value;
+             layout(location = 0) out vec4 color;
+             void main() {
+               gl_Position = at(value.xy);
+               gl_PointSize = 2;
+               color = vec4(gl_DrawID, gl_BaseInstance, gl_BaseVertex, 1);
+             })"});
+    const std::vector<uint32_t> indices{9, 8, 7, 6, 20, 1, 2, 3, 4, 5, 30, 31, 32};
+    vkCmdBindIndexBuffer(s.commands,
+                         s.objects.bufferOf(indices, VK_BUFFER_USAGE_INDEX_BUFFER_BIT).handle, 0,
+                         VK_INDEX_TYPE_UINT32);
+    s.beginPass();
+    for (const bool indexed : {false, true}) {
+      VkBuffer buffer =
+          s.objects.bufferOf(arguments(indexed), VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT).handle;
+      for (const uint32_t most : {1, 2, 4}) {
+        s.band("at most " + std::to_string(most) + (indexed ? " indexed" : " plain"));
+        (indexed ? vkCmdDrawIndexedIndirectCount : vkCmdDrawIndirectCount)(s.commands, buffer, 4,
+                                                                           buffer, 0, most, 24);
+      }
+    }
+    s.endPass();
+  };
+  const Stack stack{
+      .hide = "draw_parameters", .synchronizationValidation = true, .stageFeatures = true};
+  expectSameOutcome(performNatively(script), perform(stack, script));
+}
+
 TEST_P(ExtendedDraws, ConditionalRenderingSkipsSideEffectsToo) {
   compare([](Studio& s) {
     s.use({.geometry = geometryShader("points", "points, max_vertices = 1", R"(

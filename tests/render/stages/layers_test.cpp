@@ -7,6 +7,8 @@ namespace {
 
 using Layers = StageTest;
 UNDERPASS_ON_ALL(Layers);
+using ReplayedLayers = StageTest;
+UNDERPASS_ON(ReplayedLayers, Platform::PoorLavapipe, Platform::SwiftShader);
 using Viewports = StageTest;
 UNDERPASS_ON(Viewports, Platform::OwnTessellation);
 
@@ -54,6 +56,42 @@ TEST_P(Layers, OfAnArray) { expectEveryLayerDrawn(compare(fillEachSlice, {.layer
 TEST_P(Layers, OfAVolumeThatStartsUndefined) {
   expectEveryLayerDrawn(
       compare(fillEachSlice, {.layers = kLayers, .volume = true, .subpasses = 1}));
+}
+
+TEST_P(Layers, BesideAnInputAttachmentThatNoShaderReads) {
+  expectEveryLayerDrawn(compare(fillEachSlice, {.layers = kLayers, .subpasses = 1, .input = true}));
+}
+
+// Lavapipe reads layer 0 by itself, so there is no native reference.
+TEST_P(ReplayedLayers, EachReadsItsOwnInputAttachment) {
+  const Outcome outcome = perform(stack(),
+      [](Studio& s) {
+        constexpr auto kInput = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
+        VkDescriptorSetLayout inputs = s.setLayout({{0, kInput, 1, VK_SHADER_STAGE_FRAGMENT_BIT}});
+        const VkDescriptorImageInfo picture{{}, s.view, VK_IMAGE_LAYOUT_GENERAL};
+        VkDescriptorSet set = s.set(inputs, kInput, {}, &picture);
+        Recipe reading = sliced();
+        reading.fragment = R"(
+          layout(set = 1, binding = 0, input_attachment_index = 0) uniform subpassInput earlier;
+          layout(location = 0) out vec4 result;
+          void main() { result = vec4(0, 0, 100 * subpassLoad(earlier).g, 0); })";
+        reading.subpass = 1;
+        reading.layout = s.pipelineLayout({s.storesLayout, inputs});
+        vkCmdBindDescriptorSets(s.commands, VK_PIPELINE_BIND_POINT_GRAPHICS, reading.layout, 1, 1,
+                                &set, 0, nullptr);
+        s.beginPass();
+        s.band("drawn and read");
+        s.use(sliced());
+        s.draw(3, kLayers);
+        vkCmdNextSubpass(s.commands, VK_SUBPASS_CONTENTS_INLINE);
+        s.use(reading);
+        s.draw(3, kLayers);
+        s.endPass();
+      },
+      {.layers = kLayers, .subpasses = 2, .input = true});
+  for (uint32_t layer = 0; layer < kLayers; ++layer) {
+    EXPECT_EQ(outcome.pixels[(layer * kHeight + 1) * kWidth + 2][2], 100.5F * layer + 2);
+  }
 }
 
 TEST_P(Layers, InASecondary) {

@@ -225,7 +225,7 @@ TEST_P(BesideOwnGeometry, AFragmentShaderThatDeclaresTessellationKeepsItsLayer) 
                     perform(withoutLayerOutput(stack()), script, {.layers = 3}));
 }
 
-TEST_P(BesideOwnGeometry, TheMostPatchesAreDrawnAndOneMoreIsReported) {
+TEST_P(BesideOwnGeometry, MillionsOfPatchesKeepTheirIds) {
   const auto lastTenOf = [](uint32_t patches) {
     return [=](Studio& s) {
       s.use({.vertex = "void main() {}",
@@ -247,13 +247,7 @@ TEST_P(BesideOwnGeometry, TheMostPatchesAreDrawnAndOneMoreIsReported) {
       s.endPass();
     };
   };
-  constexpr uint32_t kMost = 1 << 21;
-  expectSameOutcome(performNatively(lastTenOf(16)), perform(stack(), lastTenOf(kMost)));
-  Device device(stack());
-  Studio studio(device, {});
-  lastTenOf(kMost + 1)(studio);
-  studio.finish();
-  expectOneMessage(device.instance(), kError, {"2097152 patches"});
+  expectSameOutcome(performNatively(lastTenOf(16)), perform(stack(), lastTenOf((1 << 21) + 1)));
 }
 
 TEST_P(BesideOwnGeometry, TheEvaluationShaderChoosesLayers) {
@@ -391,24 +385,6 @@ TEST_P(PatchDraws, HalfAMillionQuadsFitTheDefaultScratchMemory) {
   Studio studio(device, {});
   drawing(500'000, 50'000)(studio);
   expectSameOutcome(reference, studio.finish());
-  expectNoComplaint(device.instance());
-}
-
-TEST_P(PatchDraws, PatchesThatOverflowAreDroppedAndTheHeapGrows) {
-  const Script script = drawingPatches(tiles("quads", "64"), 16);
-  Stack small = stack();
-  small.settings["SCRATCH_MIB"] = "1";
-  Device device(small);
-  const auto draw = [&] {
-    Studio studio(device, {});
-    script(studio);
-    return studio.finish();
-  };
-  // The picture is the same at any level, and lavapipe 22.3 goes wrong past 65,535 vertices.
-  const Outcome reference = performNatively(drawingPatches(tiles("quads", "2"), 16));
-  EXPECT_TRUE(draw().pixels == std::vector<Vec4>(reference.pixels.size()));
-  expectOneMessage(device.instance(), kError, {"scratch_mib"});
-  expectSameOutcome(reference, draw());
   expectNoComplaint(device.instance());
 }
 

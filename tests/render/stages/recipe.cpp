@@ -97,7 +97,7 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
   const VkPipelineVertexInputStateCreateInfo input{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
       .pNext = recipe.divisors.empty() ? nullptr : &divisors,
-      .vertexBindingDescriptionCount = countOf(recipe.bindings),
+      .vertexBindingDescriptionCount = recipe.attributes.empty() ? 0 : countOf(recipe.bindings),
       .pVertexBindingDescriptions = recipe.bindings.data(),
       .vertexAttributeDescriptionCount = countOf(recipe.attributes),
       .pVertexAttributeDescriptions = recipe.attributes.data()};
@@ -123,17 +123,30 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
   const VkPipelineRasterizationProvokingVertexStateCreateInfoEXT provoking{
       VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT, nullptr,
       VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT};
+  const void* ofRasterizer = recipe.lastVertexProvokes ? &provoking : nullptr;
+  const VkPipelineRasterizationLineStateCreateInfoEXT lines{
+      VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT,
+      ofRasterizer,
+      VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT,
+      VK_TRUE,
+      1,
+      recipe.stipple};
   const VkPipelineRasterizationStateCreateInfo rasterization{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-      .pNext = recipe.lastVertexProvokes ? &provoking : nullptr,
+      .pNext = recipe.stipple ? &lines : ofRasterizer,
       .rasterizerDiscardEnable = recipe.fragment.empty(),
+      .polygonMode = recipe.polygonMode,
       .cullMode = recipe.cull,
       .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo multisample{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-      .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+      .rasterizationSamples =
+          canvas_.resolves && recipe.subpass == 0 ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT};
   const VkPipelineDepthStencilStateCreateInfo depth{
-      VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+      .depthTestEnable = recipe.writesDepth,
+      .depthWriteEnable = recipe.writesDepth,
+      .depthCompareOp = VK_COMPARE_OP_LESS};
   const VkPipelineColorBlendAttachmentState attachment{
       .blendEnable = VK_TRUE,
       .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
@@ -152,11 +165,13 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
       .pDynamicStates = recipe.dynamic.data()};
   const VkPipelineRenderingCreateInfo rendering{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+      .viewMask = canvas_.viewMask,
       .colorAttachmentCount = 1,
       .pColorAttachmentFormats = &kColorFormat};
   const VkGraphicsPipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
       .pNext = renderPass_ ? nullptr : &rendering,
+      .flags = recipe.flags,
       .stageCount = countOf(stages),
       .pStages = stages.data(),
       .pVertexInputState = &input,

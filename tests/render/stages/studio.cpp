@@ -55,18 +55,18 @@ void Studio::createImage() {
        .arrayLayers = canvas_.volume ? 1 : canvas_.layers,
        .samples = VK_SAMPLE_COUNT_1_BIT,
        .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                VK_IMAGE_USAGE_TRANSFER_DST_BIT});
+                VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+                (canvas_.input ? VkFlags{VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT} : 0)});
   VkMemoryRequirements requirements;
   vkGetImageMemoryRequirements(objects.device(), image_, &requirements);
   UNDERPASS_CHECK(
       vkBindImageMemory(objects.device(), image_, objects.allocate(requirements, 0), 0));
-  view_ =
-      objects.create(vkCreateImageView, vkDestroyImageView,
-                     {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                      .image = image_,
-                      .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                      .format = kColorFormat,
-                      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, canvas_.layers}});
+  view = objects.create(vkCreateImageView, vkDestroyImageView,
+                        {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                         .image = image_,
+                         .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                         .format = kColorFormat,
+                         .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, canvas_.layers}});
   const VkImageMemoryBarrier general{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                      .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
                                      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
@@ -80,30 +80,77 @@ void Studio::createImage() {
 }
 
 void Studio::createRenderPass() {
-  const VkAttachmentDescription attachment{.format = kColorFormat,
-                                           .samples = VK_SAMPLE_COUNT_1_BIT,
-                                           .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-                                           .initialLayout = VK_IMAGE_LAYOUT_UNDEFINED,
-                                           .finalLayout = VK_IMAGE_LAYOUT_GENERAL};
+  VkAttachmentDescription attachments[] = {
+      {.format = kColorFormat,
+       .samples = VK_SAMPLE_COUNT_1_BIT,
+       .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+       .finalLayout = VK_IMAGE_LAYOUT_GENERAL},
+      {.format = VK_FORMAT_D32_SFLOAT,
+       .samples = VK_SAMPLE_COUNT_1_BIT,
+       .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+       .finalLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL}};
   const VkAttachmentReference color{0, VK_IMAGE_LAYOUT_GENERAL};
-  const std::vector<VkSubpassDescription> subpasses(
-      canvas_.subpasses, {.colorAttachmentCount = 1, .pColorAttachments = &color});
+  const VkAttachmentReference written{1, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL};
+  const VkAttachmentReference sampled{1, attachments[1].finalLayout};
+  std::vector<VkSubpassDescription> subpasses(
+      canvas_.subpasses, {.inputAttachmentCount = canvas_.input,
+                          .pInputAttachments = &color,
+                          .colorAttachmentCount = 1,
+                          .pColorAttachments = &color,
+                          .pDepthStencilAttachment = canvas_.depth ? &sampled : nullptr});
+  if (canvas_.depth) {
+    subpasses[0].pDepthStencilAttachment = &written;
+    depth = objects.image(attachments[1].format, kHeight, 1, VK_SAMPLE_COUNT_1_BIT,
+                          VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+  }
+  const VkAttachmentReference samples{1, VK_IMAGE_LAYOUT_GENERAL};
+  VkImageView second = depth.view;
+  if (canvas_.resolves) {
+    attachments[1] = attachments[0];
+    attachments[1].samples = VK_SAMPLE_COUNT_4_BIT;
+    subpasses[0].pColorAttachments = &samples;
+    subpasses[0].pResolveAttachments = &color;
+    second = objects
+                 .image(kColorFormat, kHeight, 1, VK_SAMPLE_COUNT_4_BIT,
+                        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
+                 .view;
+  }
   // The first comes from outside, and also names the geometry stage, which the driver lacks.
   std::vector<VkSubpassDependency> dependencies = {
       {VK_SUBPASS_EXTERNAL, 0, kColorStage | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
        kColorStage | VK_PIPELINE_STAGE_GEOMETRY_SHADER_BIT,
        kColorAccess | VK_ACCESS_SHADER_WRITE_BIT, kColorAccess | VK_ACCESS_SHADER_READ_BIT}};
+  constexpr VkFlags kTests =
+      VK_PIPELINE_STAGE_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_LATE_FRAGMENT_TESTS_BIT;
+  if (canvas_.depth) {
+    dependencies.push_back(
+        {VK_SUBPASS_EXTERNAL, 0, kTests, kTests, 0, VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT});
+  }
   for (uint32_t i = 1; i < canvas_.subpasses; ++i) {
     dependencies.push_back({i - 1, i, kColorStage, kColorStage, kColorAccess, kColorAccess});
+    if (canvas_.depth) {
+      dependencies.push_back({i - 1, i, kTests, VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT,
+                              VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
+                              VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT});
+    }
+    if (canvas_.input) {
+      dependencies.push_back({i - 1, i, kColorStage, VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT,
+                              kColorAccess, VK_ACCESS_INPUT_ATTACHMENT_READ_BIT});
+    }
     if (!canvas_.awaiting) continue;
     dependencies.push_back({i - 1, i, VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, canvas_.awaiting,
                             VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT});
   }
   if (canvas_.selfDependency) dependencies.push_back(*canvas_.selfDependency);
+  const std::vector masks(canvas_.subpasses, canvas_.viewMask);
+  const VkRenderPassMultiviewCreateInfo views{VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO,
+                                              nullptr, canvas_.subpasses, masks.data()};
+  const VkImageView images[] = {view, second};
   renderPass_ = objects.create(vkCreateRenderPass, vkDestroyRenderPass,
                                {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
-                                .attachmentCount = 1,
-                                .pAttachments = &attachment,
+                                .pNext = canvas_.viewMask ? &views : nullptr,
+                                .attachmentCount = second ? 2U : 1U,
+                                .pAttachments = attachments,
                                 .subpassCount = canvas_.subpasses,
                                 .pSubpasses = subpasses.data(),
                                 .dependencyCount = static_cast<uint32_t>(dependencies.size()),
@@ -111,11 +158,11 @@ void Studio::createRenderPass() {
   framebuffer_ = objects.create(vkCreateFramebuffer, vkDestroyFramebuffer,
                                 {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
                                  .renderPass = renderPass_,
-                                 .attachmentCount = 1,
-                                 .pAttachments = &view_,
+                                 .attachmentCount = second ? 2U : 1U,
+                                 .pAttachments = images,
                                  .width = kWidth,
                                  .height = kHeight,
-                                 .layers = canvas_.layers});
+                                 .layers = canvas_.viewMask ? 1 : canvas_.layers});
 }
 
 void Studio::bind(VkPipeline pipeline) const {
@@ -142,7 +189,8 @@ VkPipelineLayout Studio::pipelineLayout(const std::vector<VkDescriptorSetLayout>
 }
 
 VkDescriptorSet Studio::set(VkDescriptorSetLayout setLayout, VkDescriptorType type,
-                            const VkDescriptorBufferInfo& buffer) {
+                            const VkDescriptorBufferInfo& buffer,
+                            const VkDescriptorImageInfo* image) {
   const VkDescriptorPoolSize size{type, 1};
   const VkDescriptorSetAllocateInfo allocation{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
@@ -156,6 +204,7 @@ VkDescriptorSet Studio::set(VkDescriptorSetLayout setLayout, VkDescriptorType ty
   VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                              .descriptorCount = 1,
                              .descriptorType = type,
+                             .pImageInfo = image,
                              .pBufferInfo = &buffer};
   UNDERPASS_CHECK(vkAllocateDescriptorSets(objects.device(), &allocation, &write.dstSet));
   vkUpdateDescriptorSets(objects.device(), 1, &write, 0, nullptr);
@@ -178,12 +227,24 @@ Buffer Studio::freshStores(size_t words) {
   return buffer;
 }
 
-VkQueryPool Studio::queries(VkQueryType type, uint32_t count) {
-  VkQueryPool pool = objects.create(
-      vkCreateQueryPool, vkDestroyQueryPool,
-      {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = type, .queryCount = count});
+VkQueryPool Studio::queries(VkQueryType type, uint32_t count,
+                            VkQueryPipelineStatisticFlags statistics) {
+  VkQueryPool pool = objects.create(vkCreateQueryPool, vkDestroyQueryPool,
+                                    {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                     .queryType = type,
+                                     .queryCount = count,
+                                     .pipelineStatistics = statistics});
   vkCmdResetQueryPool(commands, pool, 0, count);
   return pool;
+}
+
+std::vector<uint64_t> Studio::resultsOf(VkQueryPool pool, size_t values) {
+  flush();
+  std::vector<uint64_t> results(values);
+  UNDERPASS_CHECK(vkGetQueryPoolResults(objects.device(), pool, 0, 1, 8 * values, results.data(),
+                                        8 * values,
+                                        VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_64_BIT));
+  return results;
 }
 
 void Studio::bindVertices(VkBuffer buffer, VkDeviceSize offset, uint32_t binding) const {
@@ -225,13 +286,11 @@ void Studio::barrier(VkPipelineStageFlags from, VkAccessFlags written, VkPipelin
 void Studio::beginPass(VkRenderingFlags flags, bool clear) {
   passFlags_ = flags;
   if (renderPass_) {
-    const VkRenderPassBeginInfo begin{VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
-                                      nullptr,
-                                      renderPass_,
-                                      framebuffer_,
-                                      kArea,
-                                      1,
-                                      &kBackground};
+    const VkClearValue clears[] = {kBackground,
+                                   canvas_.depth ? VkClearValue{.depthStencil = {1}} : kBackground};
+    const VkRenderPassBeginInfo begin{
+        VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,    nullptr, renderPass_, framebuffer_, kArea,
+        canvas_.depth || canvas_.resolves ? 2U : 1U, clears};
     vkCmdBeginRenderPass(commands, &begin,
                          flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT
                              ? VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS
@@ -240,14 +299,16 @@ void Studio::beginPass(VkRenderingFlags flags, bool clear) {
   }
   const VkRenderingAttachmentInfo color{
       .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-      .imageView = view_,
+      .imageView = view,
       .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
       .loadOp = clear ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD,
+      .storeOp = canvas_.store,
       .clearValue = kBackground};
   const VkRenderingInfo rendering{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                                   .flags = flags,
                                   .renderArea = kArea,
                                   .layerCount = canvas_.layers,
+                                  .viewMask = canvas_.viewMask,
                                   .colorAttachmentCount = 1,
                                   .pColorAttachments = &color};
   vkCmdBeginRendering(commands, &rendering);
@@ -260,18 +321,26 @@ void Studio::endPass() {
   barrier(kColorStage, kColorAccess, kColorStage, kColorAccess);
 }
 
-void Studio::beginCommands(const VkCommandBufferInheritanceInfo* inherited) {
+void Studio::beginCommands(const VkCommandBufferInheritanceInfo* inherited,
+                           VkCommandBufferUsageFlags usage) {
   const VkCommandBufferAllocateInfo allocation{
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
       .commandPool = pool_,
       .level = inherited ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
       .commandBufferCount = 1};
   UNDERPASS_CHECK(vkAllocateCommandBuffers(objects.device(), &allocation, &commands));
-  constexpr VkFlags kSecondary = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
-                                 VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                       inherited ? kSecondary : 0, inherited};
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage,
+                                       inherited};
   UNDERPASS_CHECK(vkBeginCommandBuffer(commands, &begin));
+  setFirstState();
+}
+
+void Studio::useAfresh(const Recipe& recipe) {
+  setFirstState();
+  use(recipe);
+}
+
+void Studio::setFirstState() const {
   bindVertices(zigzag.handle);
   const std::array<uint32_t, 32> zeros{};
   vkCmdPushConstants(commands, layout, kStages, 0, sizeof(zeros), zeros.data());
@@ -289,7 +358,19 @@ VkCommandBuffer Studio::secondary(const std::function<void()>& record, uint32_t 
                                                  renderPass_ ? nullptr : &rendering, renderPass_,
                                                  subpass};
   VkCommandBuffer primary = commands;
-  beginCommands(&inherited);
+  beginCommands(&inherited, VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
+                                VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+  record();
+  UNDERPASS_CHECK(vkEndCommandBuffer(commands));
+  return std::exchange(commands, primary);
+}
+
+VkCommandBuffer Studio::secondaryWithPasses(const std::function<void()>& record,
+                                            const void* inherited) {
+  const VkCommandBufferInheritanceInfo noPass{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+                                              inherited};
+  VkCommandBuffer primary = commands;
+  beginCommands(&noPass, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
   record();
   UNDERPASS_CHECK(vkEndCommandBuffer(commands));
   return std::exchange(commands, primary);
@@ -302,6 +383,15 @@ void Studio::nextCommands() {
 }
 
 void Studio::flush(int times) {
+  flushWith([&](VkQueue queue, const VkSubmitInfo& submit) {
+    for (int i = 0; i < times; ++i) {
+      UNDERPASS_CHECK(vkQueueSubmit(queue, 1, &submit, {}));
+      UNDERPASS_CHECK(vkQueueWaitIdle(queue));
+    }
+  });
+}
+
+void Studio::flushWith(const std::function<void(VkQueue, VkSubmitInfo)>& submit) {
   barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
           VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
@@ -309,13 +399,9 @@ void Studio::flush(int times) {
   ended_.push_back(commands);
   VkQueue queue{};
   vkGetDeviceQueue(objects.device(), 0, 0, &queue);
-  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .commandBufferCount = static_cast<uint32_t>(ended_.size()),
-                            .pCommandBuffers = ended_.data()};
-  for (int i = 0; i < times; ++i) {
-    UNDERPASS_CHECK(vkQueueSubmit(queue, 1, &submit, {}));
-    UNDERPASS_CHECK(vkQueueWaitIdle(queue));
-  }
+  submit(queue, {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                 .commandBufferCount = static_cast<uint32_t>(ended_.size()),
+                 .pCommandBuffers = ended_.data()});
   ended_.clear();
   beginCommands();
 }
@@ -406,6 +492,11 @@ void expectSameOutcome(const Outcome& expected, const Outcome& actual) {
   }
 }
 
+uint32_t testScale() {
+  const char* scale = std::getenv("UNDERPASS_TEST_SCALE");
+  return scale ? std::stoul(scale) : 1;
+}
+
 void PrintTo(Platform platform, std::ostream* out) {
   constexpr const char* kNames[] = {"OwnTessellation", "OwnGeometry", "PoorLavapipe", "SwiftShader",
                                     kPlayedPlatform};
@@ -414,8 +505,8 @@ void PrintTo(Platform platform, std::ostream* out) {
 
 Stack stackOf(Platform platform) {
   constexpr const char* kHidden[] = {
-      "geometry", "tessellation", "geometry,tessellation,layer_output,clip_distance,cull_distance",
-      "", ""};
+      "geometry", "tessellation",
+      "geometry,tessellation,layer_output,clip_distance,cull_distance,small_groups", "", ""};
   return {.driver = platform == Platform::SwiftShader ? Driver::SwiftShader : Driver::Lavapipe,
           .hide = kHidden[static_cast<int>(platform)],
           .synchronizationValidation = true,

@@ -46,11 +46,15 @@ struct Recipe {
   std::vector<VkVertexInputAttributeDescription> attributes = {
       {0, 0, VK_FORMAT_R32G32B32A32_SFLOAT}};
   std::vector<VkVertexInputBindingDivisorDescriptionEXT> divisors;
+  VkPolygonMode polygonMode = VK_POLYGON_MODE_FILL;
+  uint16_t stipple = 0;  // The pattern of its lines, unless it is 0.
+  bool writesDepth = false;
+  VkPipelineCreateFlags flags = 0;
   uint32_t viewports = 1;
   uint32_t subpass = 0;
   uint32_t constant = 0;  // Specialization constant 0 of every stage.
   int spirvMinor = 0;
-  VkPipelineLayout layout{};                          // In place of the studio's.
+  VkPipelineLayout layout{};  // In place of the studio's.
   VkPipelineCache cache{};
   bool libraries = false;                             // Whether it is linked from four.
   std::function<void(std::map<Stage, Spirv>&)> edit;  // For what GLSL cannot say.
@@ -64,6 +68,12 @@ struct Canvas {
   VkPipelineStageFlags awaiting =
       0;  // The stages that wait for the last subpass's shaders' stores.
   std::optional<VkSubpassDependency> selfDependency;
+  uint32_t viewMask = 0;
+  // A render pass object's first subpass may write it, and the others may sample it.
+  bool depth = false;
+  bool resolves = false;  // In place of that, the first may draw on four samples, and resolve them.
+  bool input = false;     // Whether the picture is also an input attachment of each subpass.
+  VkAttachmentStoreOp store = VK_ATTACHMENT_STORE_OP_STORE;  // In dynamic rendering.
 };
 
 struct Band {
@@ -85,6 +95,8 @@ class Studio {
   VkPipeline pipeline(const Recipe& recipe);
   void bind(VkPipeline pipeline) const;
   void use(const Recipe& recipe) { bind(pipeline(recipe)); }
+  // With the state that a command buffer starts with, which a multiview pass takes away.
+  void useAfresh(const Recipe& recipe);
   VkPipeline computePipeline(const std::string& source);
 
   VkDescriptorSetLayout setLayout(const std::vector<VkDescriptorSetLayoutBinding>& bindings,
@@ -92,7 +104,8 @@ class Studio {
   VkPipelineLayout pipelineLayout(const std::vector<VkDescriptorSetLayout>& sets);
   // A set whose only descriptor is at binding 0.
   VkDescriptorSet set(VkDescriptorSetLayout layout, VkDescriptorType type,
-                      const VkDescriptorBufferInfo& buffer);
+                      const VkDescriptorBufferInfo& buffer,
+                      const VkDescriptorImageInfo* image = nullptr);
 
   // A zeroed buffer that is part of the outcome. The reference must write to it.
   Buffer output(size_t words, VkBufferUsageFlags usage);
@@ -101,7 +114,10 @@ class Studio {
   Buffer freshStores(size_t words = 256);
   // Adds numbers that the host has read to the outcome.
   void note(std::vector<uint32_t> values) { notes_.push_back(std::move(values)); }
-  VkQueryPool queries(VkQueryType type, uint32_t count);
+  VkQueryPool queries(VkQueryType type, uint32_t count,
+                      VkQueryPipelineStatisticFlags statistics = 0);
+  // Flushes, and reads that many 64-bit values of the first query.
+  std::vector<uint64_t> resultsOf(VkQueryPool pool, size_t values);
 
   void bindVertices(VkBuffer buffer, VkDeviceSize offset = 0, uint32_t binding = 0) const;
   // Narrows them to the type, and binds them at an offset.
@@ -120,27 +136,35 @@ class Studio {
   // Records a secondary command buffer that continues the pass.
   VkCommandBuffer secondary(const std::function<void()>& record, uint32_t subpass = 0,
                             VkRenderingFlags flags = 0);
+  // And one that has whole passes.
+  VkCommandBuffer secondaryWithPasses(const std::function<void()>& record,
+                                      const void* inherited = nullptr);
   // Ends the command buffer and begins another. They are submitted together.
   void nextCommands();
   // Submits what is recorded so far, and waits.
   void flush(int times = 1);
+  // The same, where `submit` does both.
+  void flushWith(const std::function<void(VkQueue, VkSubmitInfo)>& submit);
   Outcome finish();
 
   Objects objects;
   VkCommandBuffer commands{};
   VkDescriptorSetLayout storesLayout{};
   VkPipelineLayout layout{};
+  VkImageView view{};
+  Image depth;    // If the canvas has it.
   Buffer zigzag;  // Vertex i is (2 + i / 2 % 15 * 4, 1 + i % 2 * 4, 100 + i, 1).
 
  private:
+  void setFirstState() const;
   void createImage();
   void createRenderPass();
-  void beginCommands(const VkCommandBufferInheritanceInfo* inherited = nullptr);
+  void beginCommands(const VkCommandBufferInheritanceInfo* inherited = nullptr,
+                     VkCommandBufferUsageFlags usage = 0);
   VkPipeline link(VkGraphicsPipelineCreateInfo info);
 
   Canvas canvas_;
   VkImage image_{};
-  VkImageView view_{};
   VkRenderPass renderPass_{};
   VkFramebuffer framebuffer_{};
   VkCommandPool pool_{};
@@ -161,6 +185,9 @@ Outcome perform(const Stack& stack, const Script& script, const Canvas& canvas =
 void expectSameOutcome(const Outcome& expected, const Outcome& actual);
 // Runs natively. Fails the test if a band or a buffer is left untouched.
 Outcome performNatively(const Script& script, const Canvas& canvas = {}, bool robust = false);
+
+// How many times its usual work a random test does: UNDERPASS_TEST_SCALE, or 1.
+uint32_t testScale();
 
 // Lavapipe without geometry shaders, without tessellation, and without both and more; SwiftShader;
 // and a played driver, on which tests/render/needs.txt says what cannot run.

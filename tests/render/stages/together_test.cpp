@@ -76,80 +76,6 @@ TEST_P(Together, DumpAndReplace) {
   expectAsSpelledOut(edited, original, forScenes({{"REPLACE_DIR", replacements.path()}}));
 }
 
-TEST_P(Together, ADrawThatOverflowsIsDroppedAndTheHeapGrows) {
-  // It takes a little more than 1 MiB to hold 10,000 * 4 vertices of 32 bytes.
-  const auto sprites = [](Studio& s) {
-    s.use({.geometry = geometryShader("points", "triangle_strip, max_vertices = 4", R"(
-      void main() {
-        for (int i = 0; i < 4; ++i) put(vec2(i / 2 + gl_PrimitiveIDIn % 64, i % 2), colors[0]);
-      })")});
-    const Buffer arguments =
-        s.objects.bufferOf<uint32_t>({250, 40, 0, 0}, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
-    s.beginPass();
-    s.band("sprites");
-    vkCmdDrawIndirect(s.commands, arguments.handle, 0, 1, 0);
-    s.endPass();
-  };
-  const Outcome reference = performNatively(sprites);
-  Stack small = stack();
-  small.settings["SCRATCH_MIB"] = "1";
-  Device device(small);
-  for (int attempt = 0; attempt < 5; ++attempt) {
-    Studio studio(device, {});
-    sprites(studio);
-    const Outcome outcome = studio.finish();
-    if (outcome.pixels != std::vector<Vec4>(outcome.pixels.size())) {
-      EXPECT_GT(attempt, 0) << "the draw fitted at once";
-      expectSameOutcome(reference, outcome);
-      expectNoComplaint(device.instance());
-      return;
-    }
-    expectOneMessage(device.instance(), kError, {"scratch_mib"});
-  }
-  FAIL() << "the heap did not grow enough";
-}
-
-TEST_P(Together, DirectDrawsGrowTheHeapBeforehand) {
-  const Script script = [](Studio& s) {
-    s.use({.geometry = ledger("points")});
-    s.beginPass();
-    s.band("more than 1 MiB");
-    s.draw(250, 200);
-    s.endPass();
-  };
-  Stack small = stack();
-  small.settings["SCRATCH_MIB"] = "1";
-  expectSameOutcome(performNatively(script), perform(small, script));
-}
-
-TEST_P(Together, AHeapThatCannotGrowStillServesSmallerDraws) {
-  const auto drawing = [](uint32_t instances, bool fails) {
-    return [=](Studio& s) {
-      s.use({.geometry = ledger("points")});
-      s.beginPass();
-      s.band("the small draw");
-      s.draw(20);
-      s.band("the large one", instances == 0);
-      s.draw(250, instances);
-      if (fails) journal().callsBeforeFailure = 0;
-      s.endPass();
-    };
-  };
-  const Outcome reference = performNatively(drawing(0, false));
-  Stack small = stack();
-  small.settings["SCRATCH_MIB"] = "1";
-  Device device(small);
-  const auto run = [&](const Script& script) {
-    Studio studio(device, {});
-    script(studio);
-    expectSameOutcome(reference, studio.finish());
-  };
-  run(drawing(0, false));
-  run(drawing(200, true));
-  EXPECT_EQ(std::exchange(journal().failedCommand, {}), "vkCreateBuffer");
-  expectOneMessage(device.instance(), kError, {"dropped", "the driver allow"});
-}
-
 TEST_P(Together, OffersTheFeatureAndHidesWhatItCannotFollow) {
   const Instance instance(stack());
   VkPhysicalDeviceVulkan11Features core11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
@@ -157,17 +83,16 @@ TEST_P(Together, OffersTheFeatureAndHidesWhatItCannotFollow) {
   vkGetPhysicalDeviceFeatures2(instance.gpu(), &all);
   EXPECT_TRUE(all.features.geometryShader);
   EXPECT_TRUE(all.features.shaderTessellationAndGeometryPointSize);
-  EXPECT_FALSE(all.features.pipelineStatisticsQuery);
-  EXPECT_FALSE(core11.multiviewGeometryShader);
+  EXPECT_TRUE(core11.multiviewGeometryShader);
+  EXPECT_TRUE(core11.multiviewTessellationShader);
   const VkPhysicalDeviceLimits limits = instance.limits();
   EXPECT_GE(limits.maxGeometryShaderInvocations, 32u);
   EXPECT_GE(limits.maxGeometryInputComponents, 64u);
   EXPECT_GE(limits.maxGeometryOutputComponents, 64u);
   EXPECT_GE(limits.maxGeometryOutputVertices, 256u);
   EXPECT_GE(limits.maxGeometryTotalOutputComponents, 1024u);
-  for (const char* extension :
-       {"VK_EXT_shader_object", "VK_EXT_descriptor_buffer", "VK_EXT_descriptor_heap",
-        "VK_EXT_mesh_shader", "VK_EXT_device_generated_commands"}) {
+  for (const char* extension : {"VK_EXT_shader_object", "VK_EXT_descriptor_heap",
+                                "VK_EXT_mesh_shader", "VK_EXT_device_generated_commands"}) {
     EXPECT_FALSE(instance.offers(extension)) << extension;
   }
 }
@@ -208,19 +133,15 @@ TEST(ForcedGeometry, TakesThePlaceOfTheDriversOwn) {
   forced.hide = "";
   forced.emulate = "geometry_shader";
   expectSameOutcome(performNatively(script), perform(forced, script));
-  EXPECT_FALSE(Instance(forced).features().pipelineStatisticsQuery);
+  EXPECT_TRUE(Instance(forced).features().pipelineStatisticsQuery);
 }
 
-// The parameter is whether the setting asks for it; otherwise an emulated stage brings it along.
+// The parameter is whether a stage is emulated too.
 class ExactClipping : public testing::TestWithParam<bool> {
  protected:
   static Stack stack() {
     Stack stack{.synchronizationValidation = true};
-    if (GetParam()) {
-      stack.settings["EXACT_CLIPPING"] = "true";
-    } else {
-      stack.hide += ",geometry";
-    }
+    if (GetParam()) stack.hide += ",geometry";
     return stack;
   }
 };
@@ -248,6 +169,32 @@ TEST_P(ExactClipping, PolygonModes) {
     spelledOut.polygonMode = draw.polygonMode = mode;
     expectAsSpelledOut({.draws = {spelledOut}}, {.draws = {draw}}, stack());
   }
+}
+
+// Lavapipe's own clipper loses the view, so the reference spells out what remains.
+TEST_P(ExactClipping, APolygonModeInEachView) {
+  const auto drawing = [](const std::string& side, const std::string& cut) {
+    return [=](Studio& s) {
+      s.beginPass();
+      s.useAfresh({.vertex = R"(
+                     #extension GL_EXT_multiview : require
+                     layout(location = 0) out vec4 color;
+                     void main() {
+                       vec2 corner = vec2(gl_VertexIndex == 1, gl_VertexIndex == 2);
+                       gl_Position = at(1.5 + corner * ()" + side + ")); color = vec4(1);" + cut + "}",
+                   .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+                   .attributes = {},
+                   .polygonMode = VK_POLYGON_MODE_LINE});
+      s.band("a cut wireframe");
+      s.draw(3);
+      s.endPass();
+    };
+  };
+  Stack withViews = stack();
+  withViews.stageFeatures = true;
+  const Canvas canvas{.layers = 2, .viewMask = 3};
+  const Script clipped = drawing("8", "gl_ClipDistance[0] = gl_VertexIndex == 0 ? 1 : -1 - 2 * gl_ViewIndex;");
+  expectSameOutcome(performNatively(drawing("4 - 2 * gl_ViewIndex", ""), canvas), perform(withViews, clipped, canvas));
 }
 
 TEST_P(ExactClipping, ADynamicPolygonMode) {

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "tests/support/test_driver/divisors.h"
-#include "tests/support/test_driver/uses.h"
+#include "tests/support/test_driver/memory.h"
 
 namespace underpass::test::driver {
 namespace {
@@ -17,9 +17,17 @@ void useStages(const Uses& uses, VkPipelineStageFlags2 stages) {
                          VK_PIPELINE_STAGE_TESSELLATION_EVALUATION_SHADER_BIT));
 }
 
-void barrier(const Uses& uses, VkPipelineStageFlags from, VkPipelineStageFlags to, auto...) {
+void barrier(const Uses& uses, VkPipelineStageFlags stages) {
   record([](Journal& journal) { ++journal.barriers; });
-  useStages(uses, from | to);
+  useStages(uses, stages);
+}
+
+void barrier1(const Uses& uses, VkPipelineStageFlags from, VkPipelineStageFlags to,
+              VkDependencyFlags, uint32_t count, const VkMemoryBarrier* memory, auto...) {
+  record([&](Journal& journal) {
+    journal.lastBarrier = {from, to, count ? memory->dstAccessMask : 0};
+  });
+  barrier(uses, from | to);
 }
 
 void barrier2(const Uses& uses, const VkDependencyInfo* info) {
@@ -31,10 +39,11 @@ void barrier2(const Uses& uses, const VkDependencyInfo* info) {
   add(info->pMemoryBarriers, info->memoryBarrierCount);
   add(info->pBufferMemoryBarriers, info->bufferMemoryBarrierCount);
   add(info->pImageMemoryBarriers, info->imageMemoryBarrierCount);
-  barrier(uses, static_cast<VkFlags>(stages), 0);
+  barrier(uses, static_cast<VkFlags>(stages));
 }
 
-void dispatch(const Uses&, auto...) {
+void dispatch(const Uses& uses, auto...) {
+  runAddresses(uses, VK_PIPELINE_BIND_POINT_COMPUTE);
   record([](Journal& journal) { ++journal.dispatches; });
 }
 
@@ -73,26 +82,32 @@ void dispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize of
   UNDERPASS_NEXT(device, vkCmdDispatchIndirect)(commands, buffer, offset);
 }
 
-void countDraw() {
+void bindPipeline(const Uses& uses, VkPipelineBindPoint point, VkPipeline pipeline) {
+  bindDivisors(uses, point, pipeline);
+  bindAddresses(uses, point, pipeline);
+}
+
+void countDraw(const Uses& uses) {
+  runAddresses(uses, VK_PIPELINE_BIND_POINT_GRAPHICS);
   record([](Journal& journal) { ++journal.draws; });
 }
 
 // The first instance is the argument at this place, after the command buffer.
 template <size_t kPlace>
 void draw(const Uses& uses, auto... arguments) {
-  countDraw();
+  countDraw(uses);
   if (std::get<kPlace>(std::tuple(arguments...)) != 0) useFirstInstance(uses);
 }
 
 // What a buffer will hold is not known yet, so any first instance may be there.
 void drawIndirect(const Uses& uses, VkBuffer, VkDeviceSize, uint32_t count, uint32_t) {
-  countDraw();
+  countDraw(uses);
   if (count > 0) useFirstInstance(uses);
   uses.feature("multiDrawIndirect", count > 1);
 }
 
 void drawIndirectCount(const Uses& uses, auto...) {
-  countDraw();
+  countDraw(uses);
   useFirstInstance(uses);
   uses.feature("drawIndirectCount");
 }
@@ -140,6 +155,10 @@ void beginQuery(const Uses& uses, VkQueryPool, uint32_t, VkQueryControlFlags, ui
   useStream(uses, stream);
 }
 
+void beginPass(const Uses&, auto...) {
+  record([](Journal& journal) { ++journal.passes; });
+}
+
 void beginRendering(const Uses& uses, const VkRenderingInfo* info) {
   uses.chain(info->pNext);
   uses.limit("maxColorAttachments", info->colorAttachmentCount);
@@ -149,20 +168,25 @@ void beginRendering(const Uses& uses, const VkRenderingInfo* info) {
     if (attachment) received.attachments.push_back(*attachment);
   }
   record([&](Journal& journal) { journal.renderings.push_back(received); });
+  beginPass(uses);
+}
+
+void waitForFences(const Uses&, auto...) {
+  record([](Journal& journal) { ++journal.fenceWaits; });
 }
 
 }  // namespace
 
 std::span<const Hook> commandHooks() {
   static const Hook kHooks[] = {
-      UNDERPASS_INSPECT(vkCmdPipelineBarrier, barrier),
+      UNDERPASS_INSPECT(vkCmdPipelineBarrier, barrier1),
       UNDERPASS_INSPECT(vkCmdPipelineBarrier2, barrier2),
       UNDERPASS_INSPECT(vkCmdDispatch, dispatch),
       UNDERPASS_INSPECT(vkCmdDispatchBase, dispatch),
       UNDERPASS_HOOK(vkCmdDispatchIndirect, dispatchIndirect),
       UNDERPASS_HOOK(vkCmdBeginConditionalRenderingEXT, beginPredicate),
       UNDERPASS_HOOK(vkCmdEndConditionalRenderingEXT, endPredicate),
-      UNDERPASS_INSPECT(vkCmdBindPipeline, bindDivisors),
+      UNDERPASS_INSPECT(vkCmdBindPipeline, bindPipeline),
       UNDERPASS_INSPECT(vkCmdDraw, draw<3>),
       UNDERPASS_INSPECT(vkCmdDrawIndexed, draw<4>),
       UNDERPASS_INSPECT(vkCmdDrawMultiEXT, draw<3>),
@@ -190,6 +214,9 @@ std::span<const Hook> commandHooks() {
       UNDERPASS_INSPECT(vkCmdBindIndexBuffer2, bindIndices2),
       UNDERPASS_INSPECT(vkCmdBeginQueryIndexedEXT, beginQuery),
       UNDERPASS_INSPECT(vkCmdBeginRendering, beginRendering),
+      UNDERPASS_INSPECT(vkCmdBeginRenderPass, beginPass),
+      UNDERPASS_INSPECT(vkCmdBeginRenderPass2, beginPass),
+      UNDERPASS_INSPECT(vkWaitForFences, waitForFences),
   };
   return kHooks;
 }

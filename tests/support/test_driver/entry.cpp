@@ -125,6 +125,9 @@ VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDevice
     extensions.push_back(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
   }
   VkDeviceCreateInfo real = *info;
+  VkDeviceQueueCreateInfo oneQueue = info->pQueueCreateInfos[0];
+  oneQueue.queueCount = 1;
+  if (instance.played.plays(kTwoQueues)) real.pQueueCreateInfos = &oneQueue;
   real.enabledExtensionCount = extensions.size();
   real.ppEnabledExtensionNames = extensions.data();
   if (const VkResult result = create(gpu, &real, allocator, handle)) return result;
@@ -189,15 +192,16 @@ const std::vector<Hook>& instanceHooks() {
                                      UNDERPASS_HOOK(vkCreateInstance, createInstance),
                                      UNDERPASS_HOOK(vkDestroyInstance, destroyInstance),
                                      UNDERPASS_HOOK(vkCreateDevice, createDevice)},
-                                    {queryHooks(), formatHooks()});
+                                    {queryHooks(), formatHooks(), familyHooks()});
   return hooks;
 }
 
 const std::vector<Hook>& deviceHooks() {
-  static const auto& hooks = withAliases(
-      joined({UNDERPASS_HOOK(vkGetDeviceProcAddr, getDeviceProcAddr),
-              UNDERPASS_HOOK(vkDestroyDevice, destroyDevice)},
-             {shaderHooks(), commandHooks(), resourceHooks(), layoutHooks(), descriptorHooks()}));
+  static const auto& hooks =
+      withAliases(joined({UNDERPASS_HOOK(vkGetDeviceProcAddr, getDeviceProcAddr),
+                          UNDERPASS_HOOK(vkDestroyDevice, destroyDevice)},
+                         {shaderHooks(), commandHooks(), resourceHooks(), layoutHooks(),
+                          descriptorHooks(), memoryHooks(), queueHooks()}));
   return hooks;
 }
 

@@ -36,6 +36,13 @@ struct ReceivedRendering {
   std::vector<VkRenderingAttachmentInfo> attachments;  // Colours, then depth and stencil if given.
 };
 
+// Of the first memory barrier in a vkCmdPipelineBarrier.
+struct ReceivedBarrier {
+  VkPipelineStageFlags from = 0;
+  VkPipelineStageFlags to = 0;
+  VkAccessFlags accessed = 0;
+};
+
 // The layer never makes this error up, so it can only come back by being passed on.
 constexpr VkResult kInjectedError = VK_ERROR_VALIDATION_FAILED_EXT;
 
@@ -49,12 +56,18 @@ struct Journal {
   std::vector<ReceivedRendering> renderings;
   std::map<std::string, int> liveObjects;  // By kind, if there are any.
   int barriers = 0;                        // Pipeline barrier commands recorded.
-  int dispatches = 0;                      // Direct and indirect.
-  int draws = 0;                           // Commands of any kind.
+  ReceivedBarrier lastBarrier;
+  int dispatches = 0;  // Direct and indirect.
+  int passes = 0;      // Of either kind.
+  int fenceWaits = 0;
+  uint64_t scratchBytes = 0;  // Of the buffers that are made for both storage and indices.
+  int draws = 0;              // Commands of any kind.
 
   // A test sets this. It counts down with each call that can fail, and the call at 0 does.
   int callsBeforeFailure = -1;
   std::string failedCommand;
+  // And this. A larger allocation fails for lack of device memory, and the others take from it.
+  uint64_t memoryLeft = UINT64_MAX;
 };
 
 // Exported by the test driver, which records nothing until this is called.

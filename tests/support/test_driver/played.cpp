@@ -153,6 +153,13 @@ void Played::narrow(VkPhysicalDeviceProperties2& properties) const {
   if (apiVersion_ && VK_API_VERSION_MINOR(version) > VK_API_VERSION_MINOR(apiVersion_)) {
     version = apiVersion_ | VK_API_VERSION_PATCH(version);
   }
+  if (plays(kFreedAddresses)) {
+    const Member ids[] = {{"", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+                           offsetof(VkPhysicalDeviceDriverProperties, driverID)},
+                          {"", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
+                           offsetof(VkPhysicalDeviceVulkan12Properties, driverID)}};
+    forEachIn(&properties, ids, [](const Member&, uint32_t& id) { id = VK_DRIVER_ID_MESA_V3DV; });
+  }
   forEachIn(&properties, kLimits, [&](const Member& limit, uint32_t& value) {
     if (limits_.contains(limit.name)) value = std::min(value, limits_.at(limit.name));
   });

@@ -16,6 +16,8 @@ using Limits = std::map<std::string_view, uint32_t>;
 
 // The items that add something, and so have nothing to say in items.ini.
 constexpr const char* kEmptyDispatches = "empty_dispatches";
+constexpr const char* kTwoQueues = "two_queues";
+constexpr const char* kFreedAddresses = "freed_addresses";
 constexpr const char* kFutureExtension = "future_extension";
 constexpr std::string_view kFutureExtensionName = "VK_EXT_from_the_future";
 

@@ -15,6 +15,9 @@ void createBuffer(const Uses& uses, const VkBufferCreateInfo* info, auto...) {
   uses.flags("VkBufferUsageFlagBits", usage);
   uses.feature("bufferDeviceAddress", usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
   uses.feature("sparseBinding", info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT);
+  if ((usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) && (usage & VK_BUFFER_USAGE_INDEX_BUFFER_BIT)) {
+    record([&](Journal& journal) { journal.scratchBytes += info->size; });
+  }
 }
 
 void createImage(const Uses& uses, const VkImageCreateInfo* info, auto...) {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "tests/support/test_driver/divisors.h"
+#include "tests/support/test_driver/memory.h"
 #include "tests/support/test_driver/shader_needs.h"
 #include "tests/support/test_driver/spirv_scan.h"
 #include "tests/support/test_driver/uses.h"
@@ -146,6 +147,15 @@ bool acceptPipelines(const Uses& uses, VkPipelineCache cache, std::span<const In
   return accepted;
 }
 
+template <typename Info>
+void notePipelines(Device& device, std::span<const Info> infos, const VkPipeline* pipelines) {
+  for (const Info& info : infos) {
+    ReceivedPipeline stages;
+    for (const auto& stage : stagesOf(info)) stages.push_back({.code = codeOf(device, stage)});
+    noteAddresses(device, *pipelines++, stages);
+  }
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL createModule(VkDevice handle, const VkShaderModuleCreateInfo* info,
                                             const VkAllocationCallbacks* allocator,
                                             VkShaderModule* module) {
@@ -184,6 +194,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createGraphics(VkDevice handle, VkPipelineCache c
   const auto next = UNDERPASS_NEXT(uses.device, vkCreateGraphicsPipelines);
   const VkResult result = next(handle, cache, count, infos, allocator, pipelines);
   for (uint32_t i = 0; i < count; ++i) noteDivisors(uses.device, infos[i], pipelines[i]);
+  notePipelines(uses.device, std::span(infos, count), pipelines);
   return result;
 }
 
@@ -194,7 +205,9 @@ VKAPI_ATTR VkResult VKAPI_CALL createCompute(VkDevice handle, VkPipelineCache ca
   const Uses uses(handle, "vkCreateComputePipelines");
   if (!acceptPipelines(uses, cache, std::span(infos, count), pipelines)) return kRefused;
   const auto next = UNDERPASS_NEXT(uses.device, vkCreateComputePipelines);
-  return next(handle, cache, count, infos, allocator, pipelines);
+  const VkResult result = next(handle, cache, count, infos, allocator, pipelines);
+  notePipelines(uses.device, std::span(infos, count), pipelines);
+  return result;
 }
 
 void createShaders(const Uses& uses, uint32_t count, const VkShaderCreateInfoEXT* infos, auto...) {

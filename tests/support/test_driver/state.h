@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <array>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -36,6 +37,19 @@ struct SetLayout {
 // One of a device's limits, though it is none of Vulkan's.
 constexpr std::string_view kSpirvMinorVersion = "the newest SPIR-V";
 
+struct FreedAddresses {
+  std::set<VkDeviceMemory> memories;  // These three have or use addresses.
+  std::set<VkPipeline> pipelines;
+  std::map<VkCommandBuffer, std::optional<int>> commands;  // With `frees` at their last submission.
+  std::map<std::pair<VkCommandBuffer, VkPipelineBindPoint>, VkPipeline> bound;
+  int frees = 0;
+};
+
+struct PlayedQueue {
+  void* dispatch;
+  VkQueue real;
+};
+
 struct Device {
   PFN_vkGetDeviceProcAddr nextProcAddr{};
   Commands next;  // These lead through failureHooks().
@@ -53,6 +67,9 @@ struct Device {
   std::map<VkDescriptorSetLayout, SetLayout> setLayouts;
   std::map<VkDescriptorUpdateTemplate, std::vector<VkDescriptorUpdateTemplateEntry>> templates;
   std::map<VkShaderModule, std::vector<uint32_t>> modules;
+  std::map<VkDeviceMemory, VkDeviceSize> allocations;
+  FreedAddresses freedAddresses;
+  std::array<PlayedQueue, 2> queues;
 };
 
 Instance& instanceOf(const void* dispatchable);
@@ -75,6 +92,9 @@ std::span<const Hook> commandHooks();
 std::span<const Hook> resourceHooks();
 std::span<const Hook> layoutHooks();
 std::span<const Hook> descriptorHooks();
+std::span<const Hook> familyHooks();
+std::span<const Hook> queueHooks();
+std::span<const Hook> memoryHooks();
 std::span<const Hook> failureHooks();
 
 // Whether this is the call that the journal wants to fail.
