@@ -136,13 +136,23 @@ void CommandBuffer::forward(const Command& command) const {
 void CommandBuffer::forwardDeferred() {
   while (forwarded_ != tail_) {
     forwarded_ = forwarded_->next;
-    forward(*forwarded_);
+    try {
+      forward(*forwarded_);
+    } catch (...) {
+      fail();  // The rest may end a render pass.
+    }
   }
 }
 
 void CommandBuffer::restoreState() {
   if (encoder) encoder->reset();
   for (const Command* command : state().bound.commands.list()) forward(*command);
+}
+
+void CommandBuffer::restoreComputeState() {
+  for (const Command* command : state().bound.commands.list()) {
+    if (isSharedWithCompute(*command)) forward(*command);
+  }
 }
 
 void CommandBuffer::dropDeferred(bool areFollowed) {

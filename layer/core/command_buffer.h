@@ -63,8 +63,9 @@ class CommandBuffer : public Object {
 
   // As of the last command that was forwarded, or is being.
   BoundState& state();
-  // Gives the driver all of that state again.
+  // These give the driver that state again: all of it, and what a compute shader has disturbed.
   void restoreState();
+  void restoreComputeState();
   // Straight to the driver, unless it is withheld from that.
   void play(const Command& command) const {
     for (const auto isWithheld : device.withheld[static_cast<size_t>(command.id)]) {

@@ -22,22 +22,12 @@ void change(const Offer& offer, VkPhysicalDeviceFeatures& answer) {
 void change(const Offer& offer, VkPhysicalDeviceProperties& answer) {
   advertiseIn(offer, &VkPhysicalDeviceProperties2::properties, answer);
 }
-void change(const Offer& offer, VkQueueFamilyProperties& answer) {
-  advertiseIn(offer, &VkQueueFamilyProperties2::queueFamilyProperties, answer);
-}
 
 template <auto Next>
 struct Query {
   void operator()(Instance& instance, VkPhysicalDevice physicalDevice, auto* answer) const {
     (instance.driver.*Next)(physicalDevice, answer);
     change(instance.offer(physicalDevice), *answer);
-  }
-  void operator()(Instance& instance, VkPhysicalDevice physicalDevice, uint32_t* count,
-                  auto* answers) const {
-    (instance.driver.*Next)(physicalDevice, count, answers);
-    for (uint32_t i = 0; answers && i < *count; ++i) {
-      change(instance.offer(physicalDevice), answers[i]);
-    }
   }
 };
 
@@ -86,9 +76,6 @@ std::span<const InstanceHook> physicalDeviceHooks() {
       QUERY(GetPhysicalDeviceProperties),
       QUERY(GetPhysicalDeviceProperties2),
       QUERY(GetPhysicalDeviceProperties2KHR),
-      QUERY(GetPhysicalDeviceQueueFamilyProperties),
-      QUERY(GetPhysicalDeviceQueueFamilyProperties2),
-      QUERY(GetPhysicalDeviceQueueFamilyProperties2KHR),
       UNDERPASS_HOOK(vkEnumerateDeviceExtensionProperties, enumerateExtensions),
       UNDERPASS_HOOK(vkGetPhysicalDeviceToolProperties,
                      listTools<&InstanceDispatch::GetPhysicalDeviceToolProperties>),

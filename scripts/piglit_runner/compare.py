@@ -56,9 +56,8 @@ def _version_problems(zink: Zink, stacks: Stacks, suite: Suite, force: bool) -> 
     if stacks.hidden and poor_version == native_version:
         if not suite.probe or zink.run(suite.probe, stacks.poor()).result == "pass":
             problems.append("the test driver hid nothing from Zink")
-    expected = (native_version,) if stacks.profile else suite.layer_opengl
-    if layer_version not in expected:
-        problems.append(f"with the layer Zink must offer OpenGL {' or '.join(expected)}")
+    if layer_version != native_version:
+        problems.append(f"with the layer Zink must offer OpenGL {native_version}")
     return problems
 
 

@@ -42,7 +42,6 @@ class Suite:
     shader_text: str  # For `grep -E` on each .shader_test file.
     program_line: str  # For `re.search` on each other test's command line.
     min_passed: int  # Fewer native passes than this means a broken set-up or rule.
-    layer_opengl: tuple[str, ...]  # Zink must offer one of these versions under the layer.
     rewrite: str = "rewrote"  # How the layer's note about its work starts.
     probe: Test | None = None  # Shows that something is hidden, where Zink's version does not.
     also_text: str | None = None  # A chosen .shader_test must match this too,
@@ -58,7 +57,6 @@ SUITES = {
         # The exceptions are about blits, copies and the depth range.
         program_line=r"(?i)^(?!.*(?:blit|copyteximage|clip_control)).*(?:clip|cull_?distance)",
         min_passed=180,
-        layer_opengl=("4.6",),
     ),
     "vertex-id": Suite(
         hidden=("draw_parameters",),
@@ -66,8 +64,6 @@ SUITES = {
         shader_text=r"gl_VertexID|gl_BaseVertex",
         program_line=r"(?i)vertex_?id|shader_draw_parameters",
         min_passed=65,
-        # The emulation hides drawIndirectCount, which 4.6 needs for ARB_indirect_parameters.
-        layer_opengl=("4.5",),
         # These use gl_VertexID only in passing, and would nearly double the time.
         except_paths=("generated_tests/", "/xfb/", "/linker/"),
     ),
@@ -81,13 +77,11 @@ SUITES = {
         # The tessellation suite has these.
         except_text=r"^\[tessellation",
         program_line=(
-            r"(?i)^(?!.*(?:pipeline_statistics|tessellation_shader))"
+            r"(?i)^(?!.*tessellation_shader)"
             r".*(?:geometry|(?<![a-z])gs(?![a-z])|layered|adj-prims|adjacency|primitive.?id"
             r"|quad|invocation-id|xfb-streams|emitstreamvertex|viewport_array-render)"
         ),
         min_passed=2500,
-        # The emulation hides pipeline statistics. Zink 22.3 needs them for 4.6, and 26.2 does not.
-        layer_opengl=("4.5", "4.6"),
         rewrite="rewrote geometry shader",
         probe=Test(("tests/spec/glsl-1.50/execution/geometry-basic.shader_test",)),
     ),
@@ -96,9 +90,8 @@ SUITES = {
         emulated=("geometry_shader", "tessellation_shader"),
         shader_text=r"^\[tessellation",
         also_text=r"^\s*draw ",
-        program_line=r"(?i)^(?!.*pipeline_statistics).*tessellation",
+        program_line=r"(?i)tessellation|pipeline_statistics",
         min_passed=2000,
-        layer_opengl=("4.5", "4.6"),
         rewrite="rewrote tessellation",
     ),
 }

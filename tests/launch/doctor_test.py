@@ -17,6 +17,10 @@ class Doctor(LaunchTest):
                     for name, feature in gpu["features"].items()}
         return features, gpu["hidden"]
 
+    def has_shader_objects(self):
+        """Lavapipe 22.3 has nothing that a stage must hide."""
+        return not self.report("doctor")["gpus"][0]["api_version"].startswith("1.3.")
+
     def expect_no_layer(self, reason, **variables):
         report = self.report("doctor", status=1, **variables)
         self.assertFalse(report["layer"]["loads"])
@@ -39,7 +43,8 @@ class Doctor(LaunchTest):
 
     def test_names_what_an_emulated_stage_hides(self):
         _, hidden = self.gpu(VK_UNDERPASS_EMULATE="geometry_shader")
-        self.assertIn("pipelineStatisticsQuery", hidden)
+        self.assertNotIn("pipelineStatisticsQuery", hidden)
+        self.assertEqual("VK_EXT_shader_object" in hidden, self.has_shader_objects())
 
     def test_says_why_a_stage_cannot_be_emulated(self):
         features, _ = self.gpu(**OVER_TEST_DRIVER, UNDERPASS_TEST_HIDE="geometry,device_addresses")
@@ -73,7 +78,8 @@ class Doctor(LaunchTest):
             stack = {**OVER_TEST_DRIVER, "UNDERPASS_TEST_HIDE": item}
             features, hidden = self.gpu(**stack)
             self.assertRegex(features[name], "^emulated: the driver lacks it")
-            self.assertEqual("pipelineStatisticsQuery" in hidden, item == "divisor_first_instance")
+            self.assertEqual("VK_EXT_shader_object" in hidden,
+                             item == "divisor_first_instance" and self.has_shader_objects())
         self.assertEqual(hidden, [])
         features, _ = self.gpu(**stack, VK_UNDERPASS_DISABLE=name)
         self.assertRegex(features[name], "^not available: .*disable")

@@ -288,12 +288,15 @@ TEST(IgnoredPointers, WithoutAColourAttachmentOrDynamicState) {
 
 void expectWarnsOnce(const Draw& draw, const char* cause) {
   for (int device = 0; device < 2; ++device) {
-    Bench bench;
+    Bench bench({.settings = {{"EXACT_CLIPPING", "false"}}});
     for (int pipeline = 0; pipeline < 2; ++pipeline) {
       EXPECT_EQ(bench.create({bench.describe(draw).info}), VK_SUCCESS);
     }
     expectOneMessage(bench.device.instance(), kWarning, {"not exact", cause});
   }
+  Bench exact;
+  EXPECT_EQ(exact.create({exact.describe(draw).info}), VK_SUCCESS);
+  expectNoComplaint(exact.device.instance());
 }
 
 TEST(Inexact, PolygonModesWarnOnce) {
@@ -317,7 +320,7 @@ TEST(Inexact, EarlyTestsStillGuardSideEffects) {
       .draws = {drawWith({.clip = 0}, wedge({.depth = 0.25f})),
                 drawWith({.fragment = kEarlyTestsWithStores}, rectangle({.planes = {kDiagonal}}))}};
   scene.draws[1].depthCompare = VK_COMPARE_OP_LESS;
-  Device device;
+  Device device({.settings = {{"EXACT_CLIPPING", "false"}}});
   EXPECT_TRUE(render(device, scene).storage == renderReference(scene).storage);
 }
 

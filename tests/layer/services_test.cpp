@@ -14,8 +14,10 @@ constexpr const char* kCommands[] = {"vkCreateGraphicsPipelines", "vkCmdDraw",
                                      "vkCreateQueryPool",         "vkCmdSetScissor"};
 
 // A letter for each: the layer's function, or that of what is below it.
-std::string intercepted(const std::string& hide, const VkPhysicalDeviceFeatures& features) {
-  const Instance instance({.validation = false, .hide = hide});
+std::string intercepted(const std::string& hide, const VkPhysicalDeviceFeatures& features,
+                        const char* clipsExactly = "true") {
+  const Instance instance(
+      {.validation = false, .hide = hide, .settings = {{"EXACT_CLIPPING", clipsExactly}}});
   VkDevice device{};
   UNDERPASS_CHECK(instance.createDevice(&features, nullptr, {}, &device));
   std::string letters;
@@ -31,7 +33,10 @@ std::string intercepted(const std::string& hide, const VkPhysicalDeviceFeatures&
 TEST(Services, FollowTheEnabledFeatures) {
   EXPECT_EQ(intercepted("", {.geometryShader = VK_TRUE}), "------");
   EXPECT_EQ(intercepted("geometry,tessellation", {}), "------");
-  EXPECT_EQ(intercepted("geometry,clip_distance", {.shaderClipDistance = VK_TRUE}), "L-----");
+  EXPECT_EQ(intercepted("geometry,clip_distance", {.shaderClipDistance = VK_TRUE}, "false"),
+            "L-----");
+  EXPECT_EQ(intercepted("geometry,clip_distance", {}), "L-----");
+  EXPECT_EQ(intercepted("geometry,clip_distance", {.shaderClipDistance = VK_TRUE}), "LLLLLL");
   EXPECT_EQ(intercepted("geometry,draw_parameters", {}), "LL----");
   EXPECT_EQ(intercepted("geometry", {.tessellationShader = VK_TRUE}), "------");
   EXPECT_EQ(intercepted("geometry", {.geometryShader = VK_TRUE}), "LLLLLL");

@@ -116,7 +116,7 @@ class Writing(ReleasedTest):
         for name, record in records.items():
             self.expect_kept(RECORDS[name], record, free=(
                 "id", "started", "lowering_ms", "driver_ms", "detail", "device", "recipe",
-                "handed_down"))
+                "handed_down", "kernel"))
 
 
 if __name__ == "__main__":

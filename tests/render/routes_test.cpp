@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "tests/layer/messages.h"
 #include "tests/support/compare.h"
 #include "tests/support/process.h"
 #include "tests/support/programs.h"
@@ -277,6 +278,34 @@ TEST(GeneratedCommands, ChooseAmongLoweredPipelines) {
     EXPECT_TRUE(accessesBuiltIn(codeOf(pipeline, Stage::Fragment), spv::ExecutionModelFragment,
                                 "main", spv::BuiltInSampleMask));
   }
+}
+
+TEST(ShaderObjects, KeepTheFragmentTestBesideAPipelineThatIsClippedExactly) {
+  const char* early = R"(
+    layout(early_fragment_tests) in;
+    void main() { outColor = color; atomicAdd(stores[pixel()], 1); })";
+  const Draw exact = drawWith({.clip = 2, .fragment = early}, rectangle(kCut));
+  const Draw tested = drawWith({.clip = 2}, rectangle(kCut));
+  Scene scene{.draws = {tested, tested}, .route = Route::Objects};
+  scene.draws[0].commands = [&](Objects& objects, VkCommandBuffer commands) {
+    PipelineInfo described(objects.owner(), Target(objects), exact);
+    const VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                                  nullptr,
+                                                  0,
+                                                  1,
+                                                  &kColorFormat,
+                                                  kDepthFormat};
+    described.info.pNext = &rendering;
+    described.info.renderPass = VK_NULL_HANDLE;
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, objects.pipeline(described.info));
+    vkCmdDraw(commands, exact.vertices.size(), 1, 0, 0);
+  };
+  Device device({.routes = true});
+  const int before = journal().dispatches;
+  const Picture picture = render(device, scene);
+  EXPECT_GT(journal().dispatches, before + 1);  // One reads the picture.
+  expectSame(renderOn(native(), {.draws = {exact, tested}}), picture);
+  expectOneMessage(device.instance(), kWarning, {"not exact", "dynamic polygon mode"});
 }
 
 TEST(GeneratedCommands, AreRefusedWhereTheirStagesWouldChange) {

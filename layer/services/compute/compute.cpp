@@ -122,7 +122,7 @@ void runBetweenCommands(CommandBuffer& buffer, const std::function<void(Dispatch
   if (predicate) buffer.device.driver.CmdEndConditionalRenderingEXT(buffer.handle);
   Dispatcher dispatcher(buffer);
   work(dispatcher);
-  if (dispatcher.restart()) buffer.restoreState();
+  if (dispatcher.restart()) buffer.restoreComputeState();
   if (predicate) buffer.play(*predicate);
 }
 

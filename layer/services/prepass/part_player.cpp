@@ -35,12 +35,17 @@ std::vector<const Command*> PartPlayer::stateAtStart() {
   for (; followed_ < start_.step; ++followed_) {
     if (const Command* command = script_.steps[followed_].command) state_.follow(*command);
   }
-  return state_.list();
+  std::vector<const Command*> all = state_.list();
+  if (const Command* earlier = state_.earlierPipeline()) all.insert(all.begin(), earlier);
+  return all;
 }
 
 void PartPlayer::restoreState() {
-  if (std::exchange(hasState_, true)) return;
-  for (const Command* command : stateAtStart()) buffer_.play(*command);
+  const Lost lost = std::exchange(lost_, Lost::Nothing);
+  if (lost == Lost::Nothing) return;
+  for (const Command* command : stateAtStart()) {
+    if (lost == Lost::All || isSharedWithCompute(*command)) buffer_.play(*command);
+  }
 }
 
 // A shader finds layer 0 of its input attachments, so they must start at the one that is drawn.
@@ -57,13 +62,13 @@ void PartPlayer::play(size_t end, std::span<const RasterCommand> rasters) {
     if (layer_ == 0) restoreState();
     listPart(end, rasters);
     for (const Command* command : commands_) playInLayer(*command);
-    if (layer_ > 0) noteLostState();
+    if (layer_ > 0) note(Lost::All);
     if (layer_ > 0 || end < script_.steps.size()) barrier(buffer_, kAllWork, kAllWork);
   }
   start_ = now_;
   hasBegun_ = true;
   addSpares(dispatcher_, queries_.takeEnded());
-  if (dispatcher_.restart()) noteLostState();
+  if (dispatcher_.restart()) note(Lost::OfCompute);
   for (const auto& [query, views] : std::exchange(completed_, {})) {
     restoreState();
     completeQuery(buffer_, query, views);

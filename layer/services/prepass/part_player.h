@@ -22,7 +22,9 @@ class PartPlayer {
   // The steps from the last part's end to this one, and the raster commands, of which some may be
   // for that step.
   void play(size_t end, std::span<const RasterCommand> rasters);
-  void noteLostState() { hasState_ = false; }
+  // What the driver must be given again.
+  enum class Lost : uint8_t { Nothing, OfCompute, All };
+  void note(Lost lost) { lost_ = std::max(lost_, lost); }
   // That of the next step, if it was lost.
   void restoreState();
 
@@ -55,7 +57,7 @@ class PartPlayer {
   bool hasBegun_ = false;
   StateCommands state_;
   size_t followed_ = 0;  // The steps that it has seen.
-  bool hasState_ = true;
+  Lost lost_ = Lost::Nothing;
 
   // Of the part that is being listed.
   Position now_;

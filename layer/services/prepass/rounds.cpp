@@ -21,7 +21,7 @@ Rounds::Rounds(CommandBuffer& buffer, const Script& script, LateRecording* late)
       late_(late),
       inheritedQueries_(countingAmong(buffer.device, inherited.queries)),
       player_(dispatcher, script, inherited) {
-  if (late) player_.noteLostState();
+  if (late) player_.note(PartPlayer::Lost::All);
 }
 
 Scope Rounds::outside() const {
@@ -45,7 +45,7 @@ void Rounds::playUpTo(size_t step) {
   if (!captures.isEmpty()) openCompute();
   captures.record(dispatcher, additions);
   additions.record(dispatcher);
-  if (dispatcher.restart()) player_.noteLostState();
+  if (dispatcher.restart()) player_.note(PartPlayer::Lost::OfCompute);
   if (std::exchange(isInCompute_, false)) barrier(buffer, kComputeWork, outside() | kHostReads);
   player_.play(step, std::exchange(rasters, {}));
 }
@@ -54,7 +54,7 @@ void Rounds::waitForGpu() {
   barrier(buffer, kComputeWork | kTransferWork, kComputeWork | kTransferWork | kHostReads);
   late_->wait();
   dispatcher.restart();
-  player_.noteLostState();
+  player_.note(PartPlayer::Lost::All);
 }
 
 void Rounds::recycleUploads(size_t step) {

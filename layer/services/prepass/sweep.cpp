@@ -54,7 +54,7 @@ class Sweep : DrawEncoder::Output {
         pass_(buffer.recordingData.get<SweptPass>() = {}),
         begin_(begin),
         inheritsCounting_(inheritsCounting) {
-    script_.initialState = state_.bound.commands.list();
+    script_.initialState = encoder_.driverState();
     script_.predicate = state_.predicate;
     script_.queries = state_.queries;
     if (const VkRenderPassBeginInfo* info = beginInfoOf(begin)) {

@@ -197,6 +197,19 @@ void DrawEncoder::bind(const Variant& variant) {
   }
 }
 
+std::vector<const Command*> DrawEncoder::driverState() const {
+  const StateCommands& commands = buffer_.state().bound.commands;
+  std::vector<const Command*> all = commands.list();
+  if (const Command* earlier = commands.earlierPipeline()) all.insert(all.begin(), earlier);
+  if (!now_.hidesVertexState) return all;
+  std::erase_if(all, [](const Command* it) { return setsVertexState(*it); });
+  if (now_.bound && now_.bound != &now_.program->own) {
+    all.push_back(
+        &buffer_.make<cmd::BindPipeline>(VK_PIPELINE_BIND_POINT_GRAPHICS, now_.bound->pipeline));
+  }
+  return all;
+}
+
 void DrawEncoder::distrustDriver() {
   if (now_.program && (now_.hidesVertexState || now_.bound != &now_.program->own ||
                        now_.program->own.pipeline == VK_NULL_HANDLE)) {

@@ -39,6 +39,8 @@ class DrawEncoder : public CommandBuffer::Encoder {
 
   // For when the driver's pipeline and vertex state may have been set again.
   void distrustDriver();
+  // The commands that would bring an empty command buffer to the driver's state.
+  std::vector<const Command*> driverState() const;
   void reset() override;
 
   // Takes the driver's commands in its place.

@@ -247,7 +247,7 @@ TEST_P(BesideOwnGeometry, MillionsOfPatchesKeepTheirIds) {
       s.endPass();
     };
   };
-  expectSameOutcome(performNatively(lastTenOf(16)), perform(stack(), lastTenOf((1 << 21) + 1)));
+  expectSameOutcome(performNatively(lastTenOf(16)), perform(stack(), lastTenOf((1 << 21) + 16)));
 }
 
 TEST_P(BesideOwnGeometry, TheEvaluationShaderChoosesLayers) {

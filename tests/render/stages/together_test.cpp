@@ -171,7 +171,7 @@ TEST_P(ExactClipping, PolygonModes) {
   }
 }
 
-// Lavapipe's own clipper loses the view, so the reference spells out what remains.
+// Lavapipe's own wireframe loses the view, so the reference draws what remains of each by itself.
 TEST_P(ExactClipping, APolygonModeInEachView) {
   const auto drawing = [](const std::string& side, const std::string& cut) {
     return [=](Studio& s) {
@@ -181,7 +181,8 @@ TEST_P(ExactClipping, APolygonModeInEachView) {
                      layout(location = 0) out vec4 color;
                      void main() {
                        vec2 corner = vec2(gl_VertexIndex == 1, gl_VertexIndex == 2);
-                       gl_Position = at(1.5 + corner * ()" + side + ")); color = vec4(1);" + cut + "}",
+                       gl_Position = at(1.5 + corner * ()" +
+                             side + ")); color = vec4(1);" + cut + "}",
                    .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
                    .attributes = {},
                    .polygonMode = VK_POLYGON_MODE_LINE});
@@ -193,8 +194,11 @@ TEST_P(ExactClipping, APolygonModeInEachView) {
   Stack withViews = stack();
   withViews.stageFeatures = true;
   const Canvas canvas{.layers = 2, .viewMask = 3};
-  const Script clipped = drawing("8", "gl_ClipDistance[0] = gl_VertexIndex == 0 ? 1 : -1 - 2 * gl_ViewIndex;");
-  expectSameOutcome(performNatively(drawing("4 - 2 * gl_ViewIndex", ""), canvas), perform(withViews, clipped, canvas));
+  const Script clipped =
+      drawing("8", "gl_ClipDistance[0] = gl_VertexIndex == 0 ? 1 : -1 - 2 * gl_ViewIndex;");
+  Outcome reference = performNatively(drawing("4", ""));
+  std::ranges::copy(performNatively(drawing("2", "")).pixels, std::back_inserter(reference.pixels));
+  expectSameOutcome(reference, perform(withViews, clipped, canvas));
 }
 
 TEST_P(ExactClipping, ADynamicPolygonMode) {
