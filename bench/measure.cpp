@@ -44,6 +44,8 @@ std::vector<double> bestSeconds(const std::vector<Work>& works) {
 
 double residentBytes() { return statusBytes("VmRSS:"); }
 
+double mostResidentBytes() { return statusBytes("VmHWM:"); }
+
 double peakBytes(const Work& work) {
   malloc_trim(0);  // Or the work would hide in memory that is free but resident.
   constexpr int kResetPeak = 5;
@@ -52,7 +54,7 @@ double peakBytes(const Work& work) {
   }
   const double before = residentBytes();
   work();
-  return statusBytes("VmHWM:") - before;
+  return mostResidentBytes() - before;
 }
 
 }  // namespace underpass::bench

@@ -12,6 +12,7 @@ using Work = std::function<void()>;
 std::vector<double> bestSeconds(const std::vector<Work>& works);
 
 double residentBytes();
+double mostResidentBytes();
 // How far the work raises the resident size.
 double peakBytes(const Work& work);
 

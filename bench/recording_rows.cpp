@@ -64,7 +64,7 @@ void recordingRows() {
   row("recording 10,000 ordinary draws", ordinary, 2, 1, 10'000);
   row("recording 1,000 passes of one, with 1,000 layouts", ordinary, 1000, 1000, 1);
   row("recording 10,000 geometry draws", fused, 2, 1, 10'000);
-  row("recording 1,000 passes of one, with 1,000 layouts", fused, 1000, 1000, 1);
+  row("recording 1,000 passes of one, with 1,000 layouts (geometry)", fused, 1000, 1000, 1);
 }
 
 }  // namespace underpass::bench

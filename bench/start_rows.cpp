@@ -1,9 +1,7 @@
 // What the first draw with a stage costs, in a new process and with a new pipeline.
 
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,17 +26,24 @@ struct Usage {
   double peakBytes;
 };
 
-Usage runProcess(const char* stage, const char* route) {
-  const char* const arguments[] = {"/proc/self/exe", kStartOption, stage, route, nullptr};
-  pid_t child = 0;
-  int status = 0;
+double secondsOfChildren() {
   rusage usage{};
-  if (posix_spawn(&child, arguments[0], nullptr, nullptr, const_cast<char**>(arguments), environ) ||
-      wait4(child, &status, 0, &usage) != child || status != 0) {
-    throw std::runtime_error(fmt::format("the first frame fails: {}, {}", stage, route));
-  }
+  getrusage(RUSAGE_CHILDREN, &usage);
   const auto secondsOf = [](timeval it) { return double(it.tv_sec) + double(it.tv_usec) / 1e6; };
-  return {secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime), double(usage.ru_maxrss) * 1024};
+  return secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime);
+}
+
+// The child tells its own peak, since the kernel's count for it would start from ours.
+Usage runProcess(const char* stage, const char* route) {
+  const std::string command =
+      fmt::format("exec /proc/{}/exe {} {} {}", getpid(), kStartOption, stage, route);
+  const double before = secondsOfChildren();
+  FILE* child = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
+  char line[64]{};
+  if (!child || !std::fgets(line, sizeof line, child) || pclose(child) != 0) {
+    throw std::runtime_error(command + " fails");
+  }
+  return {secondsOfChildren() - before, std::stod(line)};
 }
 
 void processRow(const char* name, const char* stage) {
@@ -83,6 +88,7 @@ void drawFirstFrame(const std::string& stage, const std::string& route) {
   if (std::ranges::all_of(image.pixels, [](auto it) { return it == Image::Pixel{}; })) {
     throw std::runtime_error("the picture is empty");
   }
+  fmt::print("{}\n", mostResidentBytes());
 }
 
 void startRows() {

@@ -38,6 +38,7 @@ void setStrides(Bound& bound, const cmd::BindVertexBuffers2& it, Arena& arena) {
 }
 
 void followVertexInput(Bound& bound, const Command& command, Arena& arena) {
+  if (setsVertexBindings(command)) bound.lastOfVertexInput = &command;
   if (const auto* plain = command.tryAs<cmd::BindVertexBuffers>()) {
     bindBuffers(bound.vertexBuffers, *plain, nullptr);
   } else if (const auto* sized = command.tryAs<cmd::BindVertexBuffers2>()) {
@@ -125,6 +126,11 @@ void bindShaders(Bound& bound, const cmd::BindShadersEXT& it) {
 }
 
 }  // namespace
+
+bool setsVertexBindings(const Command& command) {
+  return command.id == cmd::BindVertexBuffers::kId || command.id == cmd::BindVertexBuffers2::kId ||
+         command.id == cmd::SetVertexInputEXT::kId;
+}
 
 std::optional<ActiveQuery> queryBegunBy(const Command& command) {
   if (const auto* it = command.tryAs<cmd::BeginQuery>()) {

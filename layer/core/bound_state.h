@@ -45,6 +45,8 @@ std::optional<ActiveQuery> queryBegunBy(const Command& command);
 // Removes the one that the command ends, if it is there.
 std::optional<ActiveQuery> takeEnded(std::vector<ActiveQuery>& queries, const Command& command);
 
+bool setsVertexBindings(const Command& command);
+
 // The state that the application has set in a command buffer, as of some command.
 struct BoundState {
   void follow(const Command& command, Arena& arena);
@@ -55,6 +57,7 @@ struct BoundState {
     std::map<VkShaderStageFlagBits, VkShaderEXT> shaders;
     DrawState dynamic;
     std::vector<BoundBuffer> vertexBuffers;
+    const Command* lastOfVertexInput = nullptr;  // That has changed those, or how they are read.
     BoundBuffer indexBuffer;
     VkIndexType indexType = VK_INDEX_TYPE_UINT16;
     std::vector<BoundBuffer> captureBuffers;

@@ -1,33 +1,10 @@
 #include "layer/core/command_buffer.h"
 
-#include <atomic>
-
 #include "ir/error.h"
 #include "layer/core/hook.h"
 #include "layer/core/kept_objects.h"
 
 namespace underpass::layer {
-namespace {
-
-// Changes whenever a command buffer goes, after which its handle may mean another.
-std::atomic<uint64_t> generation = 1;
-
-}  // namespace
-
-// Threads stay with one command buffer for many commands, so most calls take no lock.
-CommandBuffer& commandBufferOf(VkCommandBuffer handle) {
-  thread_local struct {
-    VkCommandBuffer handle;
-    uint64_t generation;
-    CommandBuffer* buffer;
-  } last{};
-  const uint64_t now = generation.load(std::memory_order_acquire);
-  if (last.handle != handle || last.generation != now) {
-    const Device& device = *DispatchMap<Device>::global().find(handle);
-    last = {handle, now, device.objects.find<CommandBuffer>(handle).get()};
-  }
-  return *last.buffer;
-}
 
 void failRecording(CommandBuffer& buffer) noexcept { buffer.fail(); }
 
@@ -47,13 +24,14 @@ CommandBuffer::CommandBuffer(Device& device, VkCommandBuffer handle, VkCommandPo
   }
 }
 
-CommandBuffer::~CommandBuffer() { ++generation; }
+CommandBuffer::~CommandBuffer() { removeShortcut(applicationHandle_, *this); }
 
 VkResult CommandBuffer::begin(VkCommandBufferBeginInfo info) {
   // The driver's command buffer names these until it has begun again.
   const auto lastKept = std::exchange(kept_, {});
   const TypeMap lastData = std::move(recordingData);
   holder.reset();
+  deferredAtOnce = nullptr;
   encoder.reset();
   arena.reset();
   head_.next = nullptr;
@@ -78,6 +56,7 @@ VkResult CommandBuffer::end() {
 }
 
 void CommandBuffer::fail() noexcept {
+  deferredAtOnce = nullptr;
   if (result_ != VK_SUCCESS) return;
   result_ = shielded([&]() -> VkResult {
     const std::string start = "a command buffer cannot be recorded: ";
@@ -93,32 +72,19 @@ void CommandBuffer::fail() noexcept {
   });
 }
 
-void CommandBuffer::record(Command& command) {
+void CommandBuffer::handOver(Command& command) {
   if (result_ != VK_SUCCESS) {
     // The commands that the layer does not see still reach the driver, and need their state.
     if (kindOf(command).keyOf || !(holder || kindOf(command).isDraw)) play(command);
     return;
   }
-  keepLayoutOf(command);
   if (holder) return holder->take(command);
   defer(command);
   forwardDeferred();
 }
 
-void CommandBuffer::keepLayoutOf(Command& command) {
-  auto keepIf = [&](const auto* it) {
-    if (it) command.object = keepLayout(it->layout);
-  };
-  keepIf(command.tryAs<cmd::BindDescriptorSets>());
-  keepIf(command.tryAs<cmd::PushDescriptorSet>());
-  keepIf(command.tryAs<cmd::PushConstants>());
-  keepIf(command.tryAs<cmd::SetDescriptorBufferOffsetsEXT>());
-  keepIf(command.tryAs<cmd::BindDescriptorBufferEmbeddedSamplersEXT>());
-}
-
-const void* CommandBuffer::keepLayout(VkPipelineLayout layout) {
+const void* CommandBuffer::keepOtherLayout(VkPipelineLayout layout) {
   auto& [last, before] = lastLayouts_;
-  if (last.first == layout && last.second) return last.second;
   std::swap(last, before);
   if (last.first == layout && last.second) return last.second;
   std::shared_ptr<const PipelineLayout> record = device.objects.find<PipelineLayout>(layout);
@@ -134,6 +100,22 @@ void CommandBuffer::forward(const Command& command) const {
 }
 
 void CommandBuffer::forwardDeferred() {
+  if (!encoder) {
+    const DeviceDispatch& driver = device.driver;
+    for (const Command* it = firstDeferred(); it; it = it->next) {
+      // The two commonest save a call.
+      if (const auto* draw = it->tryAs<cmd::DrawIndexed>()) {
+        driver.CmdDrawIndexed(handle, draw->indexCount, draw->instanceCount, draw->firstIndex,
+                              draw->vertexOffset, draw->firstInstance);
+      } else if (const auto* push = it->tryAs<cmd::PushConstants>()) {
+        driver.CmdPushConstants(handle, push->layout, push->stageFlags, push->offset, push->size,
+                                push->pValues);
+      } else {
+        play(*it);
+      }
+    }
+    forwarded_ = tail_;
+  }
   while (forwarded_ != tail_) {
     forwarded_ = forwarded_->next;
     try {

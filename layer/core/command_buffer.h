@@ -6,6 +6,8 @@
 
 namespace underpass::layer {
 
+using CommandSet = std::array<bool, kCommandCount>;  // By id.
+
 // Keeps a list of the commands that the device intercepts. Each is forwarded to the driver at once,
 // unless a holder defers it. Vulkan lets one thread at a time use a command buffer.
 class CommandBuffer : public Object {
@@ -40,11 +42,20 @@ class CommandBuffer : public Object {
   template <class T, class... Parameters>
   T& make(Parameters... parameters) {
     T& command = *new (arena.take(sizeof(T))) T{{T::kId}, parameters...};
-    deepen(arena, command);
+    if constexpr (std::is_same_v<T, cmd::PushConstants>) {
+      command.pValues = arena.copy(command.pValues, command.size);  // Too common for a call.
+    } else {
+      deepen(arena, command);
+    }
     return command;
   }
   // For the application's commands.
-  void record(Command& command);
+  template <std::derived_from<Command> T>
+  void record(T& command) {
+    if constexpr (requires { command.layout; }) command.object = keepLayout(command.layout);
+    if (deferredAtOnce && (*deferredAtOnce)[static_cast<size_t>(T::kId)]) return defer(command);
+    handOver(command);
+  }
   template <class T, class... Parameters>
   void record(Parameters... parameters) {
     record(make<T>(parameters...));
@@ -89,11 +100,16 @@ class CommandBuffer : public Object {
   TypeMap recordingData;
   std::unique_ptr<Holder> holder;
   std::unique_ptr<Encoder> encoder;
+  const CommandSet* deferredAtOnce = nullptr;  // The holder need not see these for now.
 
  private:
   void forward(const Command& command) const;
-  void keepLayoutOf(Command& command);
-  const void* keepLayout(VkPipelineLayout layout);
+  void handOver(Command& command);
+  const void* keepLayout(VkPipelineLayout layout) {
+    return lastLayouts_[0].first == layout && layout ? lastLayouts_[0].second
+                                                     : keepOtherLayout(layout);
+  }
+  const void* keepOtherLayout(VkPipelineLayout layout);
 
   VkCommandBuffer applicationHandle_;
   Command head_{};

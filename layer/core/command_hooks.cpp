@@ -39,8 +39,10 @@ VkResult allocate(Device& device, const VkCommandBufferAllocateInfo* info,
   const bool isSecondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
   for (VkCommandBuffer it : std::span(buffers, info->commandBufferCount)) {
     pool->buffers.insert(it);
-    device.objects.add(it, std::make_shared<CommandBuffer>(device, it, info->commandPool,
-                                                           pool->family, isSecondary));
+    auto buffer =
+        std::make_shared<CommandBuffer>(device, it, info->commandPool, pool->family, isSecondary);
+    addShortcut(it, *buffer);
+    device.objects.add(it, std::move(buffer));
   }
   return VK_SUCCESS;
 }
@@ -76,7 +78,7 @@ VKAPI_ATTR Result VKAPI_CALL redirect(VkCommandBuffer handle, Parameters... para
   return (buffer.device.driver.*Entry)(buffer.handle, parameters...);
 }
 
-void recordChosen(Device& device, const std::array<bool, kCommandCount>& isChosen) {
+void recordChosen(Device& device, const CommandSet& isChosen) {
   hook<&DeviceDispatch::CreateCommandPool, createPool>(device);
   hook<&DeviceDispatch::DestroyCommandPool, destroyPool>(device);
   hook<&DeviceDispatch::AllocateCommandBuffers, allocate>(device);
@@ -93,13 +95,13 @@ void recordChosen(Device& device, const std::array<bool, kCommandCount>& isChose
 }  // namespace
 
 void recordCommands(Device& device, std::span<const CommandId> commands) {
-  std::array<bool, kCommandCount> isChosen{};
+  CommandSet isChosen{};
   for (const CommandId id : commands) isChosen[static_cast<size_t>(id)] = true;
   recordChosen(device, isChosen);
 }
 
 void recordCommands(Device& device, bool (*isWanted)(const CommandKind&)) {
-  std::array<bool, kCommandCount> isChosen{};
+  CommandSet isChosen{};
   std::transform(kCommandKinds, kCommandKinds + kCommandCount, isChosen.begin(), isWanted);
   recordChosen(device, isChosen);
 }

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "layer/core/command_buffer_lookup.h"
 #include "layer/core/device.h"
 #include "layer/core/dispatch_map.h"
 #include "layer/core/implementation.h"
@@ -10,8 +11,7 @@ namespace underpass::layer {
 
 // No exception may reach the application. This turns the one that is being handled into a result.
 VkResult resultOfException() noexcept;
-// These two are for hooks of commands, which return nothing: see CommandBuffer.
-CommandBuffer& commandBufferOf(VkCommandBuffer handle);
+// For hooks of commands, which return nothing: see CommandBuffer.
 void failRecording(CommandBuffer& buffer) noexcept;
 
 template <class Work>

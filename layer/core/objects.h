@@ -2,6 +2,7 @@
 
 #include <array>
 #include <unordered_map>
+#include <vector>
 
 #include "common/vk/handle.h"
 #include "layer/platform/ownership.h"
@@ -53,15 +54,27 @@ class Objects {
 
  private:
   struct Entry {
-    VkObjectType type;
-    bool ownsHandle;
+    uint64_t handle = 0;  // 0 if the place is free.
+    VkObjectType type{};
+    bool ownsHandle = false;
     std::weak_ptr<Object> record;
     std::shared_ptr<Object> ofApplication;
   };
-  // A driver may return the same handle for equal objects.
+  // Commands look their objects up, and a standard map's nodes would cost each three cache misses.
+  // So an entry lies at its hash, or in the run of taken places after that. A driver may return the
+  // same handle for equal objects.
   struct Table {
-    mutable std::mutex mutex;
-    std::unordered_multimap<uint64_t, Entry> entries;
+    size_t homeOf(uint64_t handle) const;
+    size_t after(size_t place) const { return (place + 1) & (entries.size() - 1); }
+    template <class Test>
+    Entry* find(uint64_t handle, Test test);
+    void insert(Entry entry);
+    void erase(Entry& entry);
+
+    std::mutex mutex;
+    std::vector<Entry> entries =
+        std::vector<Entry>(4);  // A power of two, at most half of it taken.
+    size_t count = 0;
   };
 
   void add(VkObjectType type, uint64_t handle, std::shared_ptr<Object> record, bool ownsHandle);

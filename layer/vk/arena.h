@@ -48,7 +48,7 @@ class Arena {
 
  private:
   // Most arenas hold one create info, so the first block is small.
-  void grow(size_t bytes) {
+  [[gnu::noinline]] void grow(size_t bytes) {
     const size_t usual = size_t{512} << std::min<size_t>(used_, 5);
     if (used_ == blocks_.size()) blocks_.emplace_back();
     std::vector<std::byte>& block = blocks_[used_++];

@@ -9,11 +9,17 @@ using passes::NumberKind;
 
 #include "layer/vk/formats.inc"
 
+constexpr auto kSorted = [] {
+  std::array all = std::to_array(kFormats);
+  std::ranges::sort(all, {}, &Format::format);
+  return all;
+}();
+
 }  // namespace
 
 const Format* findFormat(VkFormat format) {
-  const Format* found = std::ranges::find(kFormats, format, &Format::format);
-  return found == std::end(kFormats) ? nullptr : found;
+  const auto found = std::ranges::lower_bound(kSorted, format, {}, &Format::format);
+  return found == kSorted.end() || found->format != format ? nullptr : &*found;
 }
 
 }  // namespace underpass::layer

@@ -12,6 +12,21 @@ void attach(Device& device, const VkDeviceCreateInfo&) {
   recordDescriptorCommands(device);
 }
 
+// The commonest commands of a pass. They begin and end nothing, and cannot give it work.
+constexpr CommandSet kUnheeded = [] {
+  CommandSet all{};
+  for (const CommandId id :
+       {cmd::Draw::kId, cmd::DrawIndexed::kId, cmd::DrawIndirect::kId,
+        cmd::DrawIndexedIndirect::kId, cmd::DrawMultiEXT::kId, cmd::DrawMultiIndexedEXT::kId,
+        cmd::BindDescriptorSets::kId, cmd::PushDescriptorSet::kId, cmd::PushConstants::kId,
+        cmd::SetDescriptorBufferOffsetsEXT::kId, cmd::BindVertexBuffers::kId,
+        cmd::BindVertexBuffers2::kId, cmd::BindIndexBuffer::kId, cmd::BindIndexBuffer2::kId,
+        cmd::SetViewport::kId, cmd::SetScissor::kId}) {
+    all[static_cast<size_t>(id)] = true;
+  }
+  return all;
+}();
+
 }  // namespace
 
 extern const Implementation kHeldPasses{.attach = attach};
@@ -30,6 +45,7 @@ PassHolder::PassHolder(CommandBuffer& buffer, VkCommandBufferBeginInfo& info)
                      (info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)),
       isInPass_(continuesPass_) {
   if (!continuesPass_) return;
+  buffer.deferredAtOnce = &kUnheeded;
   // Its flags must be those that the driver gets for the pass.
   VkCommandBufferInheritanceInfo* inherited = buffer.arena.copy(info.pInheritanceInfo, 1);
   auto* rendering = buffer.arena.edit<VkCommandBufferInheritanceRenderingInfo>(inherited->pNext);
@@ -113,6 +129,7 @@ void PassHolder::note(const Command& command) {
     case cmd::BeginRenderPass::kId:
     case cmd::BeginRenderPass2::kId:
       isInPass_ = true;
+      buffer_.deferredAtOnce = &kUnheeded;
       passHasWork_ = programHasWork_;
       break;
     default: break;
@@ -121,6 +138,7 @@ void PassHolder::note(const Command& command) {
 
 void PassHolder::finishPass() {
   isInPass_ = false;
+  buffer_.deferredAtOnce = nullptr;
   VkRenderingInfo* rendering = std::exchange(rendering_, nullptr);
   if (rendering && makeWholePass(*rendering)) {
     const VkMemoryBarrier all{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,

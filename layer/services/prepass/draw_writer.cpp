@@ -109,11 +109,14 @@ Assembly DrawWriter::assemblyOf(const Draw& draw, const Topology& topology,
 }
 
 BufferPlace DrawWriter::sourcesOf(const Draw& draw, const PrepassPlan& plan) {
+  std::pair key(&plan, state_.bound.lastOfVertexInput);
+  if (!draw.vertexBuffers.empty()) key = {};  // The layer's own change with each draw.
+  if (std::exchange(last_.ofSources, key) == key && key.first) return last_.placeOfSources;
   std::vector<AttributeSource>& sources = last_.scratchSources;
   sources.clear();
   for (const uint32_t location : plan.locations)
     sources.push_back(sourceOf(draw, location, readable()));
-  return last_.sources.placeOf(buffer_, std::as_bytes(std::span(sources)));
+  return last_.placeOfSources = last_.sources.placeOf(buffer_, std::as_bytes(std::span(sources)));
 }
 
 void DrawWriter::addFusedDraw(const BufferPlace& assembly, const BufferPlace& sources,

@@ -31,6 +31,8 @@ class DrawWriter {
   struct LastUploads {
     LastUpload sources, constants, captures;
     Address readable = 0;
+    std::pair<const PrepassPlan*, const Command*> ofSources;  // What they were made for.
+    BufferPlace placeOfSources;
     std::vector<AttributeSource> scratchSources;
     std::vector<std::byte> scratchConstants;
   };

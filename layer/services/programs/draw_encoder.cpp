@@ -5,11 +5,6 @@
 namespace underpass::layer {
 namespace {
 
-bool setsVertexBindings(const Command& command) {
-  return command.id == cmd::BindVertexBuffers::kId || command.id == cmd::BindVertexBuffers2::kId ||
-         command.id == cmd::SetVertexInputEXT::kId;
-}
-
 // What a variant that fetches vertices has of its own.
 bool setsVertexState(const Command& command) {
   switch (command.id) {
