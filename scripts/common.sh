@@ -123,3 +123,8 @@ build_and_test() {
   phase test ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure \
     --no-tests=error "$@"
 }
+
+# in_shards COMMAND...: there are more shards than cores, since a few tests take most of the time.
+in_shards() {
+  seq 0 15 | GTEST_TOTAL_SHARDS=16 xargs -P "$(nproc)" -I {} env GTEST_SHARD_INDEX={} "$@"
+}

@@ -62,20 +62,20 @@ BoundSet& editSet(Bound& bound, uint32_t index) {
   return grown(*bound.sets, index);
 }
 
-const SetLayout& setOf(const Command& command, uint32_t index) {
-  const auto& layout = *static_cast<const PipelineLayout*>(command.object);
-  if (index >= layout.sets.size() || !layout.sets[index]) {
+const SetLayout& setOf(const std::shared_ptr<PipelineLayout>& layout, uint32_t index) {
+  if (!layout || index >= layout->sets.size() || !layout->sets[index]) {
     ir::unsupported("a command names a descriptor set that its pipeline layout lacks");
   }
-  return *layout.sets[index];
+  return *layout->sets[index];
 }
 
-void bindSets(Bound& bound, const cmd::BindDescriptorSets& it) {
+void bindSets(Bound& bound, const cmd::BindDescriptorSets& it, const Objects& objects) {
   if (it.pipelineBindPoint != VK_PIPELINE_BIND_POINT_GRAPHICS) return;
+  const auto layout = objects.find<PipelineLayout>(it.layout);
   std::span offsets(it.pDynamicOffsets, it.dynamicOffsetCount);
   for (uint32_t i = 0; i < it.descriptorSetCount; ++i) {
     if (it.pDescriptorSets[i] == VK_NULL_HANDLE) continue;
-    const SetLayout& set = setOf(it, it.firstSet + i);
+    const SetLayout& set = setOf(layout, it.firstSet + i);
     const size_t own = std::min<size_t>(set.dynamicOffsets, offsets.size());
     editSet(bound, it.firstSet + i) = {it.pDescriptorSets[i], offsets.first(own), set.signature};
     offsets = offsets.subspan(own);
@@ -96,9 +96,9 @@ void bindSamplers(Bound& bound, const cmd::BindDescriptorBufferEmbeddedSamplersE
   editSet(bound, it.set) = {.embedsSamplers = true};
 }
 
-void pushSet(Bound& bound, const cmd::PushDescriptorSet& it) {
+void pushSet(Bound& bound, const cmd::PushDescriptorSet& it, const Objects& objects) {
   if (it.pipelineBindPoint != VK_PIPELINE_BIND_POINT_GRAPHICS) return;
-  const uint64_t signature = setOf(it, it.set).signature;
+  const uint64_t signature = setOf(objects.find<PipelineLayout>(it.layout), it.set).signature;
   BoundSet& set = editSet(bound, it.set);
   if (set.set != VK_NULL_HANDLE || set.signature != signature) set = {.signature = signature};
   const uint64_t key = keyOfPush(it);
@@ -156,15 +156,16 @@ std::optional<ActiveQuery> takeEnded(std::vector<ActiveQuery>& queries, const Co
   return ended;
 }
 
-void BoundState::follow(const Command& command, Arena& arena) {
+void BoundState::follow(const Command& command, Arena& arena, const Objects& objects) {
   if (kindOf(command).isDraw) return;
   bound.commands.follow(command);
   switch (command.id) {
     case cmd::BindPipeline::kId: return bindPipeline(bound, command.as<cmd::BindPipeline>());
     case cmd::BindShadersEXT::kId: return bindShaders(bound, command.as<cmd::BindShadersEXT>());
     case cmd::BindDescriptorSets::kId:
-      return bindSets(bound, command.as<cmd::BindDescriptorSets>());
-    case cmd::PushDescriptorSet::kId: return pushSet(bound, command.as<cmd::PushDescriptorSet>());
+      return bindSets(bound, command.as<cmd::BindDescriptorSets>(), objects);
+    case cmd::PushDescriptorSet::kId:
+      return pushSet(bound, command.as<cmd::PushDescriptorSet>(), objects);
     case cmd::BindDescriptorBuffersEXT::kId: bound.descriptorBuffers = &command; break;
     case cmd::SetDescriptorBufferOffsetsEXT::kId:
       return setOffsets(bound, command.as<cmd::SetDescriptorBufferOffsetsEXT>());

@@ -9,6 +9,8 @@
 
 namespace underpass::layer {
 
+class Objects;
+
 struct BoundBuffer {
   VkBuffer buffer = VK_NULL_HANDLE;
   VkDeviceSize offset = 0;
@@ -49,7 +51,7 @@ bool setsVertexBindings(const Command& command);
 
 // The state that the application has set in a command buffer, as of some command.
 struct BoundState {
-  void follow(const Command& command, Arena& arena);
+  void follow(const Command& command, Arena& arena, const Objects& objects);
 
   // What secondary command buffers leave undefined.
   struct Bound {

@@ -24,7 +24,10 @@ CommandBuffer::CommandBuffer(Device& device, VkCommandBuffer handle, VkCommandPo
   }
 }
 
-CommandBuffer::~CommandBuffer() { removeShortcut(applicationHandle_, *this); }
+CommandBuffer::~CommandBuffer() {
+  removeShortcut(applicationHandle_, *this);
+  device.openRecordings.close(this);
+}
 
 VkResult CommandBuffer::begin(VkCommandBufferBeginInfo info) {
   // The driver's command buffer names these until it has begun again.
@@ -37,7 +40,7 @@ VkResult CommandBuffer::begin(VkCommandBufferBeginInfo info) {
   head_.next = nullptr;
   followed_ = forwarded_ = tail_ = &head_;
   state_ = {};
-  lastLayouts_ = {};
+  device.openRecordings.open(this);
   handle = applicationHandle_;
   usage = info.flags;
   result_ = VK_SUCCESS;
@@ -48,10 +51,13 @@ VkResult CommandBuffer::begin(VkCommandBufferBeginInfo info) {
 VkResult CommandBuffer::end() {
   try {
     if (holder && result_ == VK_SUCCESS) holder->end();
+    // These commands are played again, in a primary or at a submission.
+    if (isSecondary || handle != applicationHandle_) keepNamedLayouts();
   } catch (...) {
     fail();
   }
   const VkResult result = device.driver.EndCommandBuffer(handle);
+  device.openRecordings.close(this);
   return result == VK_SUCCESS ? result_ : result;
 }
 
@@ -83,15 +89,19 @@ void CommandBuffer::handOver(Command& command) {
   forwardDeferred();
 }
 
-const void* CommandBuffer::keepOtherLayout(VkPipelineLayout layout) {
-  auto& [last, before] = lastLayouts_;
-  std::swap(last, before);
-  if (last.first == layout && last.second) return last.second;
-  std::shared_ptr<const PipelineLayout> record = device.objects.find<PipelineLayout>(layout);
-  if (!record) ir::unsupported("a command names a pipeline layout that is not alive");
-  last = {layout, record.get()};
-  keep(std::move(record));
-  return last.second;
+void CommandBuffer::keepNamedLayouts() {
+  VkPipelineLayout last = VK_NULL_HANDLE;
+  auto keepIf = [&](const auto* it) {
+    if (it && std::exchange(last, it->layout) != it->layout)
+      keep(device.objects.find<PipelineLayout>(last));
+  };
+  for (const Command* it = firstCommand(); it; it = it->next) {
+    keepIf(it->tryAs<cmd::BindDescriptorSets>());
+    keepIf(it->tryAs<cmd::PushDescriptorSet>());
+    keepIf(it->tryAs<cmd::PushConstants>());
+    keepIf(it->tryAs<cmd::SetDescriptorBufferOffsetsEXT>());
+    keepIf(it->tryAs<cmd::BindDescriptorBufferEmbeddedSamplersEXT>());
+  }
 }
 
 void CommandBuffer::forward(const Command& command) const {
@@ -146,7 +156,7 @@ void CommandBuffer::dropDeferred(bool areFollowed) {
 BoundState& CommandBuffer::state() {
   while (followed_ != forwarded_) {
     followed_ = followed_->next;
-    state_.follow(*followed_, arena);
+    state_.follow(*followed_, arena, device.objects);
   }
   return state_;
 }

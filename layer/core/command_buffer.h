@@ -52,7 +52,6 @@ class CommandBuffer : public Object {
   // For the application's commands.
   template <std::derived_from<Command> T>
   void record(T& command) {
-    if constexpr (requires { command.layout; }) command.object = keepLayout(command.layout);
     if (deferredAtOnce && (*deferredAtOnce)[static_cast<size_t>(T::kId)]) return defer(command);
     handOver(command);
   }
@@ -105,11 +104,7 @@ class CommandBuffer : public Object {
  private:
   void forward(const Command& command) const;
   void handOver(Command& command);
-  const void* keepLayout(VkPipelineLayout layout) {
-    return lastLayouts_[0].first == layout && layout ? lastLayouts_[0].second
-                                                     : keepOtherLayout(layout);
-  }
-  const void* keepOtherLayout(VkPipelineLayout layout);
+  void keepNamedLayouts();
 
   VkCommandBuffer applicationHandle_;
   Command head_{};
@@ -118,7 +113,6 @@ class CommandBuffer : public Object {
   const Command* followed_ = &head_;
   BoundState state_;
   std::vector<std::shared_ptr<const void>> kept_;
-  std::array<std::pair<VkPipelineLayout, const void*>, 2> lastLayouts_{};
   VkResult result_ = VK_SUCCESS;
 };
 

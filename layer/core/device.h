@@ -5,6 +5,7 @@
 
 #include "layer/core/instance.h"
 #include "layer/core/objects.h"
+#include "layer/core/open_recordings.h"
 #include "layer/vk/command.h"
 #include "layer/vk/stage_masks.h"
 
@@ -49,6 +50,7 @@ struct Device {
   const bool hasAdvancedBlending;
 
   HookTable hooks;
+  OpenRecordings openRecordings;
   mutable Objects objects;
   TypeMap services;
   StageMasks stageMasks;

@@ -11,8 +11,7 @@ struct Device;
 // What a feature or service does beyond its description. The folder `a_b` defines one as `kAB`, in
 // a_b.cpp. Each function is optional, and is called only while the folder is in use.
 struct Implementation {
-  // Changes the answer to a query: a VkPhysicalDeviceFeatures2, a VkPhysicalDeviceProperties2 or a
-  // VkQueueFamilyProperties2.
+  // Changes the answer to a query: a VkPhysicalDeviceFeatures2 or VkPhysicalDeviceProperties2.
   void (*advertise)(const Offer& offer, void* answer) = nullptr;
   // Turns on what it needs of the driver.
   void (*request)(const Offer& offer, DeviceRequest& request) = nullptr;

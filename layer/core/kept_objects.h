@@ -93,6 +93,9 @@ void adopt(const Device& device, const std::shared_ptr<Record>& record, Destroy 
 // The hook that destroys such an object.
 template <class Record>
 void releaseKept(Device& device, decltype(Record::handle) handle, const VkAllocationCallbacks*) {
+  if constexpr (std::is_same_v<Record, PipelineLayout>) {
+    device.openRecordings.keep(device.objects.find<Record>(handle));
+  }
   device.objects.release<Record>(handle);
 }
 

@@ -12,7 +12,7 @@ enum class CommandId : uint16_t;
 struct Command {
   CommandId id;
   const Command* next;
-  const void* object;  // What the layer knows of the pipeline or layout that it names.
+  const void* object;  // What the layer knows of the pipeline that it names.
 
   template <class T>
   const T& as() const {

@@ -84,7 +84,7 @@ def _on_lavapipe(mesa_prefix: Path) -> dict[str, str]:
         "VK_DRIVER_FILES": str(driver),
         "NODEVICE_SELECT": "1",
         "LD_LIBRARY_PATH": str(mesa_prefix / "lib"),
-        # Each test is a new process, and lavapipe takes seconds to compile the layer's kernels.
+        # Each test is a new process, and many have the same shaders.
         "MESA_SHADER_CACHE_DIR": str(CLIENTS_FOLDER / "shader-cache"),
     }
 

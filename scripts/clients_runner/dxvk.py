@@ -5,8 +5,9 @@ import struct
 from pathlib import Path
 from typing import Iterator
 
+from piglit_runner.display import private_display
+
 from .client import Client, Command
-from .display import private_display
 
 # Log only to stderr, and keep nothing from one run for the next.
 DXVK_SETTINGS = {"DXVK_LOG_PATH": "none", "DXVK_STATE_CACHE": "0", "DXVK_SHADER_CACHE": "0"}

@@ -7,10 +7,10 @@ import subprocess
 import tempfile
 from typing import Iterator
 
+from piglit_runner.display import private_display
 from piglit_runner.zink import SetupError
 
 from .client import Client, Command
-from .display import private_display
 from .dxvk import DXVK_SETTINGS
 
 

@@ -13,6 +13,7 @@ from .compare import compare, under_layer
 from .sample import sample
 from .stacks import CHECKOUT, PROFILES, Stacks, validation_layer
 from .suites import SUITES, Test, read_lists, select
+from .timing import print_times
 from .zink import SetupError, Zink, find
 
 
@@ -76,6 +77,10 @@ def _parse_arguments() -> argparse.Namespace:
     mode.add_argument("folder", type=absolute, help="where to put the modules")
     mode.add_argument("--collect-only", action="store_true", help="leave out the check")
     mode.set_defaults(run=_corpus)
+
+    mode = modes.add_parser(
+        "time", parents=[common], help="measure two tests and glxgears with emulated stages")
+    mode.set_defaults(run=_time, jobs=1)
     return parser.parse_args()
 
 
@@ -151,6 +156,11 @@ def _corpus(options: argparse.Namespace) -> list[str]:
     underpass = find(options.build / "bin", "underpass", "build the command")
     spirv_val = find(options.mesa_prefix / "bin", "spirv-val", "install SPIRV-Tools")
     return corpus.round_trip(modules, underpass, spirv_val, options.jobs)
+
+
+def _time(options: argparse.Namespace) -> list[str]:
+    print_times(_zink(options), options.build)
+    return []
 
 
 def main() -> int:

@@ -67,7 +67,7 @@ def compare(
     """Prints a summary and returns what is wrong."""
     problems = _version_problems(zink, stacks, suite, force)
     native = zink.run_all(tests, stacks.reference())
-    # Lavapipe takes seconds to compile the layer's own kernels. A new cache holds no stale shader.
+    # The tests share the layer's own kernels. A new cache holds no stale shader.
     with tempfile.TemporaryDirectory() as cache:
         caching = {"MESA_SHADER_CACHE_DISABLE": "false", "MESA_SHADER_CACHE_DIR": cache}
         layered = zink.run_all(tests, {**under_layer(stacks, suite, force), **caching})

@@ -53,7 +53,7 @@ class Zink:
         self._piglit = piglit
         self._jobs = jobs
         driver = find(mesa_prefix / "share/vulkan/icd.d", "lvp_icd*.json", "install lavapipe")
-        self._environment = {
+        self.environment = {
             **os.environ,
             **layer_environment([]),
             "VK_DRIVER_FILES": str(driver),
@@ -77,7 +77,7 @@ class Zink:
                 process = subprocess.run(
                     test.command(self._piglit),
                     cwd=folder,
-                    env={**self._environment, **environment},
+                    env={**self.environment, **environment},
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,
@@ -94,7 +94,7 @@ class Zink:
     def run_aloud(self, test: Test, environment: Mapping[str, str], wrapper: Sequence[str]) -> int:
         """Runs it on our terminal and in our folder, with no time limit. Returns its status."""
         command = [*wrapper, *test.command(self._piglit)]
-        return subprocess.run(command, env={**self._environment, **environment}).returncode
+        return subprocess.run(command, env={**self.environment, **environment}).returncode
 
     def run_all(self, tests: Sequence[Test], environment: Mapping[str, str]) -> dict[Test, Outcome]:
         with ThreadPoolExecutor(self._jobs) as pool:

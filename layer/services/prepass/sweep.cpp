@@ -83,7 +83,7 @@ class Sweep : DrawEncoder::Output {
           auto privateState = std::exchange(state_.privateState, {});
           secondary();
           state_.privateState = std::move(privateState);
-          state_.follow(execute, buffer_.arena);
+          state_.follow(execute, buffer_.arena, device_.objects);
           encoder_.reset();
         });
     if (std::ranges::any_of(script_.steps, &Step::sortsLayers)) {
@@ -112,7 +112,7 @@ class Sweep : DrawEncoder::Output {
   void visit(const Command& command) {
     if (kindOf(command).isDraw) return encoder_.encode(command);
     if (takesCapture(command)) return;
-    state_.follow(command, buffer_.arena);
+    state_.follow(command, buffer_.arena, device_.objects);
     if (!kindOf(command).keyOf) {
       noteDependency(command);
       makeInline(command);

@@ -108,6 +108,29 @@ TEST(Submissions, OfOneRecordingDrawWhatTheBufferHoldsEachTime) {
   });
 }
 
+TEST(Submissions, OutliveTheLayoutsThatTheirCommandsName) {
+  compare([](Studio& s) {
+    const auto pushWithShortLivedLayout = [&](int32_t level) {
+      Objects shortLived(s.objects.owner());
+      const VkPushConstantRange range{VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                      128};
+      VkPipelineLayout layout = shortLived.create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                                                  {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                                   nullptr, 0, 1, &s.storesLayout, 1, &range});
+      vkCmdPushConstants(s.commands, layout, range.stageFlags, 4, 4, &level);
+    };
+    s.use(tiles("quads", "push.a"));
+    pushWithShortLivedLayout(2);
+    s.beginPass();
+    s.band("drawn");
+    s.draw(6);
+    pushWithShortLivedLayout(0);
+    s.band("discarded", true);
+    s.draw(6);
+    s.endPass();
+  });
+}
+
 TEST(Submissions, OfASecondaryWithWholePasses) {
   compare([](Studio& s) {
     VkCommandBuffer secondary = s.secondaryWithPasses([&] {

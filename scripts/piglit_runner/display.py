@@ -1,11 +1,11 @@
-"""An X server for the clients that need one."""
+"""An X server for the programs that need one."""
 
 import contextlib
 import subprocess
 import tempfile
 from typing import Iterator
 
-from piglit_runner.zink import SetupError
+from .zink import SetupError
 
 
 @contextlib.contextmanager
