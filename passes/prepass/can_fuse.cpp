@@ -95,6 +95,9 @@ bool canFuse(const FusedStages& stages, const PrepassPlan& plan, const PipelineS
   const size_t attributes = VertexFetch(stages.vertex.entry, {}).locations().size();
   if (kFirstSourceLocation + attributes > target.maxVertexAttributes) return false;
   const Stage* geometry = stages.geometry;
+  // Lavapipe 22.3 mixes up the views of a draw in which some primitives are outside the view
+  // volume.
+  if (geometry && state.raster.isMultiview && !plan.geometry.value().hasProvenCount) return false;
   return !geometry || (plan.geometry.value().vertexStreams == 1 && isPureStage(*geometry) &&
                        environmentOf(*geometry) == environmentOf(stages.vertex) &&
                        (state.canMergeDescriptors || usedSets(geometry->entry) == 0) &&

@@ -12,15 +12,16 @@ constexpr size_t kLeastChunkBytes = 16 << 10;
 struct Chunk {
   BufferPlace place;
   size_t size;
+  bool isForCopies;
 };
 
 // A device's supply of chunks, whose sizes are powers of two. They are cut from a few large
 // allocations, since drivers allow fewer allocations than applications have command buffers.
 class ChunkPool {
  public:
-  Chunk take(const Device& device, size_t size) {
+  Chunk take(const Device& device, size_t size, bool isForCopies) {
     std::unique_lock lock(mutex_);
-    Stock& stock = stocks_[size];
+    Stock& stock = stocks_[{size, isForCopies}];
     if (stock.free.empty()) {
       lock.unlock();
       const size_t bytes = std::max(size, size_t{1} << 20);
@@ -32,14 +33,15 @@ class ChunkPool {
       const BufferPlace start{block.handle(), 0, block.address(), block.bytes()};
       for (size_t at = 0; at < bytes; at += size) stock.free.push_back(start + at);
     }
-    const Chunk chunk{stock.free.back(), size};
+    const Chunk chunk{stock.free.back(), size, isForCopies};
     stock.free.pop_back();
     return chunk;
   }
 
   void giveBack(std::span<const Chunk> chunks) {
     const std::lock_guard lock(mutex_);
-    for (const Chunk& chunk : chunks) stocks_.find(chunk.size)->second.free.push_back(chunk.place);
+    for (const Chunk& chunk : chunks)
+      stocks_.find({chunk.size, chunk.isForCopies})->second.free.push_back(chunk.place);
   }
 
  private:
@@ -60,7 +62,7 @@ class ChunkPool {
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<GpuBuffer>> blocks_;
-  std::map<size_t, Stock> stocks_;  // By size.
+  std::map<std::pair<size_t, bool>, Stock> stocks_;
 };
 
 // Those of one recording.
@@ -70,9 +72,25 @@ struct Uploads {
 
   ChunkPool& pool;
   std::vector<Chunk> chunks;
-  Chunk rest{};  // Of the last small chunk.
+  std::array<Chunk, 2> rests{};  // Of the last small chunk of each kind.
   size_t total = 0;
 };
+
+BufferPlace reserve(CommandBuffer& buffer, size_t size, bool isForCopies) {
+  size = (std::max<size_t>(size, 1) + 15) & ~size_t{15};
+  Uploads& uploads = buffer.recordingData.get<Uploads>(buffer.device);
+  Chunk& rest = uploads.rests[isForCopies];
+  uploads.total += size;
+  if (size > rest.size) {
+    const size_t whole = std::max(std::bit_ceil(size), kLeastChunkBytes);
+    const Chunk& chunk =
+        uploads.chunks.emplace_back(uploads.pool.take(buffer.device, whole, isForCopies));
+    if (whole > kLeastChunkBytes) return chunk.place;
+    rest = chunk;
+  }
+  rest.size -= size;
+  return std::exchange(rest.place, rest.place + size);
+}
 
 struct AllocationLock {
   std::mutex mutex;
@@ -101,17 +119,10 @@ std::unique_lock<std::mutex> lockAllocations(const Device& device) {
 }
 
 BufferPlace reserveUpload(CommandBuffer& buffer, size_t size) {
-  size = (std::max<size_t>(size, 1) + 15) & ~size_t{15};
-  Uploads& uploads = buffer.recordingData.get<Uploads>(buffer.device);
-  uploads.total += size;
-  if (size > uploads.rest.size) {
-    const size_t whole = std::max(std::bit_ceil(size), kLeastChunkBytes);
-    const Chunk& chunk = uploads.chunks.emplace_back(uploads.pool.take(buffer.device, whole));
-    if (whole > kLeastChunkBytes) return chunk.place;
-    uploads.rest = chunk;
-  }
-  uploads.rest.size -= size;
-  return std::exchange(uploads.rest.place, uploads.rest.place + size);
+  return reserve(buffer, size, false);
+}
+BufferPlace reserveForCopy(CommandBuffer& buffer, size_t size) {
+  return reserve(buffer, size, true);
 }
 
 BufferPlace uploadBytes(CommandBuffer& buffer, std::span<const std::byte> bytes) {
@@ -122,7 +133,7 @@ BufferPlace uploadBytes(CommandBuffer& buffer, std::span<const std::byte> bytes)
 
 Cleanup reserveLasting(const Device& device, size_t size, BufferPlace& place) {
   ChunkPool& pool = device.service<ChunkPool>();
-  const Chunk chunk = pool.take(device, std::bit_ceil(std::max<size_t>(size, 1024)));
+  const Chunk chunk = pool.take(device, std::bit_ceil(std::max<size_t>(size, 1024)), true);
   place = chunk.place;
   return Cleanup([&pool, chunk] { pool.giveBack({&chunk, 1}); });
 }
@@ -134,7 +145,7 @@ size_t uploadedBytes(CommandBuffer& buffer) {
 void releaseUploads(CommandBuffer& buffer) {
   Uploads& uploads = buffer.recordingData.get<Uploads>(buffer.device);
   uploads.pool.giveBack(std::exchange(uploads.chunks, {}));
-  uploads.rest = {};
+  uploads.rests = {};
   uploads.total = 0;
 }
 

@@ -19,6 +19,9 @@ struct BufferPlace {
 // Host-coherent memory, aligned to 16 bytes. It stays until the next recording, so the command
 // buffer can be submitted again, or several times at once. These throw DriverFailure.
 BufferPlace reserveUpload(CommandBuffer& buffer, size_t size);
+// For the target of a transfer. Validation takes a draw to read on to the end of its vertex
+// buffers, so this is never in one.
+BufferPlace reserveForCopy(CommandBuffer& buffer, size_t size);
 BufferPlace uploadBytes(CommandBuffer& buffer, std::span<const std::byte> bytes);
 template <class T>
 BufferPlace upload(CommandBuffer& buffer, const T& value) {

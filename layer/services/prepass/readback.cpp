@@ -18,7 +18,7 @@ std::vector<Bytes> read(Rounds& rounds, std::span<const BoundBuffer> ranges) {
   rounds.openCompute();
   CommandBuffer& buffer = rounds.buffer;
   const size_t room = std::min(total, kMostBytesInTrip);
-  const BufferPlace staging = reserveUpload(buffer, room);
+  const BufferPlace staging = reserveForCopy(buffer, room);
   std::vector<std::pair<Bytes*, size_t>> copied;
   size_t used = 0;
   auto collect = [&] {

@@ -110,7 +110,7 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
   if (!known) return copy(buffer.handle, pool, first, count, target, offset, stride, flags);
   if (count == 0) return;
   const size_t each = known->bytesOf(1) + 8;
-  const BufferPlace results = reserveUpload(buffer, each * count);
+  const BufferPlace results = reserveForCopy(buffer, each * count);
   // Lavapipe 22.3 misplaces the availability of two values, so it is asked for only if in doubt.
   const bool waits = flags & VK_QUERY_RESULT_WAIT_BIT;
   copy(buffer.handle, pool, first, count, results.buffer, results.offset, each,

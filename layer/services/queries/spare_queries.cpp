@@ -26,7 +26,7 @@ const Command& endOf(CommandBuffer& buffer, const ActiveQuery& it) {
 
 void addSpare(CommandBuffer& buffer, const SpareQuery& it, Additions& additions) {
   const auto pool = buffer.device.objects.find<QueryPool>(it.own.pool);
-  const BufferPlace results = reserveUpload(buffer, pool->bytesOf(it.views));
+  const BufferPlace results = reserveForCopy(buffer, pool->bytesOf(it.views));
   buffer.device.driver.CmdCopyQueryPoolResults(
       buffer.handle, it.spare.pool, it.spare.query, it.views, results.buffer, results.offset,
       pool->bytesOf(1), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);

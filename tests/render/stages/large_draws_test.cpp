@@ -36,14 +36,22 @@ constexpr const char* kScattered = R"(
 
 void useLoop(Studio& s) {
   s.use({.vertex = kScattered,
-         .geometry = geometryShader("points", "triangle_strip, max_vertices = 256", R"(
+         // So many vertices leave room for nothing but their positions.
+         .geometry = R"(
+           layout(points) in;
+           layout(triangle_strip, max_vertices = 256) out;
+           layout(location = 0) in vec4 colors[];
+           out gl_PerVertex { vec4 gl_Position; };
            void main() {
              for (int i = 0; i < push.a; ++i) {
                gl_Position = gl_in[0].gl_Position + vec4(i / 2 / 32.0, i % 2 / 128.0, 0, 0);
-               color = colors[0] + vec4(0, 0, 0, gl_PrimitiveIDIn % 7);
+               gl_Position.z = (colors[0].r + gl_PrimitiveIDIn % 7) / 1024;
                EmitVertex();
              }
-           })"),
+           })",
+         .fragment = R"(
+           layout(location = 0) out vec4 result;
+           void main() { result = vec4(1 + round(1024 * gl_FragCoord.z)); })",
          .attributes = {}});
   s.band("the whole picture");
   s.push({4, 1});

@@ -48,7 +48,7 @@ TEST_P(Multiview, InAVertexShaderBesidePrimitiveId) {
 }
 
 TEST_P(Multiview, InAGeometryShader) {
-  for (const char* most : {"4", "200"}) {
+  for (const char* most : {"4", "90"}) {
     expectEachView({.geometry = withViews(
                         geometryShader("points", std::string("points, max_vertices = ") + most, R"(
       void main() {

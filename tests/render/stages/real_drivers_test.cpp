@@ -40,6 +40,7 @@ TEST(RealDrivers, ACommandBufferIsSubmittedAgainAfterMemoryIsFreed) {
       Objects shortLived(s.objects.owner());
       shortLived.buffer(16, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
       VkQueryPool pool = s.queries(VK_QUERY_TYPE_OCCLUSION, 1);
+      s.use(recipe);
       vkCmdBeginQuery(s.commands, pool, 0, VK_QUERY_CONTROL_PRECISE_BIT);
       drawingPatches(recipe)(s);
       vkCmdEndQuery(s.commands, pool, 0);

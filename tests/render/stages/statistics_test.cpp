@@ -27,6 +27,9 @@ void expectCounts(const Recipe& recipe, const Counts& counts) {
       for (const bool isInside : {false, true}) {
         VkQueryPool pool = s.queries(VK_QUERY_TYPE_PIPELINE_STATISTICS, 1, kCounted);
         s.use(recipe);
+        // Lavapipe 22.3 crashes in a query that begins without both kinds of pipeline.
+        vkCmdBindPipeline(s.commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                          s.computePipeline("void main() {}"));
         if (isInside) s.beginPass();
         vkCmdBeginQuery(s.commands, pool, 0, 0);
         if (!isInside) s.beginPass();

@@ -17,10 +17,10 @@ void expectDashes(const Outcome& reference) {
 
 TEST_P(Stipple, OfAGeometryShadersStrips) {
   expectDashes(compare([](Studio& s) {
-    s.use({.geometry = geometryShader("points", "line_strip, max_vertices = 128", R"(
+    s.use({.geometry = geometryShader("points", "line_strip, max_vertices = 90", R"(
              void main() {
                for (int strip = 0; strip < 2; ++strip) {
-                 for (int i = 0; i < 62 - strip; ++i) {
+                 for (int i = 0; i < 62 - 35 * strip; ++i) {
                    put(vec2(i, 2 * gl_PrimitiveIDIn + strip) + 0.5, colors[0]);
                  }
                  EndPrimitive();

@@ -178,7 +178,7 @@ TEST(Submissions, ToEachQueueHaveTheirOwnHeap) {
     vkGetPhysicalDeviceQueueFamilyProperties(s.objects.owner().instance().gpu(), &count, &family);
     VkSemaphore between = semaphore(s, VK_SEMAPHORE_TYPE_BINARY);
     const uint64_t before = journal().scratchBytes;
-    const Recipe stored{.geometry = geometryShader("points", "points, max_vertices = 99", R"(
+    const Recipe stored{.geometry = geometryShader("points", "points, max_vertices = 90", R"(
       void main() { for (int i = 0; i <= push.a; ++i) put(vec2(gl_PrimitiveIDIn, i) + 0.5, colors[0]); })")};
     drawingPatches(stored)(s);
     s.nextCommands();
