@@ -54,8 +54,7 @@ bool isPureStage(const Stage& stage) {
          });
 }
 
-// All that one module and one entry point can have only once.
-std::vector<std::vector<Word>> environmentOf(const Stage& stage) {
+std::vector<std::vector<Word>> modesOf(const Stage& stage) {
   std::vector<std::vector<Word>> parts;
   for (const Instruction* mode : generalModes(stage.entry.function())) {
     std::vector<Word>& words = parts.emplace_back();
@@ -67,8 +66,14 @@ std::vector<std::vector<Word>> environmentOf(const Stage& stage) {
     }
   }
   std::ranges::sort(parts);
-  parts.push_back({stage.module->header().version, usesVulkanMemoryModel(*stage.module)});
   return parts;
+}
+
+// A module has one version and one memory model, and an entry point one set of float controls.
+bool canShareEntryPoint(const Stage& a, const Stage& b) {
+  return a.module->header().version == b.module->header().version &&
+         usesVulkanMemoryModel(*a.module) == usesVulkanMemoryModel(*b.module) &&
+         (!computesWithFloats(a.entry) || !computesWithFloats(b.entry) || modesOf(a) == modesOf(b));
 }
 
 bool isCheap(const FusedStages& stages, const PrepassPlan& plan, uint64_t attributes) {
@@ -81,10 +86,40 @@ bool isCheap(const FusedStages& stages, const PrepassPlan& plan, uint64_t attrib
   const uint64_t drawn = uint64_t{geometry.maxPrimitives} * geometry.output.corners;
   const uint64_t moved = corners * plan.assembled.slots + 2 * emitted + 2 * drawn;
   const uint64_t stored = input + geometry.invocations * (invocation + kCostOfSlot * moved);
-  return geometry.invocations * drawn * (input + invocation) <= kMostTimesTheWork * stored;
+  const uint64_t needed = stages.needsOneCorner ? input / corners : input;
+  return geometry.invocations * drawn * (needed + invocation) <= kMostTimesTheWork * stored;
 }
 
 }  // namespace
+
+bool computesWithFloats(const EntryPoint& entry) {
+  constexpr spv::Op kMoves[] = {spv::OpLoad,
+                                spv::OpStore,
+                                spv::OpCopyObject,
+                                spv::OpCompositeConstruct,
+                                spv::OpCompositeExtract,
+                                spv::OpCompositeInsert,
+                                spv::OpVectorShuffle,
+                                spv::OpBitcast,
+                                spv::OpPhi,
+                                spv::OpSelect,
+                                spv::OpUndef,
+                                spv::OpFunctionCall,
+                                spv::OpFunctionParameter,
+                                spv::OpReturnValue};
+  auto isFloat = [](const Instruction* value) {
+    const Instruction* type = value && value->hasType() ? value->type() : nullptr;
+    while (type && (type->is(spv::OpTypeMatrix) || type->is(spv::OpTypeVector)))
+      type = type->value(0);
+    return type && type->is(spv::OpTypeFloat);
+  };
+  return std::ranges::any_of(entry.instructions(), [&](const Instruction* it) {
+    return std::ranges::count(kMoves, it->op()) == 0 &&
+           (isFloat(it) || std::ranges::any_of(it->operands(), [&](const Operand& operand) {
+              return isFloat(operand.value());
+            }));
+  });
+}
 
 bool canFuse(const FusedStages& stages, const PrepassPlan& plan, const PipelineState& state,
              const Target& target) {
@@ -99,7 +134,7 @@ bool canFuse(const FusedStages& stages, const PrepassPlan& plan, const PipelineS
   // volume.
   if (geometry && state.raster.isMultiview && !plan.geometry.value().hasProvenCount) return false;
   return !geometry || (plan.geometry.value().vertexStreams == 1 && isPureStage(*geometry) &&
-                       environmentOf(*geometry) == environmentOf(stages.vertex) &&
+                       canShareEntryPoint(*geometry, stages.vertex) &&
                        (state.canMergeDescriptors || usedSets(geometry->entry) == 0) &&
                        isCheap(stages, plan, attributes));
 }

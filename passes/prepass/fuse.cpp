@@ -21,9 +21,14 @@ class CornerPicker {
         vertices_(shader.module(), "underpass_vertices"),
         length_(shader.module(), "underpass_strip_length"),
         before_(shader.module(), "underpass_primitives_before_strip"),
-        primitives_(shader.module(), "underpass_primitives") {
+        primitives_(shader.module(), "underpass_primitives"),
+        lastRead_(shader.module(), "underpass_last_corner_read"),
+        source_(shader.module(), "underpass_source_corner") {
     auto emit = [&](Builder& b, Word) {
-      b.ifThen(isWanted(b), [&] { shader.storeOutputs({kept, {b, 0U}, outputs}); });
+      b.ifThen(isWanted(b), [&] {
+        shader.storeOutputs({kept, {b, 0U}, outputs});
+        source_.set(lastRead_.get(b));
+      });
       count(b, plan);
     };
     replaceEmits(shader.entry(), emit, [&](Builder& b, Word) {
@@ -41,6 +46,10 @@ class CornerPicker {
     const Uint order = corner.of(0x201).orElse(flags.has(kProvokesLast), corner.of(0x120));
     odd_.set((order >> corner * 4) & 3);
   }
+
+  void noteRead(Uint corner) const { lastRead_.set(corner); }
+  // The corner that was last read before the kept vertex.
+  Uint source(Builder& b) const { return source_.get(b); }
 
   Instruction* wasEmitted(Builder& b) const {
     const Uint wanted = primitive_.get(b);
@@ -73,7 +82,8 @@ class CornerPicker {
     primitives_.set((primitives + 1).orElse(completes, primitives));
   }
 
-  UintVariable primitive_, even_, odd_, vertices_, length_, before_, primitives_;
+  UintVariable primitive_, even_, odd_, vertices_, length_, before_, primitives_, lastRead_,
+      source_;
 };
 
 class Fuser {
@@ -88,12 +98,7 @@ class Fuser {
         vertexEntry_(importEntryPoint(module_, stages.vertex.entry)),
         fetch_(vertexEntry_, formats),
         vertex_(vertexEntry_, nullptr, false) {
-    for (Instruction* it : module_.globals()) {
-      if (it->id() >= firstOwnId_ && it->is(spv::OpVariable) &&
-          storageClass(it) == spv::StorageClassPrivate && it->size() > 1) {
-        initialized_.push_back(it);
-      }
-    }
+    initialized_ = initializedFrom(firstOwnId_);
     fetch_.attachTo(vertex_);
     plan.locations = fetch_.locations();
     for (Word i = 0; i < sizeof(Assembly) / 16; ++i) {
@@ -127,11 +132,26 @@ class Fuser {
       runVertex(primitive, own, instance, kept);
       if (stages_.givesId) kept.at(kPrimitiveIdPlace).store(primitive.value());
     }
-    vertex_.dissolve(b_.function());
+    vertex_.dissolve(takesGeometryModes_ ? nullptr : b_.function());
     return result;
   }
 
  private:
+  std::vector<Instruction*> initializedFrom(Word firstId) const {
+    std::vector<Instruction*> variables;
+    for (Instruction* it : module_.globals()) {
+      if (it->id() >= firstId && it->is(spv::OpVariable) &&
+          storageClass(it) == spv::StorageClassPrivate && it->size() > 1) {
+        variables.push_back(it);
+      }
+    }
+    return variables;
+  }
+
+  void initialize(std::span<Instruction* const> variables) {
+    for (Instruction* variable : variables) b_.store(variable, variable->value(1));
+  }
+
   void provideView(DetachedStage& shader) {
     shader.provide(b_, spv::BuiltInViewIndex, [&] {
       if (!view_) view_ = loadBuiltIn(b_, spv::BuiltInViewIndex).value();
@@ -140,7 +160,7 @@ class Fuser {
   }
 
   void runVertex(Uint primitive, Uint corner, Uint instance, const Record& target) {
-    for (Instruction* variable : initialized_) b_.store(variable, variable->value(1));
+    initialize(initialized_);
     provideView(vertex_);
     fetch_.run(
         assembly_, readOnly_, [&](Word i) { return sources_[i]; },
@@ -151,10 +171,11 @@ class Fuser {
   Instruction* runGeometry(Uint primitive, Uint instance, Uint own, const Memory& kept) {
     const GeometryPlan& plan = plan_.geometry.value();
     const StreamShape input = plan_.assembled;
-    const Memory corners(module_, "underpass_corners", input.corners * input.slots);
-    for (Word i = 0; i < input.corners; ++i) {
-      runVertex(primitive, {b_, i}, instance, {corners, {b_, i * input.slots}, stages_.between});
-    }
+    const Word held = stages_.needsOneCorner ? 1 : input.corners;
+    const Memory corners(module_, "underpass_corners", held * input.slots);
+    auto runCorner = [&](Uint corner, Word place) {
+      runVertex(primitive, corner, instance, {corners, {b_, place * input.slots}, stages_.between});
+    };
 
     // An entry point has one block of push constants, and the layout may hide this one from it.
     Instruction* constants =
@@ -162,24 +183,39 @@ class Fuser {
                           vectorType(module_, uintType(module_), 2));
     constexpr size_t kAt = offsetof(Assembly, constants);
     b_.store(constants, b_.vector({assembly_[kAt].value(), assembly_[kAt + 4].value()}));
+    const Word firstId = module_.header().bound;
     DetachedStage shader(
         importEntryPoint(module_, stages_.geometry->entry),
         [&](Builder& b) { return b.load(constants); }, false);
-    shader.redirect(false, [&](Builder&, const Place& place, std::optional<Uint> vertex) {
-      if (!vertex) malformed("a geometry shader's input is not an array");
-      const Uint slot = vertex->atMost(input.corners - 1) * input.slots;
-      return Record{corners, slot, stages_.between}.at(place);
-    });
     const CornerPicker picker(shader, plan, kept, stages_.outputs);
+    shader.redirect(false, [&](Builder& b, const Place& place, std::optional<Uint> vertex) {
+      if (!vertex) malformed("a geometry shader's input is not an array");
+      const Uint corner = vertex->atMost(input.corners - 1);
+      if (!stages_.needsOneCorner)
+        return Record{corners, corner * input.slots, stages_.between}.at(place);
+      picker.noteRead(corner);
+      return Record{corners, {b, 0U}, stages_.between}.at(place);
+    });
 
     const Word each = std::max(plan.maxPrimitives * plan.output.corners, 1U);
-    const Uint vertex = own % each;
-    picker.choose(vertex, plan.output.corners, assembly_[offsetof(Assembly, flags)]);
-    provideView(shader);
-    shader.provide(b_, spv::BuiltInInvocationId, [&] { return (own / each).value(); });
-    shader.provide(b_, spv::BuiltInPrimitiveId, [&] { return primitive.value(); });
-    shader.runShader(b_);
-    shader.dissolve(nullptr);
+    auto run = [&] {
+      picker.choose(own % each, plan.output.corners, assembly_[offsetof(Assembly, flags)]);
+      provideView(shader);
+      shader.provide(b_, spv::BuiltInInvocationId, [&] { return (own / each).value(); });
+      shader.provide(b_, spv::BuiltInPrimitiveId, [&] { return primitive.value(); });
+      shader.runShader(b_);
+    };
+    if (stages_.needsOneCorner) {
+      // This run only finds the corner, and the driver's compiler drops the rest of it.
+      const std::vector<Instruction*> state = initializedFrom(firstId);
+      run();
+      runCorner(picker.source(b_), 0);
+      initialize(state);
+    } else {
+      for (Word i = 0; i < input.corners; ++i) runCorner({b_, i}, i);
+    }
+    run();
+    shader.dissolve(takesGeometryModes_ ? b_.function() : nullptr);
     return picker.wasEmitted(b_);
   }
 
@@ -187,6 +223,7 @@ class Fuser {
   Module& module_;
   const FusedStages& stages_;
   const PrepassPlan& plan_;
+  const bool takesGeometryModes_ = stages_.geometry && computesWithFloats(stages_.geometry->entry);
   Word firstOwnId_;  // The vertex shader's globals have later ones.
   EntryPoint vertexEntry_;
   VertexFetch fetch_;

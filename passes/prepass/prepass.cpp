@@ -12,6 +12,7 @@
 #include "passes/prepass/fuse.h"
 #include "passes/prepass/invariance.h"
 #include "passes/prepass/raster_shader.h"
+#include "passes/prepass/single_corner.h"
 #include "passes/prepass/stage_kernels.h"
 
 namespace underpass::passes::prepass {
@@ -95,7 +96,13 @@ class PrepassBuilder {
     const Layout beforeGeometry = geometry_ ? link(*(geometry_ - 1), geometry_) : request.layout;
     const PatchLayouts patches = control_ ? planPatches(beforeGeometry) : PatchLayouts{};
     planStreams(control_ ? patches.inputs : beforeGeometry, beforeGeometry, request.layout);
-    const FusedStages fused{stages_[0], geometry_, beforeGeometry, request.layout, needsId_};
+    const FusedStages fused{
+        stages_[0],
+        geometry_,
+        beforeGeometry,
+        request.layout,
+        needsId_,
+        geometry_ && plan_.assembled.corners > 1 && emitsFromSingleCorners(geometry_->entry)};
     if (blame(last_.shader, [&] { return canFuse(fused, plan_, state_, target_); })) {
       request.source = [&](Builder& b) { return runFused(b, fused, formats_, plan_); };
     } else {

@@ -134,6 +134,61 @@ TEST_F(Plans, EveryTopologyIsCutAnywhere) {
   EXPECT_GT(inRounds.passes, 30);
 }
 
+TEST_F(Plans, AShaderThatEmitsFromSingleCornersKeepsItsOwnState) {
+  script = [](Studio& s) {
+    s.use({.geometry = geometryShader("lines_adjacency", "triangle_strip, max_vertices = 6", R"(
+             int emitted = 7;
+             void main() {
+               const int order[] = {0, 1, 3, 1, 2, 3};
+               for (int i = 0; i < (gl_PrimitiveIDIn % 3 == 0 ? 4 : 6); ++i) {
+                 int corner = order[i];
+                 for (int once = 0; once < 1; ++once) {
+                   gl_Position = gl_in[corner].gl_Position;
+                   color = colors[corner] + emitted++;
+                   EmitVertex();
+                 }
+                 if (i == 2) EndPrimitive();
+               }
+             })"),
+           .topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY});
+    s.beginPass();
+    s.band("quads");
+    s.draw(28, 2);
+    s.endPass();
+  };
+  expectAgreement();
+  EXPECT_EQ(fused.dispatches, 0);
+}
+
+TEST_F(Plans, StagesAreFusedUnlessTheirFloatControlsConflict) {
+  const auto keepingNans = [](Stage stage) {
+    return [=](std::map<Stage, Spirv>& code) {
+      std::string text = disassemble(code[stage]);
+      text.insert(text.find("OpCapability"), "OpCapability SignedZeroInfNanPreserve\n");
+      text.insert(text.find("OpSource"), "OpExecutionMode %main SignedZeroInfNanPreserve 32\n");
+      code[stage] = assemble(text, 5);
+    };
+  };
+  for (const Stage stage : {Stage::Vertex, Stage::Geometry}) {
+    for (const std::string color : {"colors[0]", "2 * colors[0]"}) {
+      script = drawingPatches({.geometry = R"(
+                                 layout(points) in;
+                                 layout(points, max_vertices = 1) out;
+                                 layout(location = 0) in vec4 colors[];
+                                 layout(location = 0) out vec4 color;
+                                 void main() {
+                                   gl_Position = gl_in[0].gl_Position;
+                                   gl_PointSize = 1;
+                                   color = )" +
+                                           color + "; EmitVertex(); }",
+                               .spirvMinor = 5,
+                               .edit = keepingNans(stage)});
+      expectAgreement();
+      EXPECT_EQ(fused.dispatches == 0, color == "colors[0]");
+    }
+  }
+}
+
 TEST_F(Plans, SideEffectsHappenOnce) {
   script = [](Studio& s) {
     Recipe recipe = digest(VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, "atomicAdd(stores[id % 64], sum);");
