@@ -12,7 +12,10 @@ namespace {
 
 using namespace passes;
 
-const Target kTarget{.emulated = {kClipDistanceFeature, kCullDistanceFeature}};
+const Target& target() {
+  static const Target kTarget{.emulated = {kClipDistanceFeature, kCullDistanceFeature}};
+  return kTarget;
+}
 
 spv::ExecutionModel firstStage(const Words& words) {
   constexpr size_t kHeaderWords = 5;
@@ -31,10 +34,10 @@ Words lower(const Words& words) {
   const size_t index = model == spv::ExecutionModelFragment ? 1 : 0;
   shaders[index] = {model, "main", words};
   Stage stage = loadStage(shaders[index]);
-  usages[index] = analyzeDistances(stage, index == 0, {}, kTarget);
+  usages[index] = analyzeDistances(stage, index == 0, {}, target());
   if (usages[0].outputs.distanceCount() == 0) return {};
-  DistancePlan plan = planDistances(shaders, usages, {}, kTarget);
-  applyDistances(stage, plan.edits[index], {}, kTarget, kMagenta, plan.inexact);
+  DistancePlan plan = planDistances(shaders, usages, {}, target());
+  applyDistances(stage, plan.edits[index], {}, target(), kMagenta, plan.inexact);
   return finishStage(stage);
 }
 

@@ -56,7 +56,7 @@ Frame within(VkExtent2D extent, Frame frame, uint32_t passes = 1) {
   return frame;
 }
 
-const StageScene kScenes[] = {
+constexpr StageScene kScenes[] = {
     {"100,000 point sprites", kGeometry,
      [](uint32_t n) { return sprites(kSpriteGeometry, 100'000 * n); }, true},
     {"100,000 triangles passed through", kGeometry,

@@ -115,11 +115,10 @@ configure_for_tests() {
     -DCMAKE_COMPILE_WARNING_AS_ERROR=$strict
 }
 
-# build_and_test DIR [CTEST_OPTION...]
-build_and_test() {
+# run_tests DIR [CTEST_OPTION...]
+run_tests() {
   local folder=$1
   shift
-  phase build build "$folder" all
   phase test ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure \
     --no-tests=error "$@"
 }

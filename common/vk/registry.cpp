@@ -39,7 +39,7 @@ PFN_vkVoidFunction entryOf(const DeviceDispatch& table, const CommandName& comma
 InstanceDispatch loadDispatch(VkInstance instance, PFN_vkGetInstanceProcAddr next) {
   InstanceDispatch table{};
   for (const CommandName& command : kInstanceCommands) {
-    setEntry(table, command, next(instance, command.name.data()));
+    setEntry(table, command, next(instance, std::string(command.name).c_str()));
   }
   return table;
 }
@@ -52,7 +52,7 @@ DeviceDispatch loadDispatch(VkDevice device, PFN_vkGetDeviceProcAddr next, uint3
     for (const CommandName& command : kDeviceCommands) {
       const int rank = command.version <= version ? 0 : command.version == UINT32_MAX ? 1 : 2;
       if (rank != choice || entryOf(table, command)) continue;
-      setEntry(table, command, next(device, command.name.data()));
+      setEntry(table, command, next(device, std::string(command.name).c_str()));
     }
   }
   return table;

@@ -118,8 +118,10 @@ RenderPass::RenderPass(const Device& device, const Info& given) : KeptObject(dev
   // A later part goes back to the first subpass's layouts, and must have the same dependencies.
   auto addLoads = []<class Flags>(const Flags& copied) {
     auto& access = const_cast<Flags&>(copied);
-    if (access & VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT) access |= VK_ACCESS_COLOR_ATTACHMENT_READ_BIT;
-    if (access & VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT) access |= VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_READ_BIT;
+    if (access & VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT)
+      access |= VK_ACCESS_COLOR_ATTACHMENT_READ_BIT;
+    if (access & VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT)
+      access |= VK_ACCESS_DEPTH_STENCIL_ATTACHMENT_READ_BIT;
   };
   const auto& own = *static_cast<const Info*>(info);
   for (const auto& it : std::span(own.pDependencies, own.dependencyCount)) {

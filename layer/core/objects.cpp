@@ -45,7 +45,7 @@ void Objects::add(VkObjectType type, uint64_t handle, std::shared_ptr<Object> re
                   bool ownsHandle) {
   Table& table = tableOf(type);
   const std::lock_guard lock(table.mutex);
-  table.insert({handle, type, ownsHandle, record, record});
+  table.insert({handle, type, ownsHandle, record, std::move(record)});
 }
 
 std::shared_ptr<Object> Objects::find(VkObjectType type, uint64_t handle) const {

@@ -61,7 +61,7 @@ def _print_row(
     name: str, measure: Callable[[Environment], float], baseline: Environment, layered: Environment
 ) -> None:
     rounds = [(measure(baseline), measure(layered)) for _ in range(ROUNDS)]
-    without, under = map(min, zip(*rounds))
+    without, under = min(it[0] for it in rounds), min(it[1] for it in rounds)
     print(f"{name:62} baseline {without * 1e3:8.3f} ms, layer {under * 1e3:8.3f} ms:"
           f" {under / without:.3f}x", flush=True)
 

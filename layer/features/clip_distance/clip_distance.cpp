@@ -3,11 +3,15 @@
 #include "layer/core/offer.h"
 
 namespace underpass::layer {
+namespace {
 
 // Each sample is tested at its own place.
-extern const Implementation kClipDistance{
-    .request = [](const Offer& offer, DeviceRequest& request) {
-      if (offer.driver().has("interpolation_at_samples")) request.enable("sampleRateShading");
-    }};
+void request(const Offer& offer, DeviceRequest& request) {
+  if (offer.driver().has("interpolation_at_samples")) request.enable("sampleRateShading");
+}
+
+}  // namespace
+
+extern const Implementation kClipDistance{.request = request};
 
 }  // namespace underpass::layer

@@ -84,7 +84,7 @@ InputAttachments::Views InputAttachments::of(VkDescriptorSet set) {
 }
 
 // A command that is made has its own arrays, so they may be changed.
-const Command& withInputViews(CommandBuffer& buffer, const Command& command,
+const Command* withInputViews(CommandBuffer& buffer, const Command& command,
                               const Replace& replace) {
   if (const auto* it = command.tryAs<cmd::BindDescriptorSets>()) {
     const auto layout = buffer.device.objects.find<PipelineLayout>(it->layout);
@@ -93,12 +93,12 @@ const Command& withInputViews(CommandBuffer& buffer, const Command& command,
       const auto& own = layout->sets.at(it->firstSet + i);
       if (own) sets[i] = copyWithViews(buffer, sets[i], *own, replace);
     }
-    return buffer.make<cmd::BindDescriptorSets>(it->pipelineBindPoint, it->layout, it->firstSet,
-                                                it->descriptorSetCount, sets.data(),
-                                                it->dynamicOffsetCount, it->pDynamicOffsets);
+    return &buffer.make<cmd::BindDescriptorSets>(it->pipelineBindPoint, it->layout, it->firstSet,
+                                                 it->descriptorSetCount, sets.data(),
+                                                 it->dynamicOffsetCount, it->pDynamicOffsets);
   }
   const auto* it = command.tryAs<cmd::PushDescriptorSet>();
-  if (!it) return command;
+  if (!it) return nullptr;
   const auto& push = buffer.make<cmd::PushDescriptorSet>(
       it->pipelineBindPoint, it->layout, it->set, it->descriptorWriteCount, it->pDescriptorWrites);
   for (const auto& write : std::span(push.pDescriptorWrites, push.descriptorWriteCount)) {
@@ -107,7 +107,7 @@ const Command& withInputViews(CommandBuffer& buffer, const Command& command,
       image.imageView = replace(image.imageView);
     }
   }
-  return push;
+  return &push;
 }
 
 }  // namespace underpass::layer

@@ -27,8 +27,8 @@ class InputAttachments {
 };
 
 // A command that binds or pushes the same descriptors, but for other views as those input
-// attachments. Any other command is returned. Throws DriverFailure.
-const Command& withInputViews(CommandBuffer& buffer, const Command& command,
+// attachments. Null for any other kind of command. Throws DriverFailure.
+const Command* withInputViews(CommandBuffer& buffer, const Command& command,
                               const std::function<VkImageView(VkImageView)>& replace);
 
 }  // namespace underpass::layer

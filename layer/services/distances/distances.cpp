@@ -2,9 +2,14 @@
 #include "layer/core/implementation.h"
 
 namespace underpass::layer {
+namespace {
 
-extern const Implementation kDistances{.request = [](const Offer&, DeviceRequest& request) {
+void request(const Offer&, DeviceRequest& request) {
   request.enable("shaderDemoteToHelperInvocation");
-}};
+}
+
+}  // namespace
+
+extern const Implementation kDistances{.request = request};
 
 }  // namespace underpass::layer

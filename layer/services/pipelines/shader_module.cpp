@@ -84,7 +84,8 @@ std::shared_ptr<const ShaderModule> inspectShader(const Device& device,
   if (info.codeSize == 0 || info.codeSize % sizeof(uint32_t) != 0) {
     throw ir::Error{ir::ErrorKind::Malformed, "its size is not a positive multiple of 4" + where};
   }
-  code->words.assign(info.pCode, info.pCode + info.codeSize / sizeof(uint32_t));
+  const std::span words(info.pCode, info.codeSize / sizeof(uint32_t));
+  code->words.assign(words.begin(), words.end());
   ir::Result<passes::ModuleFacts> facts = passes::inspectModule(code->words, pipelines.target);
   if (facts) code->stages = std::move(facts->stages);
   if (pipelines.observer) pipelines.observer->inspected(*code, static_cast<bool>(facts));

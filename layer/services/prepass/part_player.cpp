@@ -50,10 +50,9 @@ void PartPlayer::restoreState() {
 
 // A shader finds layer 0 of its input attachments, so they must start at the one that is drawn.
 void PartPlayer::playInLayer(const Command& command) {
-  if (layer_ == 0) return buffer_.play(command);
-  buffer_.play(withInputViews(buffer_, command, [&](VkImageView whole) {
-    return viewOfLayer(buffer_.device, whole, layer_);
-  }));
+  auto narrow = [&](VkImageView whole) { return viewOfLayer(buffer_.device, whole, layer_); };
+  const Command* own = layer_ > 0 ? withInputViews(buffer_, command, narrow) : nullptr;
+  buffer_.play(own ? *own : command);
 }
 
 // Layer 0 is last. It alone has the draws and commands that know nothing of layers.

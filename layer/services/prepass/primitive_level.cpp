@@ -125,6 +125,7 @@ std::vector<Primitives> PrimitiveLevel::emit(const Piece& piece, const Primitive
                        invocations);
   if (plan.hasProvenCount) return {made};
   std::vector<Primitives> streams;
+  streams.reserve(plan.vertexStreams);
   for (uint64_t i = 0; i < plan.vertexStreams; ++i) {
     streams.push_back(compact(ofGeometry_,
                               {.counts = job.counts + kWord * i * invocations,

@@ -140,7 +140,7 @@ class Submission {
 
   template <class Work>
   void attempt(Work work) noexcept {
-    std::string cause = "the driver fails, or has no memory for it";
+    std::string cause;
     const VkResult result = shielded([&] {
       try {
         work();
@@ -152,6 +152,7 @@ class Submission {
     });
     if (result == VK_SUCCESS || device_.service<QueueThreads>().isLost.exchange(true)) return;
     shielded([&] {
+      if (cause.empty()) cause = "the driver fails, or has no memory for it";
       device_.log.error("the device is lost, since a submission cannot be made: " + cause +
                         " (VkResult " + std::to_string(result) + ")");
     });

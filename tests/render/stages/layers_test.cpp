@@ -64,7 +64,8 @@ TEST_P(Layers, BesideAnInputAttachmentThatNoShaderReads) {
 
 // Lavapipe reads layer 0 by itself, so there is no native reference.
 TEST_P(ReplayedLayers, EachReadsItsOwnInputAttachment) {
-  const Outcome outcome = perform(stack(),
+  const Outcome outcome = perform(
+      stack(),
       [](Studio& s) {
         constexpr auto kInput = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
         VkDescriptorSetLayout inputs = s.setLayout({{0, kInput, 1, VK_SHADER_STAGE_FRAGMENT_BIT}});

@@ -67,7 +67,8 @@ void bindAddresses(const Uses& uses, VkPipelineBindPoint point, VkPipeline pipel
 void runAddresses(const Uses& uses, VkPipelineBindPoint point) {
   const std::lock_guard lock(uses.device.mutex);
   FreedAddresses& state = uses.device.freedAddresses;
-  if (state.pipelines.contains(state.bound[{uses.commands(), point}])) state.commands[uses.commands()];
+  if (state.pipelines.contains(state.bound[{uses.commands(), point}]))
+    state.commands[uses.commands()];
 }
 
 void submitAddresses(Device& device, VkCommandBuffer commands) {
