@@ -61,6 +61,12 @@ VkResult CommandBuffer::end() {
   return result == VK_SUCCESS ? result_ : result;
 }
 
+VkResult CommandBuffer::reset(VkCommandBufferResetFlags flags) {
+  const VkResult result = device.driver.ResetCommandBuffer(applicationHandle_, flags);
+  device.openRecordings.close(this);
+  return result;
+}
+
 void CommandBuffer::fail() noexcept {
   deferredAtOnce = nullptr;
   if (result_ != VK_SUCCESS) return;
@@ -143,7 +149,37 @@ void CommandBuffer::restoreState() {
 
 void CommandBuffer::restoreComputeState() {
   for (const Command* command : state().bound.commands.list()) {
-    if (isSharedWithCompute(*command)) forward(*command);
+    if (const Command* part = computePartOf(*command)) forward(*part);
+  }
+}
+
+const Command* CommandBuffer::computePartOf(const Command& command) {
+  const Command* whole = &command;
+  switch (command.id) {
+    case cmd::BindPipeline::kId:
+      return command.as<cmd::BindPipeline>().pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE
+                 ? whole
+                 : nullptr;
+    case cmd::BindShadersEXT::kId: {
+      const auto& it = command.as<cmd::BindShadersEXT>();
+      const auto* stage =
+          std::find(it.pStages, it.pStages + it.stageCount, VK_SHADER_STAGE_COMPUTE_BIT);
+      if (stage == it.pStages + it.stageCount) return nullptr;
+      return &make<cmd::BindShadersEXT>(1U, stage,
+                                        it.pShaders ? it.pShaders + (stage - it.pStages) : nullptr);
+    }
+#ifdef VK_EXT_descriptor_heap
+    case cmd::BindSamplerHeapEXT::kId:
+    case cmd::BindResourceHeapEXT::kId:
+    case cmd::PushDataEXT::kId:
+#endif
+    case cmd::BindDescriptorSets::kId:
+    case cmd::PushDescriptorSet::kId:
+    case cmd::PushConstants::kId:
+    case cmd::BindDescriptorBuffersEXT::kId:
+    case cmd::SetDescriptorBufferOffsetsEXT::kId:
+    case cmd::BindDescriptorBufferEmbeddedSamplersEXT::kId: return whole;
+    default: return nullptr;
   }
 }
 

@@ -34,6 +34,7 @@ class CommandBuffer : public Object {
 
   VkResult begin(VkCommandBufferBeginInfo info);
   VkResult end();
+  VkResult reset(VkCommandBufferResetFlags flags);
   // Commands return nothing, so the first failure is logged and kept for vkEndCommandBuffer. Call
   // this while its exception is being handled.
   void fail() noexcept;
@@ -76,6 +77,8 @@ class CommandBuffer : public Object {
   // These give the driver that state again: all of it, and what a compute shader has disturbed.
   void restoreState();
   void restoreComputeState();
+  // As much of a state command as binding and running a compute shader can undo. Null if none.
+  const Command* computePartOf(const Command& command);
   // Straight to the driver, unless it is withheld from that.
   void play(const Command& command) const {
     for (const auto isWithheld : device.withheld[static_cast<size_t>(command.id)]) {

@@ -60,6 +60,18 @@ VkResult begin(CommandBuffer& buffer, const VkCommandBufferBeginInfo* info) {
   return buffer.begin(*info);
 }
 
+VkResult reset(CommandBuffer& buffer, VkCommandBufferResetFlags flags) {
+  return buffer.reset(flags);
+}
+
+VkResult resetPool(Device& device, VkCommandPool handle, VkCommandPoolResetFlags flags) {
+  const VkResult result = device.driver.ResetCommandPool(device.handle, handle, flags);
+  for (VkCommandBuffer buffer : device.objects.find<CommandPool>(handle)->buffers) {
+    device.openRecordings.close(&commandBufferOf(buffer));
+  }
+  return result;
+}
+
 VkResult end(CommandBuffer& buffer) { return buffer.end(); }
 
 template <class T, class... Parameters>
@@ -84,6 +96,8 @@ void recordChosen(Device& device, const CommandSet& isChosen) {
   hook<&DeviceDispatch::AllocateCommandBuffers, allocate>(device);
   hook<&DeviceDispatch::FreeCommandBuffers, release>(device);
   hook<&DeviceDispatch::BeginCommandBuffer, begin>(device);
+  hook<&DeviceDispatch::ResetCommandBuffer, reset>(device);
+  hook<&DeviceDispatch::ResetCommandPool, resetPool>(device);
   hook<&DeviceDispatch::EndCommandBuffer, end>(device);
   DeviceDispatch& table = device.hooks.entries;
 #define UNDERPASS_RECORD(name)                                            \

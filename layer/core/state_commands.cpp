@@ -31,26 +31,6 @@ uint64_t keyOfPush(const cmd::PushDescriptorSet& push) {
   return key;
 }
 
-bool isSharedWithCompute(const Command& command) {
-  switch (command.id) {
-    case cmd::BindPipeline::kId:
-      return command.as<cmd::BindPipeline>().pipelineBindPoint == VK_PIPELINE_BIND_POINT_COMPUTE;
-    case cmd::BindShadersEXT::kId: return innerKeyOf(command) & VK_SHADER_STAGE_COMPUTE_BIT;
-#ifdef VK_EXT_descriptor_heap
-    case cmd::BindSamplerHeapEXT::kId:
-    case cmd::BindResourceHeapEXT::kId:
-    case cmd::PushDataEXT::kId:
-#endif
-    case cmd::BindDescriptorSets::kId:
-    case cmd::PushDescriptorSet::kId:
-    case cmd::PushConstants::kId:
-    case cmd::BindDescriptorBuffersEXT::kId:
-    case cmd::SetDescriptorBufferOffsetsEXT::kId:
-    case cmd::BindDescriptorBufferEmbeddedSamplersEXT::kId: return true;
-    default: return false;
-  }
-}
-
 void StateCommands::follow(const Command& command) {
   const auto* bind = command.tryAs<cmd::BindPipeline>();
   if (bind && bind->pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS &&

@@ -25,8 +25,6 @@ class StateCommands {
   size_t count_ = 0;
 };
 
-// Whether binding and running a compute shader can undo a state command.
-bool isSharedWithCompute(const Command& command);
 // Equal for pushes that write the same descriptors.
 uint64_t keyOfPush(const cmd::PushDescriptorSet& push);
 

@@ -5,7 +5,8 @@
 namespace underpass::layer {
 
 // Turns the application's pipeline stages and accesses into those in which the driver does that
-// work. The bits have the same values in every form of these flags.
+// work. The bits have the same values in every form of these flags. Doing it twice changes nothing
+// more.
 struct StageMasks {
   VkFlags emulated = 0;                  // These become the vertex shader's stage.
   bool fetchesIndirectCommands = false;  // As vertex attributes too.
@@ -30,8 +31,8 @@ struct StageMasks {
   template <class Flags>
   Flags stages(Flags given) {
     const bool fetches = fetchesIndirectCommands && (given & VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT);
-    latest = stage(given) | shadersFetchingFor(given) |
-             (fetches ? VK_PIPELINE_STAGE_VERTEX_INPUT_BIT : 0);
+    latest = stage(given) | (fetches ? VK_PIPELINE_STAGE_VERTEX_INPUT_BIT : 0);
+    latest |= shadersFetchingFor(latest);
     return static_cast<Flags>(latest);
   }
 
@@ -48,7 +49,7 @@ struct StageMasks {
       all |= VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT;
     }
     if (fetchesInShaders && waitsIn(VK_PIPELINE_STAGE_VERTEX_SHADER_BIT) &&
-        (given & (VK_ACCESS_INDEX_READ_BIT | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT))) {
+        (all & (VK_ACCESS_INDEX_READ_BIT | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT))) {
       all |= VK_ACCESS_SHADER_READ_BIT;
     }
     return all;

@@ -127,6 +127,8 @@ bool canFuse(const FusedStages& stages, const PrepassPlan& plan, const PipelineS
       plan.joinsLines || !state.raster.mayRasterize || !isPureStage(stages.vertex)) {
     return false;
   }
+  // Layers that are drawn one by one get copies of the application's own descriptor sets.
+  if (plan.readsInputAttachments && !target.writesLayers) return false;
   const size_t attributes = VertexFetch(stages.vertex.entry, {}).locations().size();
   if (kFirstSourceLocation + attributes > target.maxVertexAttributes) return false;
   const Stage* geometry = stages.geometry;

@@ -96,6 +96,7 @@ class PrepassBuilder {
     const Layout beforeGeometry = geometry_ ? link(*(geometry_ - 1), geometry_) : request.layout;
     const PatchLayouts patches = control_ ? planPatches(beforeGeometry) : PatchLayouts{};
     planStreams(control_ ? patches.inputs : beforeGeometry, beforeGeometry, request.layout);
+    plan_.readsInputAttachments = fragment_ && readsInputAttachments(fragment_->entry);
     const FusedStages fused{
         stages_[0],
         geometry_,
@@ -111,7 +112,6 @@ class PrepassBuilder {
     }
     request.makesPoints = plan_.last().corners == 1;
     request.mayDrawCorners = state_.raster.fillsPolygons != true;
-    plan_.readsInputAttachments = fragment_ && readsInputAttachments(fragment_->entry);
     plan_.sortsLayers =
         blame(last_.shader, [&] { return makeRasterShader(raster, fragment_, request, target_); });
     if (plan_.fused) adoptChanges(raster);

@@ -38,7 +38,7 @@ std::shared_ptr<LastingSet> findLasting(const Device& device, VkDescriptorSet se
 }
 
 void releaseSet(Device& device, VkDescriptorSet set) {
-  device.service<InputAttachments>().assign(set, VK_NULL_HANDLE);
+  device.service<InputAttachments>().forget(set);
   if (device.service<Descriptors>().hasLastingSets) device.objects.release<LastingSet>(set);
 }
 
@@ -168,18 +168,14 @@ VkDescriptorSet copyOfSet(CommandBuffer& buffer, VkDescriptorSet handle, StageSe
   using Copies = std::map<std::pair<VkDescriptorSet, const StageSetLayout*>, StageSetLayout::Copy>;
   StageSetLayout::Copy& copy = buffer.recordingData.get<Copies>()[{handle, &layout}];
   if (copy) return *copy;
-  if (const std::shared_ptr<LastingSet> set = findLasting(buffer.device, handle)) {
-    const auto own = StageSetLayout::of(buffer.device, *set->layout, layout.move());
-    if (!own) ir::unsupported("a bound descriptor set does not match its pipeline's layout");
-    const std::lock_guard lock(set->mutex);
-    StageSetLayout::Copy& lasting = set->copies[own.get()];
-    if (!lasting) lasting = own->copy(handle, set->allocation);
-    copy = lasting;
-  } else {
-    copy = layout.copy(handle, {});
-  }
-  buffer.device.service<InputAttachments>().assign(*copy, handle);
-  return *copy;
+  const std::shared_ptr<LastingSet> set = findLasting(buffer.device, handle);
+  if (!set) return *(copy = layout.copy(handle, {}));
+  const auto own = StageSetLayout::of(buffer.device, *set->layout, layout.move());
+  if (!own) ir::unsupported("a bound descriptor set does not match its pipeline's layout");
+  const std::lock_guard lock(set->mutex);
+  StageSetLayout::Copy& lasting = set->copies[own.get()];
+  if (!lasting) lasting = own->copy(handle, set->allocation);
+  return *(copy = lasting);
 }
 
 SetAllocation allocationOf(const Device& device, VkDescriptorSet handle) {

@@ -69,12 +69,15 @@ void InputAttachments::copy(const VkCopyDescriptorSet& copy) {
   }
 }
 
-void InputAttachments::assign(VkDescriptorSet set, VkDescriptorSet source) {
+void InputAttachments::forget(VkDescriptorSet set) {
   if (!isWanted) return;
-  Views views = of(source);
   const std::lock_guard lock(mutex_);
   sets_.erase(set);
-  if (!views.empty()) sets_[set] = std::move(views);
+}
+
+bool InputAttachments::isEmpty() {
+  const std::lock_guard lock(mutex_);
+  return sets_.empty();
 }
 
 InputAttachments::Views InputAttachments::of(VkDescriptorSet set) {

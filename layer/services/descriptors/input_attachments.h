@@ -14,8 +14,8 @@ class InputAttachments {
   void write(const Device& device, VkDescriptorSet set, const UpdateTemplate& updates,
              const void* data);
   void copy(const VkCopyDescriptorSet& copy);
-  // `source` may be null.
-  void assign(VkDescriptorSet set, VkDescriptorSet source);
+  void forget(VkDescriptorSet set);
+  bool isEmpty();
 
   using Views =
       std::map<std::pair<uint32_t, uint32_t>, VkDescriptorImageInfo>;  // By binding and element.

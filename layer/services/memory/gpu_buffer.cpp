@@ -65,8 +65,14 @@ Cleanup allocateFor(const Device& device, VkImage image) {
       VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
       typeFor(device.offer.driver().memory, needs.memoryTypeBits, GpuBuffer::Place::Device)};
   VkDeviceMemory memory = VK_NULL_HANDLE;
-  require(device.driver.AllocateMemory(device.handle, &allocation, nullptr, &memory));
-  Cleanup release = device.destroyer(device.driver.FreeMemory, memory);
+  {
+    const auto lock = lockAllocations(device);
+    require(device.driver.AllocateMemory(device.handle, &allocation, nullptr, &memory));
+  }
+  Cleanup release([&device, memory] {
+    const auto lock = lockAllocations(device);
+    device.driver.FreeMemory(device.handle, memory, nullptr);
+  });
   require(device.driver.BindImageMemory(device.handle, image, memory, 0));
   return release;
 }

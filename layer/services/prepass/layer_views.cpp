@@ -7,9 +7,9 @@
 namespace underpass::layer {
 namespace {
 
-struct LayeredImage : Object {
+struct Image : Object {
   static constexpr auto kType = VK_OBJECT_TYPE_IMAGE;
-  LayeredImage(bool isVolume, uint32_t layers) : isVolume(isVolume), layers(layers) {}
+  Image(bool isVolume, uint32_t layers) : isVolume(isVolume), layers(layers) {}
 
   bool isVolume;
   uint32_t layers;
@@ -19,10 +19,8 @@ VkResult createImage(Device& device, const VkImageCreateInfo* info,
                      const VkAllocationCallbacks* allocator, VkImage* image) {
   require(device.driver.CreateImage(device.handle, info, allocator, image));
   const bool isVolume = info->imageType == VK_IMAGE_TYPE_3D;
-  if (isVolume || info->arrayLayers > 1) {
-    device.objects.add(*image, std::make_shared<LayeredImage>(
-                                   isVolume, isVolume ? info->extent.depth : info->arrayLayers));
-  }
+  device.objects.add(
+      *image, std::make_shared<Image>(isVolume, isVolume ? info->extent.depth : info->arrayLayers));
   return VK_SUCCESS;
 }
 
@@ -35,7 +33,7 @@ VkResult createView(Device& device, const VkImageViewCreateInfo* info,
   const auto* usage = find<VkImageViewUsageCreateInfo>(info->pNext);
   view->info.pNext = usage ? &view->usage.emplace(usage->sType, nullptr, usage->usage) : nullptr;
   const VkImageSubresourceRange& range = info->subresourceRange;
-  const auto image = device.objects.find<LayeredImage>(info->image);
+  const auto image = device.objects.find<Image>(info->image);
   view->isOfVolume = image && image->isVolume;
   // A swapchain's images have no record.
   view->layerCount =
@@ -61,7 +59,7 @@ VkResult createFramebuffer(Device& device, const VkFramebufferCreateInfo* info,
 
 void keepLayeredViews(Device& device) {
   hook<&DeviceDispatch::CreateImage, createImage>(device);
-  hookDestruction<&DeviceDispatch::DestroyImage, LayeredImage>(device);
+  hookDestruction<&DeviceDispatch::DestroyImage, Image>(device);
   hook<&DeviceDispatch::CreateImageView, createView>(device);
   hookDestruction<&DeviceDispatch::DestroyImageView, ImageView>(device);
   device.service<InputAttachments>().isWanted = [](const Device& owner, VkImageView view) {

@@ -44,7 +44,8 @@ void PartPlayer::restoreState() {
   const Lost lost = std::exchange(lost_, Lost::Nothing);
   if (lost == Lost::Nothing) return;
   for (const Command* command : stateAtStart()) {
-    if (lost == Lost::All || isSharedWithCompute(*command)) buffer_.play(*command);
+    if (lost == Lost::OfCompute) command = buffer_.computePartOf(*command);
+    if (command) buffer_.play(*command);
   }
 }
 

@@ -16,8 +16,10 @@ struct Layouts {
 template <class Subpass>
 std::optional<Layouts> layoutsIn(const Subpass& subpass, uint32_t attachment) {
   const uint32_t colors = subpass.colorAttachmentCount;
+  const auto* ofDepth = depthResolveOf(subpass);
   for (const auto references :
-       {std::span(subpass.pDepthStencilAttachment, subpass.pDepthStencilAttachment ? 1 : 0),
+       {std::span(ofDepth, ofDepth ? 1 : 0),
+        std::span(subpass.pDepthStencilAttachment, subpass.pDepthStencilAttachment ? 1 : 0),
         std::span(subpass.pColorAttachments, colors),
         std::span(subpass.pResolveAttachments, subpass.pResolveAttachments ? colors : 0),
         std::span(subpass.pInputAttachments, subpass.inputAttachmentCount)}) {
@@ -49,6 +51,15 @@ VkImageLayout stencilLayoutOf(VkImageLayout both) {
   const bool isWritten = both == VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL ||
                          both == VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL;
   return isWritten ? VK_IMAGE_LAYOUT_STENCIL_ATTACHMENT_OPTIMAL : both;
+}
+
+template <class Description>
+Layouts finalLayoutsOf(const Description& it) {
+  if constexpr (requires { it.pNext; }) {
+    const auto* stencil = find<VkAttachmentDescriptionStencilLayout>(it.pNext);
+    if (stencil) return {it.finalLayout, stencil->stencilFinalLayout};
+  }
+  return {it.finalLayout};
 }
 
 template <class Description>
@@ -85,7 +96,7 @@ PartObject makeRenderPass(const Device& device, const Info& whole, const PassPar
     auto& it = attachments[i];
     if (part.resumesIn) {
       const std::optional<Layouts> between = layoutsAt(info, *part.resumesIn, i);
-      setLayouts(copier, it, between.value_or(Layouts{it.finalLayout}), true);
+      setLayouts(copier, it, between.value_or(finalLayoutsOf(it)), true);
       if (between) it.loadOp = it.stencilLoadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
     }
     if (const auto between =

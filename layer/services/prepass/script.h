@@ -82,7 +82,7 @@ struct Script {
 
   Scope awaited{};         // What the pass's own dependencies make its first stages wait for.
   Scope otherReaders{};    // The stages whose work the kernels do besides the shaders'.
-  bool needsHost = false;  // Only the GPU knows how large some draw is.
+  bool needsHost = false;  // It cannot be recorded before it is submitted.
 };
 
 // Null for dynamic rendering.

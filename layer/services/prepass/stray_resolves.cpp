@@ -11,12 +11,7 @@ void forEachOutput(const Subpass& it, const Visit& visit) {
   for (uint32_t i = 0; i < it.colorAttachmentCount; ++i) {
     visit(it.pColorAttachments[i], it.pResolveAttachments ? &it.pResolveAttachments[i] : nullptr);
   }
-  decltype(it.pResolveAttachments) ofDepth = nullptr;
-  if constexpr (requires { it.pNext; }) {
-    const auto* resolve = find<VkSubpassDescriptionDepthStencilResolve>(it.pNext);
-    if (resolve) ofDepth = resolve->pDepthStencilResolveAttachment;
-  }
-  if (it.pDepthStencilAttachment) visit(*it.pDepthStencilAttachment, ofDepth);
+  if (it.pDepthStencilAttachment) visit(*it.pDepthStencilAttachment, depthResolveOf(it));
 }
 
 template <class Info>
@@ -44,7 +39,7 @@ std::vector<VkFormat> divert(Copier& copier, Info& info, uint32_t first, uint32_
           if (writers[source.attachment] + writers[target->attachment] == 2 && !isReadBefore)
             return;
           auto spare = attachments[target->attachment];
-          spare.flags = 0;
+
           spare.loadOp = spare.stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE;
           spare.initialLayout = VK_IMAGE_LAYOUT_UNDEFINED;
           spare.finalLayout = VK_IMAGE_LAYOUT_GENERAL;

@@ -6,6 +6,13 @@
 // resolves. Where that would spoil what another subpass makes, it resolves into a spare attachment.
 namespace underpass::layer {
 
+// Null if it has none.
+inline const VkAttachmentReference* depthResolveOf(const VkSubpassDescription&) { return nullptr; }
+inline const VkAttachmentReference2* depthResolveOf(const VkSubpassDescription2& subpass) {
+  const auto* resolve = find<VkSubpassDescriptionDepthStencilResolve>(subpass.pNext);
+  return resolve ? resolve->pDepthStencilResolveAttachment : nullptr;
+}
+
 // Adds the spares for the subpasses outside [first, last], and returns their formats. `info` is a
 // deep copy that `copier` owns.
 std::vector<VkFormat> divertResolves(Copier& copier, VkRenderPassCreateInfo& info, uint32_t first,

@@ -1,6 +1,7 @@
 #include "layer/services/prepass/sweep.h"
 
 #include "layer/core/hook.h"
+#include "layer/services/descriptors/input_attachments.h"
 #include "layer/services/prepass/dependencies.h"
 #include "layer/services/prepass/draw_writer.h"
 #include "layer/services/prepass/pass_parts.h"
@@ -88,6 +89,8 @@ class Sweep : DrawEncoder::Output {
         });
     if (std::ranges::any_of(script_.steps, &Step::sortsLayers)) {
       script_.layers = layersOf(device_, begin_);
+      // Their sets are copied for each layer, and may be updated until the submission.
+      script_.needsHost |= script_.layers > 1 && !device_.service<InputAttachments>().isEmpty();
       if (script_.stretches.empty()) script_.stretches.push_back({0});
     }
     return std::move(script_);

@@ -88,6 +88,9 @@ Mesh MeshAssembler::next(uint32_t mostVertices) {
   std::array<std::pair<const uint32_t*, uint32_t>, kRecent + 1> numbers{};
   while (hasMore() &&
          (mesh.primitives == 0 || mesh.indices.size() + topology_.corners <= mostVertices)) {
+    // A stipple would start anew where a strip is cut.
+    if (inStrip_ == 0 && mesh.primitives > 0 && mesh.indices.size() + strip_.size() > mostVertices)
+      break;
     const uint32_t primitives = topology_.primitivesIn(static_cast<uint32_t>(strip_.size()));
     for (uint32_t corner = 0; corner < topology_.corners; ++corner) {
       const uint32_t position = topology_.positionOf(inStrip_, primitives, corner);

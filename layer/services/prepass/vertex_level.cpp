@@ -121,7 +121,7 @@ void VertexLevel::addMeshes(Piece piece, const DirectDraw& draw,
                             std::span<const uint32_t> indices) {
   const StoredCommand& command = *piece.draw;
   const uint64_t most = std::min<uint64_t>(
-      mostInOnePiece() / bytesForVertices(command.plan(), 1, 1), kMostPatchesInJob);
+      mostInOnePiece() / bytesForVertices(command.plan(), 1, 1), mostPrimitivesOf(command.plan()));
   StageJob& job = piece.job;
   job.assembly.flags = (job.assembly.flags & ~kIsFan) | kListsCorners;
   job.assembly.firstIndex = 0;

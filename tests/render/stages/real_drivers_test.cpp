@@ -70,6 +70,23 @@ TEST(RealDrivers, ABarrierForVertexInputCoversTheShadersThatFetch) {
   });
 }
 
+TEST(RealDrivers, ThePartsOfAPassHaveItsOwnDependencies) {
+  constexpr VkFlags kIndirect = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+  const Canvas canvas{
+      .subpasses = 1,
+      .selfDependency = {{0, 0, kIndirect, kIndirect, 0, VK_ACCESS_INDIRECT_COMMAND_READ_BIT}}};
+  const Script script = [](Studio& s) {
+    s.use(counting());
+    s.beginPass();
+    s.band("several rounds");
+    s.draw(64, 16);
+    s.endPass();
+  };
+  Stack stack = playing("draw_parameters", "true");
+  stack.settings["SCRATCH_MIB"] = "1";
+  expectSameOutcome(performNatively(script, canvas), perform(stack, script, canvas));
+}
+
 TEST(RealDrivers, NoIndirectDrawSpansMoreThanAQuarterOfAMillionVertices) {
   const int before = journal().draws;
   perform(playing("small_groups", "false"), [](Studio& s) {

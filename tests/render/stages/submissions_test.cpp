@@ -131,6 +131,29 @@ TEST(Submissions, OutliveTheLayoutsThatTheirCommandsName) {
   });
 }
 
+TEST(Submissions, ARecordingThatIsResetKeepsNoLayout) {
+  Device device(stackOf(Platform::PoorLavapipe));
+  Objects objects(device);
+  VkCommandPool pool = objects.create(vkCreateCommandPool, vkDestroyCommandPool,
+                                      {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                       VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT});
+  const VkCommandBufferAllocateInfo one{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                        pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  VkCommandBuffer commands{};
+  UNDERPASS_CHECK(vkAllocateCommandBuffers(device.handle(), &one, &commands));
+  const auto before = journal().liveObjects;
+  for (const bool ofPool : {false, true}) {
+    const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    UNDERPASS_CHECK(vkBeginCommandBuffer(commands, &begin));
+    Objects(device).create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                           {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO});
+    EXPECT_NE(journal().liveObjects, before);
+    UNDERPASS_CHECK(ofPool ? vkResetCommandPool(device.handle(), pool, 0)
+                           : vkResetCommandBuffer(commands, 0));
+    EXPECT_EQ(journal().liveObjects, before);
+  }
+}
+
 TEST(Submissions, OfASecondaryWithWholePasses) {
   compare([](Studio& s) {
     VkCommandBuffer secondary = s.secondaryWithPasses([&] {
