@@ -107,6 +107,7 @@ class Submission {
  public:
   Submission(Device& device, VkQueue queue, const Info& info, VkFence fence)
       : device_(device),
+        threads_(device.service<QueueThreads>()),
         queue_(queue),
         fence_(fence),
         copier_(device.log),
@@ -120,7 +121,7 @@ class Submission {
 
  private:
   void send(const Info& info, VkFence fence) const {
-    const std::lock_guard lock(device_.service<QueueThreads>().mutexOf(queue_));
+    const std::lock_guard lock(threads_.mutexOf(queue_));
     require(submitNow<Submit, Info>(device_, queue_, {&info, 1}, fence));
   }
 
@@ -150,7 +151,7 @@ class Submission {
       }
       return VK_SUCCESS;
     });
-    if (result == VK_SUCCESS || device_.service<QueueThreads>().isLost.exchange(true)) return;
+    if (result == VK_SUCCESS || threads_.isLost.exchange(true)) return;
     shielded([&] {
       if (cause.empty()) cause = "the driver fails, or has no memory for it";
       device_.log.error("the device is lost, since a submission cannot be made: " + cause +
@@ -159,6 +160,7 @@ class Submission {
   }
 
   Device& device_;
+  QueueThreads& threads_;
   VkQueue queue_;
   VkFence fence_;
   Copier copier_;
