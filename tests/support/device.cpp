@@ -76,6 +76,9 @@ VkDevice createForStages(const Instance& instance, const Stack& stack) {
   VkPhysicalDeviceLineRasterizationFeaturesEXT lines{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT};
   link(VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME, lines);
+  VkPhysicalDeviceDepthClipControlFeaturesEXT negativeDepths{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT};
+  link(VK_EXT_DEPTH_CLIP_CONTROL_EXTENSION_NAME, negativeDepths);
   VkPhysicalDeviceDescriptorBufferFeaturesEXT descriptorBuffers{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT};
   if (stack.routes) link(VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME, descriptorBuffers);
@@ -86,6 +89,9 @@ VkDevice createForStages(const Instance& instance, const Stack& stack) {
   vkGetPhysicalDeviceFeatures2(instance.gpu(), &all);
   all.features.robustBufferAccess = stack.robust;
   all.features.shaderInt64 = VK_FALSE;
+  if (core12.shaderOutputLayer && core12.shaderOutputViewportIndex) {
+    enable(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
+  }
   core12.bufferDeviceAddress = stack.routes;
   core12.bufferDeviceAddressCaptureReplay = VK_FALSE;
   core12.bufferDeviceAddressMultiDevice = VK_FALSE;
@@ -284,6 +290,7 @@ Image Objects::image(VkFormat format, uint32_t size, uint32_t levels, VkSampleCo
   Image image{.range = {.aspectMask = depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT,
                         .levelCount = levels,
                         .layerCount = layers}};
+  if (format == VK_FORMAT_D32_SFLOAT_S8_UINT) image.range.aspectMask |= VK_IMAGE_ASPECT_STENCIL_BIT;
   image.handle =
       create(vkCreateImage, vkDestroyImage,
              {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,

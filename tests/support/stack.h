@@ -44,7 +44,10 @@ inline Stack native() {
   return {.layer = false,
           .hide = "",
           .shadingFeatures = true,
-          .keep = "clip_distance,cull_distance,draw_parameters,geometry,tessellation"};
+          .keep =
+              "clip_distance,cull_distance,draw_parameters,geometry,tessellation,transform_"
+              "feedback,geometry_streams,primitives_generated,layer_output,fill_modes,multi_draw_"
+              "indirect,draw_indirect_count,vertex_stores,stage_point_size,pipeline_library"};
 }
 
 }  // namespace underpass::test

@@ -106,7 +106,9 @@ void drawIndirect(const Uses& uses, VkBuffer, VkDeviceSize, uint32_t count, uint
   uses.feature("multiDrawIndirect", count > 1);
 }
 
-void drawIndirectCount(const Uses& uses, auto...) {
+void drawIndirectCount(const Uses& uses, VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize,
+                       uint32_t most, uint32_t) {
+  uses.feature("multiDrawIndirect", most > 1);
   countDraw(uses);
   useFirstInstance(uses);
   uses.feature("drawIndirectCount");

@@ -60,7 +60,7 @@ struct Journal {
   int dispatches = 0;  // Direct and indirect.
   int passes = 0;      // Of either kind.
   int fenceWaits = 0;
-  uint64_t scratchBytes = 0;  // Of the buffers that are made for both storage and indices.
+  uint64_t scratchBytes = 0;  // Of the buffers for storage and indices, and not for vertices.
   int draws = 0;              // Commands of any kind.
 
   // A test sets this. It counts down with each call that can fail, and the call at 0 does.

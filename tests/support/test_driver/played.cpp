@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <sstream>
 #include <stdexcept>
@@ -96,6 +97,7 @@ std::optional<Played> Played::fromEnvironment() try {
     // A driver with a geometry stage of its own gains nothing by keeping it.
     if (item.lacks.empty() || !played.lacks(item.lacks[0])) continue;
     for (const char* kept : item.lacks) played.lacking_.erase(kept);
+    played.extensions_.insert(item.lacks.begin(), item.lacks.end());
     for (const auto& [limit, value] : item.limits) played.limits_.erase(limit);
   }
   hidden.merge(namesIn("UNDERPASS_TEST_HIDE", allItems));
@@ -141,7 +143,15 @@ std::string_view Played::lackingName(std::string_view enumeration, int64_t value
 }
 
 void Played::narrow(VkPhysicalDeviceFeatures2& features) const {
+  constexpr std::string_view kFaked[] = {"shaderClipDistance",
+                                         "shaderCullDistance",
+                                         "multiViewport",
+                                         "fillModeNonSolid",
+                                         "geometryStreams",
+                                         "vertexPipelineStoresAndAtomics",
+                                         "shaderTessellationAndGeometryPointSize"};
   forEachIn(&features, kFeatures, [&](const Member& feature, VkBool32& value) {
+    if ((plays(kVortek) || plays(kArmWrapper)) && std::ranges::count(kFaked, feature.name)) return;
     if (lacks(feature.name) || !lackingName("VkStructureType", feature.structure).empty()) {
       value = VK_FALSE;
     }
@@ -153,12 +163,15 @@ void Played::narrow(VkPhysicalDeviceProperties2& properties) const {
   if (apiVersion_ && VK_API_VERSION_MINOR(version) > VK_API_VERSION_MINOR(apiVersion_)) {
     version = apiVersion_ | VK_API_VERSION_PATCH(version);
   }
-  if (plays(kFreedAddresses)) {
+  if (plays(kVortek)) std::strcpy(properties.properties.deviceName, "Vortek (llvmpipe)");
+  if (plays(kFreedAddresses) || plays(kArmWrapper)) {
     const Member ids[] = {{"", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
                            offsetof(VkPhysicalDeviceDriverProperties, driverID)},
                           {"", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
                            offsetof(VkPhysicalDeviceVulkan12Properties, driverID)}};
-    forEachIn(&properties, ids, [](const Member&, uint32_t& id) { id = VK_DRIVER_ID_MESA_V3DV; });
+    forEachIn(&properties, ids, [&](const Member&, uint32_t& id) {
+      id = plays(kArmWrapper) ? VK_DRIVER_ID_ARM_PROPRIETARY : VK_DRIVER_ID_MESA_V3DV;
+    });
   }
   forEachIn(&properties, kLimits, [&](const Member& limit, uint32_t& value) {
     if (limits_.contains(limit.name)) value = std::min(value, limits_.at(limit.name));

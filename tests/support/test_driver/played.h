@@ -18,6 +18,8 @@ using Limits = std::map<std::string_view, uint32_t>;
 constexpr const char* kEmptyDispatches = "empty_dispatches";
 constexpr const char* kTwoQueues = "two_queues";
 constexpr const char* kFreedAddresses = "freed_addresses";
+constexpr const char* kVortek = "vortek";
+constexpr const char* kArmWrapper = "arm_wrapper";
 constexpr const char* kFutureExtension = "future_extension";
 constexpr std::string_view kFutureExtensionName = "VK_EXT_from_the_future";
 

@@ -15,7 +15,9 @@ void createBuffer(const Uses& uses, const VkBufferCreateInfo* info, auto...) {
   uses.flags("VkBufferUsageFlagBits", usage);
   uses.feature("bufferDeviceAddress", usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
   uses.feature("sparseBinding", info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT);
-  if ((usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) && (usage & VK_BUFFER_USAGE_INDEX_BUFFER_BIT)) {
+  constexpr VkFlags kOfScratch =
+      VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT;
+  if ((usage & (kOfScratch | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT)) == kOfScratch) {
     record([&](Journal& journal) { journal.scratchBytes += info->size; });
   }
 }
