@@ -9,7 +9,8 @@ from generator.registry import row, table
 
 KINDS = ("feature", "extension", "service")
 VERBS = ("provides", "brings", "limits", "needs", "uses", "hides", "keeps")
-OPTIONS = {"label", "pass", "by_pipeline", "even_if_not_enabled", "version", "commands"}
+OPTIONS = {"label", "pass", "by_pipeline", "even_if_not_enabled", "faked_by_wrappers", "version",
+           "commands"}
 UNCOPYABLE = "extensions_with_uncopyable_commands"
 
 
@@ -88,6 +89,7 @@ class Catalogue:
                     json.dumps(it.options.get("pass", "")),
                     it.options.getboolean("by_pipeline", False),
                     it.options.getboolean("even_if_not_enabled", False),
+                    it.options.getboolean("faked_by_wrappers", False),
                     it.symbol() if it.clauses else "{}") for it in self.all])])
 
     def implementations(self) -> str:

@@ -85,6 +85,8 @@ class Copier:
             return [f"{field} = copier.copyChain({field});"]
         if kind in STAGE_MASKS and "*" not in text:
             return [f"{field} = copier.masks.{'stages' if 'Mask' in name else 'stage'}({field});"]
+        if name == "srcAccessMask":
+            return [f"{field} = copier.masks.access({field});"]
         if name == "dstAccessMask":
             return [f"{field} = copier.masks.dstAccess({field});"]
         if "selector" in item.attrib and self.in_create_info and "*" not in text:

@@ -52,6 +52,10 @@ bool isNative(const Description& description, const Facts& facts) {
                              &Clause::subject);
 }
 
+bool isFaked(const Description& description, const Facts& facts) {
+  return description.isFakedByWrappers && facts(kBehindWrapper) && isNative(description, facts);
+}
+
 const Clause* unmetNeed(const Description& description, const Facts& facts) {
   for (const Clause& clause : description.clauses) {
     if (applies(clause, Verb::Needs, facts) && !facts(clause.subject)) return &clause;

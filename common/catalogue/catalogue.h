@@ -36,6 +36,7 @@ struct Description {
   std::string_view pass;
   bool isByPipeline;  // Chosen pipelines can have it lowered while the others stay native.
   bool worksIfNotEnabled;
+  bool isFakedByWrappers;
   std::span<const Clause> clauses;
 
   // Its place in the catalogue.
@@ -55,6 +56,9 @@ using Facts = std::function<bool(std::string_view)>;
 
 std::vector<Clause> clausesOf(const Description& description, Verb verb, const Facts& facts);
 bool isNative(const Description& description, const Facts& facts);
+// Whether the report that the driver has it cannot be trusted.
+inline constexpr std::string_view kBehindWrapper = "behind_wrapper";
+bool isFaked(const Description& description, const Facts& facts);
 // The first need, of its own or of a service that it uses, that is not met. Null if there is none.
 const Clause* unmetNeed(const Description& description, const Facts& facts);
 

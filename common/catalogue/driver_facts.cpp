@@ -28,9 +28,13 @@ constexpr std::pair<std::string_view, bool (*)(const DriverFacts&)> kFacts[] = {
                 VK_QUEUE_GRAPHICS_BIT;
        });
      }},
-    {"viewport_index_output",
+    // Vortek names itself. Another wrapper keeps Arm's id, and no driver of Arm's has clip
+    // distances.
+    {"behind_wrapper",
      [](const DriverFacts& driver) {
-       return !driver.features.multiViewport || driver.has("VK_EXT_shader_viewport_index_layer");
+       return std::string_view(driver.properties.deviceName).starts_with("Vortek") ||
+              (driver.names.driverID == VK_DRIVER_ID_ARM_PROPRIETARY &&
+               driver.features.shaderClipDistance);
      }},
     {"zero_strides", [](const DriverFacts& driver) { return !driver.has(kPortability); }},
     // Portability drivers may offer sample shading without its interpolation functions. SwiftShader

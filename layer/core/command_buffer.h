@@ -82,7 +82,7 @@ class CommandBuffer : public Object {
   // Straight to the driver, unless it is withheld from that.
   void play(const Command& command) const {
     for (const auto isWithheld : device.withheld[static_cast<size_t>(command.id)]) {
-      if (isWithheld(command)) return;
+      if (isWithheld(*this, command)) return;
     }
     kindOf(command).play(device.driver, handle, command);
   }

@@ -16,6 +16,7 @@ class CommandBuffer;
 // The commands that the layer intercepts on a device. hook.h fills it.
 struct HookTable {
   DeviceDispatch entries{};       // Null where the application gets the driver's own pointer.
+  DeviceDispatch supplied{};      // Those of them that the driver need not have.
   std::set<const void*> claimed;  // The entries that do more than record their command.
   std::map<std::string_view, PFN_vkVoidFunction> ofOwnExtensions;
 };
@@ -35,9 +36,15 @@ struct Device {
   }
 
   // Keeps from the driver those of these commands for which the test holds. They still count as
-  // state.
-  void withhold(CommandId id, bool (*test)(const Command&)) {
-    withheld[static_cast<size_t>(id)].push_back(test);
+  // state. The test may give the driver others in their place.
+  using Withholds = bool (*)(const CommandBuffer& buffer, const Command& command);
+  static bool always(const CommandBuffer&, const Command&) { return true; }
+  void withhold(CommandId id, Withholds test) { withheld[static_cast<size_t>(id)].push_back(test); }
+
+  // For the commands of an emulated extension, once they are intercepted.
+  template <class... Entries>
+  void supply(Entries... entries) {
+    ((hooks.supplied.*entries = hooks.entries.*entries), ...);
   }
 
   const Instance& instance;
@@ -56,7 +63,7 @@ struct Device {
   StageMasks stageMasks;
   // Called before the driver begins a command buffer.
   std::vector<std::function<void(CommandBuffer&, VkCommandBufferBeginInfo&)>> onBegin;
-  std::array<std::vector<bool (*)(const Command&)>, kCommandCount> withheld;  // By command.
+  std::array<std::vector<Withholds>, kCommandCount> withheld;  // By command.
   mutable FirstTime isFirstWarning;
 };
 

@@ -24,6 +24,11 @@ class DeviceRequest {
   // Only if the driver has it. A feature brings its struct and its extension along.
   void enable(std::string_view name);
   void disable(std::string_view name);
+  // For the features of an extension that the driver does not get.
+  template <class T>
+  void remove() {
+    copier_.remove<T>(info_.pNext);
+  }
   // Only in the structs that are there. Returns whether there was one.
   bool set(std::string_view feature, bool value);
 

@@ -4,11 +4,17 @@ namespace underpass::layer {
 
 DrawState DrawState::completedBy(const DrawState& dynamic) const {
   auto either = [&](auto member) { return this->*member ? this->*member : dynamic.*member; };
-  return {either(&DrawState::vertexInput),        either(&DrawState::topology),
-          either(&DrawState::restarts),           either(&DrawState::patchVertices),
-          either(&DrawState::hasLowerLeftOrigin), either(&DrawState::provokesLast),
-          either(&DrawState::rasterStream),       either(&DrawState::polygonMode),
-          either(&DrawState::movesSamples),       either(&DrawState::stipples)};
+  return {either(&DrawState::vertexInput),
+          either(&DrawState::topology),
+          either(&DrawState::restarts),
+          either(&DrawState::patchVertices),
+          either(&DrawState::hasLowerLeftOrigin),
+          either(&DrawState::provokesLast),
+          either(&DrawState::rasterStream),
+          either(&DrawState::polygonMode),
+          either(&DrawState::movesSamples),
+          either(&DrawState::stipples),
+          either(&DrawState::discards)};
 }
 
 void DrawState::follow(const Command& command) {
@@ -38,6 +44,9 @@ void DrawState::follow(const Command& command) {
   }
   if (const auto* it = command.tryAs<cmd::SetLineStippleEnableEXT>()) {
     stipples = it->stippledLineEnable;
+  }
+  if (const auto* it = command.tryAs<cmd::SetRasterizerDiscardEnable>()) {
+    discards = it->rasterizerDiscardEnable;
   }
 }
 

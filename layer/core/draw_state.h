@@ -31,6 +31,7 @@ struct DrawState {
   std::optional<VkPolygonMode> polygonMode;
   std::optional<bool> movesSamples;
   std::optional<bool> stipples;
+  std::optional<bool> discards;
 
   DrawState completedBy(const DrawState& dynamic) const;
   void follow(const Command& command);
@@ -46,6 +47,7 @@ inline constexpr CommandId kDrawStateCommands[] = {cmd::SetVertexInputEXT::kId,
                                                    cmd::SetRasterizationStreamEXT::kId,
                                                    cmd::SetPolygonModeEXT::kId,
                                                    cmd::SetSampleLocationsEnableEXT::kId,
-                                                   cmd::SetLineStippleEnableEXT::kId};
+                                                   cmd::SetLineStippleEnableEXT::kId,
+                                                   cmd::SetRasterizerDiscardEnable::kId};
 
 }  // namespace underpass::layer

@@ -91,6 +91,8 @@ void GraphicsState::readFixedState() {
       places && places->sampleLocationsEnable);
   const auto* lines = find<VkPipelineRasterizationLineStateCreateInfo>(raster);
   fix(fixed.stipples, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT, lines && lines->stippledLineEnable);
+  fix(fixed.discards, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE,
+      raster && raster->rasterizerDiscardEnable);
 }
 
 GraphicsState::Info GraphicsState::emit() {
@@ -136,6 +138,13 @@ void GraphicsState::setVertexInput(const VertexInput& input) {
 
 void GraphicsState::makeStatic(std::initializer_list<VkDynamicState> states) {
   for (const VkDynamicState state : states) isEdited |= std::erase(dynamic_, state) > 0;
+}
+
+void GraphicsState::makeDynamic(std::initializer_list<VkDynamicState> states) {
+  edit(&Info::pDynamicState);
+  for (const VkDynamicState state : states) {
+    if (!isDynamic(state)) dynamic_.push_back(state);
+  }
 }
 
 void GraphicsState::setFlags(VkFlags64 flags) {

@@ -51,6 +51,7 @@ class GraphicsState {
   }
   void setVertexInput(const VertexInput& input);
   void makeStatic(std::initializer_list<VkDynamicState> states);
+  void makeDynamic(std::initializer_list<VkDynamicState> states);
   // For compiling outside the application's call.
   void dropFlagsOfCall();
 

@@ -51,7 +51,8 @@ Offer::Offer(DriverFacts driver, const Settings& settings)
   for (const Description& it : catalogue()) {
     if (it.kind != Kind::Feature) continue;
     State& state = states_[it.index()];
-    state.isNative = underpass::isNative(it, [&](auto fact) { return driver_->has(fact); });
+    const Facts facts = [&](auto fact) { return driver_->has(fact); };
+    state.isNative = underpass::isNative(it, facts) && !isFaked(it, facts);
     state.isEmulated =
         (settings.forced.contains(it.name) || (settings.emulateMissing && !state.isNative)) &&
         !settings.disabled.contains(it.name) && !unmetNeed(it);

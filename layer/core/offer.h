@@ -23,6 +23,8 @@ class Offer {
   std::vector<Clause> clausesOf(const Description& description, Verb verb) const;
   const Clause* unmetNeed(const Description& description) const;
 
+  // Of a feature: whether the application can have it.
+  bool holds(std::string_view fact) const;
   bool isNative(std::string_view feature) const { return stateOf(feature).isNative; }
   // Whether the application is offered the feature in the driver's place.
   bool emulates(std::string_view feature) const { return stateOf(feature).isEmulated; }
@@ -52,7 +54,6 @@ class Offer {
   };
 
   const State& stateOf(std::string_view name) const;
-  bool holds(std::string_view fact) const;
   void settle(const VkDeviceCreateInfo* device);
   bool gainsByPrepass(const VkDeviceCreateInfo& device) const;
   void markUsed(std::set<std::string_view> wanted);

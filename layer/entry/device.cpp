@@ -31,19 +31,6 @@ void enableNative(const Offer& offer, const Description& feature, DeviceRequest&
   }
 }
 
-// Some features of Vulkan 1.0 are offered along with others, and may be asked for without those.
-void dropWhatIsOnlyOffered(const Offer& ofPhysicalDevice, DeviceRequest& request) {
-  const VkPhysicalDeviceFeatures2 native{kStructureType<VkPhysicalDeviceFeatures2>, nullptr,
-                                         ofPhysicalDevice.driver().features};
-  VkPhysicalDeviceFeatures2 shown = native;
-  advertise(ofPhysicalDevice, &shown);
-  for (const Field& it : allFields()) {
-    if (it.structure == shown.sType && *it.in(&shown) && !*it.in(&native) && request.has(it.name)) {
-      request.disable(it.name);
-    }
-  }
-}
-
 // The driver gets nothing that the layer provides, and all that it needs.
 void adapt(const Offer& offer, DeviceRequest& request) {
   for (const Description& it : catalogue()) {
@@ -84,7 +71,6 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
   }
   DeviceRequest request(*given, offer.driver(), instance.log);
   adapt(offer, request);
-  dropWhatIsOnlyOffered(instance.offer(physicalDevice), request);
   const VkDeviceCreateInfo& info = request.info();
 
   const auto create = reinterpret_cast<PFN_vkCreateDevice>(

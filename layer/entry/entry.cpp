@@ -48,6 +48,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, cons
   if (!device) return nullptr;
   const HookTable& hooks = device->hooks;
   if (hooks.ofOwnExtensions.contains(name)) return hooks.ofOwnExtensions.at(name);
+  if (const PFN_vkVoidFunction supplied = findEntry(hooks.supplied, name)) return supplied;
   return choose(findEntry(hooks.entries, name), device->nextProcAddr(handle, name));
 }
 

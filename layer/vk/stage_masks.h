@@ -36,6 +36,18 @@ struct StageMasks {
     return static_cast<Flags>(latest);
   }
 
+  // A shader does an emulated capture. These accesses go with every stage.
+  template <class Flags>
+  Flags access(Flags given) const {
+    constexpr Flags kReads = VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT;
+    constexpr Flags kWrites = VK_ACCESS_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
+                              VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;
+    if (!(emulated & VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT)) return given;
+    if (given & kReads) given |= VK_ACCESS_MEMORY_READ_BIT;
+    if (given & kWrites) given |= VK_ACCESS_MEMORY_WRITE_BIT;
+    return given & ~(kReads | kWrites);
+  }
+
   // Every form of dependency gives its destination stages last before this.
   template <class Flags>
   Flags dstAccess(Flags given) const {
@@ -43,7 +55,7 @@ struct StageMasks {
       return latest &
              (stage | VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT | VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
     };
-    Flags all = given;
+    Flags all = access(given);
     if (fetchesIndirectCommands && waitsIn(VK_PIPELINE_STAGE_VERTEX_INPUT_BIT) &&
         (given & VK_ACCESS_INDIRECT_COMMAND_READ_BIT)) {
       all |= VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT;

@@ -14,6 +14,7 @@ struct Pipeline {
   Target target;
   std::vector<Stage> stages;  // In the order in which they run.
   std::vector<std::string> notes;
+  std::vector<std::string_view> causes;  // Emulated features that it is known to use.
   DrawInputs drawInputs;
   std::any prepassPlan;  // Its type is the pre-pass's own.
 

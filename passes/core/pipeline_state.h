@@ -16,6 +16,9 @@ struct PatchSize {
   bool operator==(const PatchSize&) const = default;
 };
 
+// What is drawn of each triangle, where the driver can only fill them.
+enum class Outline : uint8_t { None, Edges, Corners };
+
 // All that lowering needs to know of a pipeline, besides its shaders.
 struct PipelineState {
   RasterState raster;
@@ -29,6 +32,8 @@ struct PipelineState {
   bool keepsItsStages = false;   // It comes by a route that the pre-pass does not follow.
   // The vertex stage's limits have room for the geometry stage's descriptors too.
   bool canMergeDescriptors = true;
+  Outline outline = Outline::None;
+  bool outlinesBacks = false;  // With their stencil operations, where those cannot be dynamic.
   FetchState fetch;
 
   bool operator==(const PipelineState&) const = default;

@@ -25,8 +25,10 @@ struct Target {
   std::vector<std::string_view> emulated;
   // Render passes are held back, so a pipeline's first stages can run in compute.
   bool holdsPasses = false;
-  bool fusesStages = false;   // They can run in the vertex shader too.
-  bool writesLayers = false;  // A vertex shader may write Layer and ViewportIndex.
+  bool fusesStages = false;         // They can run in the vertex shader too.
+  bool writesLayers = false;        // Any vertex shader may write Layer,
+  bool writesViewports = false;     // and ViewportIndex too.
+  bool hasLayerCapability = false;  // Or only one of SPIR-V 1.5 may write Layer.
   bool demote = false;
   bool interpolateAtSample = false;
   // A driver fault: an input at a sample is divided by the 1/w of the pixel's centre.
@@ -76,6 +78,7 @@ struct RasterState {
   // The GPU chooses it from a set, whose pipelines must agree in stages and sample mask use.
   bool isBoundIndirectly = false;
   bool isMultiview = false;
+  bool hasAppliedDistances = false;  // The pre-pass has, and they only travel on to be read.
 
   bool operator==(const RasterState&) const = default;
 };

@@ -200,6 +200,9 @@ StageUsage analyzeDistances(const Stage& stage, bool feedsRasterizer, const Rast
   const Interface interface = blame(stage.shader, [&] { return Interface(stage.entry); });
   StageUsage usage =
       blame(stage.shader, [&] { return analyzeUsage(stage.entry, interface, target); });
+  if (raster.hasAppliedDistances) {
+    for (DistanceArray& array : usage.outputs.arrays) array.mayBeNegative = 0;
+  }
   if (!feedsRasterizer || !raster.mayRasterize || !anyNegative(usage.outputs)) return usage;
   // A discard costs a tiling GPU its early depth test, so it is worth proving needless. Code that
   // defeats the analysis is simply tested.

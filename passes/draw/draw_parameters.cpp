@@ -29,7 +29,10 @@ bool isDrawParameter(const InterfaceItem& item) {
 }
 
 bool isNeededBy(Module& module, const Parameters&, const Target& target) {
-  if (!target.emulates(kDrawParametersFeature)) return false;
+  if (!target.emulates(kDrawParametersFeature)) {
+    auto readsIndex = [](auto& item) { return item.builtIn == spv::BuiltInDrawIndex && item.read; };
+    return target.emulates(kMultiDrawIndirectFeature) && !findBuiltIns(module, readsIndex).empty();
+  }
   for (const Instruction* extension : module.section(Section::Extensions)) {
     if (extension->is(spv::OpExtension) && extension->string(0) == kExtension) return true;
   }
@@ -37,9 +40,11 @@ bool isNeededBy(Module& module, const Parameters&, const Target& target) {
          !findBuiltIns(module, isDrawParameter).empty();
 }
 
-bool lowerDrawParameters(const EntryPoint& entry, Parameters& parameters) {
+bool lowerDrawParameters(const EntryPoint& entry, Parameters& parameters, const Target& target) {
+  const bool lowersAll = target.emulates(kDrawParametersFeature);
   bool changed = false;
   for (const Source& source : kSources) {
+    if (!lowersAll && source.builtIn != spv::BuiltInDrawIndex) continue;
     changed |= replaceAtEntry(entry, source.builtIn, [&](Builder& b) {
       if (entry.stage() != spv::ExecutionModelVertex) {
         unsupported("draw parameters are emulated only in vertex shaders");
@@ -47,6 +52,7 @@ bool lowerDrawParameters(const EntryPoint& entry, Parameters& parameters) {
       return parameters.load(b, source.parameter);
     });
   }
+  if (!lowersAll) return changed;
   // Even an unused declaration needs the capability.
   std::vector<InterfaceItem> unused = Interface(entry).items();
   std::erase_if(unused, std::not_fn(isDrawParameter));
@@ -76,8 +82,8 @@ Pass drawParametersPass() {
   return {.name = kDrawParametersPass,
           .isNeededBy = isNeededBy,
           .runOnStage =
-              [](Stage& stage, const Target&, const Colour&) {
-                if (lowerDrawParameters(stage.entry, stage.parameters))
+              [](Stage& stage, const Target& target, const Colour&) {
+                if (lowerDrawParameters(stage.entry, stage.parameters, target))
                   stage.note(kDrawParametersPass);
               },
           .dropCapabilities =

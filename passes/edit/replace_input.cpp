@@ -18,8 +18,12 @@ Instruction* detachIfRead(const EntryPoint& entry, spv::BuiltIn builtIn) {
   const Interface interface(entry);
   const InterfaceItem* item = interface.input(builtIn);
   if (!item || !item->read) return nullptr;
-  if (item->perVertex || !item->type->is(spv::OpTypeInt) || item->type->literal(0) != 32) {
-    malformed(spirv::enumerantName("BuiltIn", builtIn) + " is not a 32-bit integer");
+  const bool isBool = builtIn == spv::BuiltInFrontFacing;
+  const Instruction* type = item->type;
+  if (item->perVertex ||
+      (isBool ? !type->is(spv::OpTypeBool) : !type->is(spv::OpTypeInt) || type->literal(0) != 32)) {
+    malformed(spirv::enumerantName("BuiltIn", builtIn) +
+              (isBool ? " is not a boolean" : " is not a 32-bit integer"));
   }
   Instruction* shadow = detach(entry.module(), {*item})[0];
   const Interface rest(entry);

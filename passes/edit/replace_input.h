@@ -5,8 +5,8 @@
 #include "ir/builder.h"
 #include "ir/interface.h"
 
-// Both take a built-in input that is a 32-bit integer out of the interface. They return false, and
-// change nothing, if the shader does not read it.
+// Both take a built-in input that is a 32-bit integer, or FrontFacing, out of the interface. They
+// return false, and change nothing, if the shader does not read it.
 namespace underpass::passes {
 
 bool replaceWithConstant(const ir::EntryPoint& entry, spv::BuiltIn builtIn, ir::Word value);

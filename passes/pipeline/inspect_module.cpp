@@ -55,6 +55,9 @@ Result<ModuleFacts> inspectModule(std::span<const Word> code, const Target& targ
   return attempt([&] {
     const std::unique_ptr<Module> module = spirv::readOrFail(code);
     ModuleFacts facts{.mayCapture = module->hasCapability(spv::CapabilityTransformFeedback)};
+    facts.mayWriteLayer = !findBuiltIns(*module, [](const InterfaceItem& item) {
+                             return item.builtIn == spv::BuiltInLayer;
+                           }).empty();
     facts.needsLowering = std::ranges::any_of(allPasses(), [&](const Pass& pass) {
       return pass.isNeededBy && pass.isNeededBy(*module, {}, target);
     });
@@ -62,7 +65,7 @@ Result<ModuleFacts> inspectModule(std::span<const Word> code, const Target& targ
       if (std::ranges::count(facts.stages, entry.stage()) == 0)
         facts.stages.push_back(entry.stage());
     }
-    if (prepass::declaresEmulatedStage(*module, target)) {
+    if (!prepass::declaredFeatures(*module, target).empty()) {
       facts.standIn = emptyModule();
     } else if (hideEmulated(*module, target)) {
       facts.standIn = spirv::write(*module);

@@ -14,6 +14,7 @@ struct ModuleFacts {
   // Whether a pipeline that uses the module must go through `lowerPipeline`.
   bool needsLowering = false;
   bool mayCapture = false;  // With transform feedback.
+  bool mayWriteLayer = false;
   // Empty unless the module declares a capability that the driver must not see. Then this is the
   // module without it and without any use of those built-ins: right for entry points that are not
   // lowered, such as ray tracing shaders.

@@ -95,6 +95,7 @@ class PassRunner {
 
     LoweredPipeline result{.inexact = std::move(plan.inexact),
                            .notes = std::move(pipeline_.notes),
+                           .causes = std::move(pipeline_.causes),
                            .drawInputs = pipeline_.drawInputs};
     if (auto* made = std::any_cast<prepass::PrepassPlan>(&pipeline_.prepassPlan)) {
       result.prepass = std::move(*made);

@@ -15,7 +15,8 @@ bool appliesTo(Lowering lowering, spv::ExecutionModel stage);
 struct LoweredPipeline {
   std::vector<LoweredShader> shaders;  // Only those that changed or were added.
   std::vector<Inexact> inexact;
-  std::vector<std::string> notes;  // Why something that was asked for changed nothing.
+  std::vector<std::string> notes;        // Why something that was asked for changed nothing.
+  std::vector<std::string_view> causes;  // Emulated features that it is known to use.
   DrawInputs drawInputs;
   // With one, the vertex shader in `shaders` is a raster shader, and no other comes before the
   // rasterizer.

@@ -124,7 +124,8 @@ bool computesWithFloats(const EntryPoint& entry) {
 bool canFuse(const FusedStages& stages, const PrepassPlan& plan, const PipelineState& state,
              const Target& target) {
   if (!target.fusesStages || state.fetch.forbidsFusing || plan.tessellation || plan.clipping ||
-      plan.joinsLines || !state.raster.mayRasterize || !isPureStage(stages.vertex)) {
+      plan.sortKeys || plan.joinsLines || !state.raster.mayRasterize ||
+      !isPureStage(stages.vertex)) {
     return false;
   }
   // Layers that are drawn one by one get copies of the application's own descriptor sets.

@@ -64,6 +64,23 @@ bool isCaptured(const EntryPoint& entry, const InterfaceItem& item) {
          std::ranges::any_of(sourcesOf(entry.module(), item), hasPlace);
 }
 
+void undecorateCaptures(Module& module, const std::vector<InterfaceItem>& outputs) {
+  for (Instruction* annotation : module.section(Section::Decorations)) {
+    if (!Decoration::matches(annotation)) continue;
+    const Word kind = Decoration{annotation}.kind();
+    const bool isOffset =
+        kind == spv::DecorationOffset && std::ranges::any_of(outputs, [&](const auto& item) {
+          const Instruction* target = annotation->value(0);
+          return target == item.variable || (item.member && target == pointeeType(item.variable)) ||
+                 target == arrayedBlock(item);
+        });
+    if (isOffset || kind == spv::DecorationXfbBuffer || kind == spv::DecorationXfbStride ||
+        kind == spv::DecorationStream) {
+      annotation->erase();
+    }
+  }
+}
+
 std::vector<Capture> capturesOf(const EntryPoint& entry, const Layout& layout) {
   if (!entry.mode(spv::ExecutionModeXfb)) return {};
   const Interface interface(entry);

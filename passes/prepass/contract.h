@@ -170,6 +170,77 @@ struct RemakeJob {
   uint unused;
 };
 
+// Places in a record, in words, or kNone.
+struct SortKeys {
+  uint viewport;
+  uint layer;
+  uint facing;
+};
+
+// The flags of an outline.
+const uint kCullsFront = 1;
+const uint kCullsBack = 2;
+const uint kFrontIsClockwise = 4;
+const uint kIsBiased = 8;
+const uint kBiasFollowsExponent = 16;
+const uint kClipsDepth = 32;  // The kernel does, before the bias moves the depth.
+
+// The constant of the outline's kernel.
+const uint kMakesPoints = 1;
+const uint kMayCut = 2;
+
+struct ViewportScale {
+  float halfWidth;
+  float halfHeight;
+  float depthScale;  // These two take a normalized depth to the framebuffer's,
+  float depthOffset;
+  float drawnScale;  // and these take that back, for the viewport that the driver gets.
+  float drawnOffset;
+};
+
+struct Outlining {
+  Address viewports;
+  uint viewportCount;
+  uint viewport;  // These two are places in a record.
+  uint facing;
+  uint flags;
+  float constantBias;
+  float slopeBias;
+  float biasClamp;
+  float nearest;  // The least normalized depth.
+};
+
+// Makes the edges or corners of each triangle.
+struct OutlineJob {
+  RemakeJob remake;
+  Outlining outlining;
+};
+
+// A primitive's kind is its viewport, plus this if it is of a triangle's back.
+const uint kMostViewports = 16;
+const uint kKindBits = 5;
+
+// Picks the primitives of some kinds, or lists all of them for the host.
+struct SortJob {
+  Stream source;
+  Address total;  // The source's.
+  Address target;
+  Address targetTotal;
+  SortKeys keys;
+  uint viewportCount;
+  uint slots;
+  uint corners;
+  uint provoking;  // The corner.
+  uint wanted;     // A bit for each kind that it picks,
+  uint earlier;    // and for each that other jobs put before those.
+  uint firstIndex;
+};
+
+struct ListedPrimitive {
+  uint key;  // Its kind, and above that its layer.
+  uint indices[3];
+};
+
 // A run of words that transform feedback copies.
 struct Capture {
   Address address;  // In the buffer's first vertex.
@@ -233,11 +304,19 @@ struct RewriteJob {
   uint instanceCount;
 };
 
-// Writes 1 if a count of draws is above this one's number, and else 0.
+// Makes plain indirect commands, of those whose count is in a buffer or of a byte count.
+const uint kGatedStride = 20;
 struct GateJob {
-  Address drawCount;
+  Address commands;
+  Address drawCount;  // Or the byte count.
   Address target;
-  uint drawIndex;
+  uint count;
+  uint stride;
+  uint words;          // Of each command. It is 0 for a byte count.
+  uint firstDraw;      // That the first command is, of those that are counted.
+  uint counterOffset;  // These three are for a byte count.
+  uint instanceCount;
+  uint firstInstance;
   uint unused;
 };
 
@@ -263,7 +342,9 @@ struct QueryCopyJob {
   uint count;
   uint stride;
   uint values;
-  uint flags;  // VkQueryResultFlags.
+  uint sourceValues;  // The driver's. Any further ones are 0.
+  uint flags;         // VkQueryResultFlags.
+  uint unused;
 };
 
 #ifdef __cplusplus

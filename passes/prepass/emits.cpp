@@ -3,6 +3,7 @@
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "ir/geometry.h"
+#include "ir/interface.h"
 #include "ir/types.h"
 #include "passes/geometry/count_emits.h"
 
@@ -59,6 +60,24 @@ GeometryPlan planGeometry(const EntryPoint& entry) {
     plan.hasProvenCount = true;
   }
   return plan;
+}
+
+bool usesLaterStreams(const EntryPoint& entry) {
+  auto isLater = [](auto& item) { return item.decoration(spv::DecorationStream).value_or(0) != 0; };
+  return entry.stage() == spv::ExecutionModelGeometry &&
+         (std::ranges::any_of(findEmitsAndEnds(entry), streamOf) ||
+          std::ranges::any_of(Interface(entry).items(), isLater));
+}
+
+void dropStreams(const EntryPoint& entry) {
+  for (Instruction* it : findEmitsAndEnds(entry)) {
+    entry.module().rewrite(it, endsPrimitive(it) ? spv::OpEndPrimitive : spv::OpEmitVertex, {});
+  }
+  for (Instruction* annotation : entry.module().section(Section::Decorations)) {
+    if (Decoration::matches(annotation) && Decoration{annotation}.kind() == spv::DecorationStream) {
+      annotation->erase();
+    }
+  }
 }
 
 void replaceEmits(const EntryPoint& entry, const EmitCode& emit, const EmitCode& endPrimitive) {

@@ -37,6 +37,7 @@ inline constexpr Place kPointSizePlace{kScalarsKey, 0};
 inline constexpr Place kLayerPlace{kScalarsKey, 1};
 inline constexpr Place kViewportPlace{kScalarsKey, 2};
 inline constexpr Place kPrimitiveIdPlace{kScalarsKey, 3};
+inline constexpr Place kFacingPlace{kEdgesKey, 0};  // An outline has no hidden edges.
 
 // Nothing for a built-in that no earlier shader writes.
 std::optional<Place> placeOf(ir::Module& module, const ir::InterfaceItem& item);

@@ -11,20 +11,16 @@
 #include "passes/prepass/emits.h"
 #include "passes/prepass/fuse.h"
 #include "passes/prepass/invariance.h"
+#include "passes/prepass/native_stages.h"
 #include "passes/prepass/raster_shader.h"
 #include "passes/prepass/single_corner.h"
 #include "passes/prepass/stage_kernels.h"
+#include "passes/prepass/stores.h"
 
 namespace underpass::passes::prepass {
 namespace {
 
 using namespace ir;
-
-bool reads(const Stage* stage, spv::BuiltIn builtIn) {
-  if (!stage) return false;
-  const Interface interface(stage->entry);
-  return interface.input(builtIn) && interface.input(builtIn)->read;
-}
 
 using Filter = std::function<bool(const InterfaceItem&)>;
 
@@ -68,13 +64,8 @@ class PrepassBuilder {
     });
   }
 
-  bool isNeeded() const {
-    if (!stages_[0].is(spv::ExecutionModelVertex)) return false;
-    return state_.fetchesVertices || state_.clipsGeometry ||
-           std::ranges::any_of(
-               stages_, [&](auto& stage) { return isEmulated(stage.shader.stage, target_); }) ||
-           (fragment_ && declaresEmulatedStage(*fragment_->module, target_) &&
-            reads(fragment_, spv::BuiltInPrimitiveId));
+  bool isAskedFor() const {
+    return state_.fetchesVertices || state_.clipsGeometry || outline() != Outline::None;
   }
 
   PrepassPlan run() {
@@ -110,7 +101,7 @@ class PrepassBuilder {
       convertStages(patches, beforeGeometry, request.layout);
       request.source = storedVertices(plan_.last().slots, plan_.runsForEachView);
     }
-    request.makesPoints = plan_.last().corners == 1;
+    request.makesPoints = plan_.primitive() == Primitive::Points;
     request.mayDrawCorners = state_.raster.fillsPolygons != true;
     plan_.sortsLayers =
         blame(last_.shader, [&] { return makeRasterShader(raster, fragment_, request, target_); });
@@ -128,6 +119,17 @@ class PrepassBuilder {
     return found == stages_.end() ? nullptr : &*found;
   }
 
+  // Polygon modes leave points and lines alone.
+  Outline outline() const {
+    if (state_.outline == Outline::None || !state_.raster.mayRasterize) return Outline::None;
+    const Word corners = blame(last_.shader, [&] {
+      if (geometry_) return geometryOf(geometry_->entry).verticesPerPrimitive;
+      if (control_ && evaluation_) return planTessellation(*control_, *evaluation_).output.corners;
+      return static_cast<Word>(state_.raster.primitive) + 1;
+    });
+    return corners == 3 ? state_.outline : Outline::None;
+  }
+
   // What earlier passes did to the stages is now in the raster shader.
   void adoptChanges(Stage& raster) {
     for (const Stage* stage = stages_.data(); stage <= &last_; ++stage) {
@@ -139,8 +141,11 @@ class PrepassBuilder {
   }
 
   RasterRequest planRaster() {
+    plan_.outline = outline();
+    const bool isOutlined = plan_.outline != Outline::None;
     RasterRequest request{.layout = link(last_, fragment_),
-                          .isClipped = state_.clipsGeometry,
+                          .isClipped = state_.clipsGeometry || isOutlined,
+                          .hasFacing = isOutlined,
                           .rasterizes = state_.raster.mayRasterize};
     Layout& layout = request.layout;
     addPlaces(layout, last_, [&](const InterfaceItem& item) {
@@ -152,14 +157,29 @@ class PrepassBuilder {
     request.hasPrimitiveId = needsId_ || (id && id->written);
     if (needsId_) layout.add(kPrimitiveIdPlace);
     const InterfaceItem* clip = interface.output(spv::BuiltInClipDistance);
-    request.hidesEdges =
-        request.isClipped && clip && clip->written && state_.raster.fillsPolygons != true;
+    request.hidesEdges = request.isClipped && !isOutlined && clip && clip->written &&
+                         state_.raster.fillsPolygons != true;
     plan_.hidesEdges = request.hidesEdges;
-    if (request.hidesEdges) layout.add({kEdgesKey});
+    if (request.hidesEdges || isOutlined) layout.add({kEdgesKey});
     if (request.isClipped) layout.add({kPositionKey});
+    planSorting(interface, request);
     plan_.captures = blame(last_.shader, [&] { return capturesOf(last_.entry, layout); });
     if (request.isClipped) blame(last_.shader, [&] { planClipping(interface, request); });
     return request;
+  }
+
+  void planSorting(const Interface& outputs, RasterRequest& request) {
+    auto wordOf = [&](spv::BuiltIn builtIn, const Place& place) {
+      const InterfaceItem* item = outputs.output(builtIn);
+      return item && item->written ? request.layout.wordOf(place) : kNone;
+    };
+    const SortKeys keys{.viewport = wordOf(spv::BuiltInViewportIndex, kViewportPlace),
+                        .layer = wordOf(spv::BuiltInLayer, kLayerPlace),
+                        .facing = request.hasFacing ? request.layout.wordOf(kFacingPlace) : kNone};
+    request.setsViewports =
+        request.rasterizes &&
+        (request.hasFacing || (keys.viewport != kNone && !target_.writesViewports));
+    if (request.setsViewports) plan_.sortKeys = keys;
   }
 
   void planClipping(const Interface& outputs, const RasterRequest& request) {
@@ -230,8 +250,8 @@ class PrepassBuilder {
       });
     }
     // The tessellator's lines are a list.
-    plan_.joinsLines =
-        state_.fetch.joinsLines && plan_.last().corners == 2 && (geometry_ || !control_);
+    plan_.joinsLines = state_.fetch.joinsLines && plan_.primitive() == Primitive::Lines &&
+                       (geometry_ || !control_ || plan_.outline == Outline::Edges);
   }
 
   void convertStages(const PatchLayouts& patches, const Layout& beforeGeometry,
@@ -278,27 +298,53 @@ void dropEmulatedPlaceholders(std::vector<Stage>& stages, const Target& target) 
   });
 }
 
-void spellOutInvariance(std::vector<Stage>& stages) {
-  for (Stage& stage : stages) {
+void spellOutInvariance(Pipeline& pipeline) {
+  for (Stage& stage : pipeline.stages) {
     if (stage.shader.stage < spv::ExecutionModelFragment &&
         blame(stage.shader, [&] { return keepInvariance(stage.entry); })) {
       stage.note(kStreamsPass, "computes its invariant outputs as a kernel would");
+      pipeline.causes.insert(pipeline.causes.end(),
+                             {kGeometryShaderFeature, kTessellationShaderFeature});
+    }
+  }
+}
+
+void markPureStages(Pipeline& pipeline) {
+  for (Stage& stage : pipeline.stages) {
+    if (stage.shader.stage >= spv::ExecutionModelFragment) continue;
+    if (stores(stage.entry)) {
+      pipeline.causes.push_back(kVertexStoresFeature);
+    } else if (markReadOnly(*stage.module)) {
+      pipeline.causes.push_back(kVertexStoresFeature);
+      stage.note(kStreamsPass, "declares that it stores nothing");
     }
   }
 }
 
 bool isAskedFor(const Shader& shader, const PipelineState& state, const Target& target) {
-  return state.fetchesVertices || state.clipsGeometry || isEmulated(shader.stage, target);
+  return state.fetchesVertices || state.clipsGeometry || state.outline != Outline::None ||
+         isEmulated(shader.stage, target);
 }
 
 bool isNeededBy(Module& module, const Parameters&, const Target& target) {
-  return declaresEmulatedStage(module, target) || mustSpellOutInvariance(module, target);
+  // With the driver's own extension, that needs no capability of an emulated feature.
+  const bool mayChooseViewport = target.emulates(kMultiViewportFeature) &&
+                                 module.hasCapability(spv::CapabilityShaderViewportIndexLayerEXT);
+  return !declaredFeatures(module, target).empty() || mustSpellOutInvariance(module, target) ||
+         mayChooseViewport ||
+         (target.emulates(kVertexStoresFeature) && mayStoreBeforeRasterizer(module));
 }
 
 void adopt(PrepassPlan plan, Pipeline& pipeline) {
-  pipeline.state.raster.primitive = plan.primitive();
-  if (pipeline.state.clipsGeometry) pipeline.state.raster.fillsPolygons = true;
-  if (plan.hidesEdges) pipeline.target.emulated.push_back(kCullDistanceFeature);
+  RasterState& raster = pipeline.state.raster;
+  raster.primitive = plan.primitive();
+  raster.hasAppliedDistances = plan.outline != Outline::None;
+  if (pipeline.state.clipsGeometry) raster.fillsPolygons = true;
+  if (raster.hasAppliedDistances) pipeline.causes.push_back(kFillModeFeature);
+  // The driver would cull each edge by itself.
+  if (plan.hidesEdges || raster.hasAppliedDistances) {
+    pipeline.target.emulated.push_back(kCullDistanceFeature);
+  }
   pipeline.prepassPlan = std::move(plan);
 }
 
@@ -306,17 +352,22 @@ void run(Pipeline& pipeline) {
   std::vector<Stage>& stages = pipeline.stages;
   const Target& target = pipeline.target;
   if (!target.holdsPasses) return;
+  for (const Stage& stage : stages) {
+    std::ranges::copy(declaredFeatures(*stage.module, target), std::back_inserter(pipeline.causes));
+  }
+  if (target.emulates(kVertexStoresFeature)) markPureStages(pipeline);
   if (stages[0].shader.isPlaceholder) {
     dropEmulatedPlaceholders(stages, target);
   } else if (!stages[0].is(spv::ExecutionModelFragment)) {
     PrepassBuilder builder(pipeline);
-    if (builder.isNeeded()) {
+    if (stages[0].is(spv::ExecutionModelVertex) &&
+        (builder.isAskedFor() || usesWhatDriverLacks(pipeline))) {
       adopt(builder.run(), pipeline);
     } else if (target.spellsOutInvariance) {
-      spellOutInvariance(stages);
+      spellOutInvariance(pipeline);
     }
   }
-  for (Stage& stage : stages) blame(stage.shader, [&] { dropStageCapabilities(stage, target); });
+  fitToDriver(pipeline);
 }
 
 }  // namespace

@@ -7,12 +7,13 @@
 namespace underpass::passes::prepass {
 
 // Needs: a target that holds render passes, and every per-draw value bound.
-// Does: takes over all stages before the rasterizer, if one of them is emulated or the state asks
-//   for it. Where they are pure and cheap, it fuses them into one raster shader. Otherwise each
-//   becomes a compute kernel, and the raster shader hands on what they store. Where it does
-//   neither, it spells out invariance as a kernel would, if the target needs that.
+// Does: takes over all stages before the rasterizer, if one of them is emulated or uses what the
+//   driver lacks, or if the state asks for it. Where they are pure and cheap, it fuses them into
+//   one raster shader. Otherwise each becomes a compute kernel, and the raster shader hands on what
+//   they store. Where it does neither, it spells out invariance as a kernel would, if the target
+//   needs that.
 // Leaves: a PrepassPlan, the state that the raster shader is drawn with, and no stage with an
-//   emulated stage's capability.
+//   emulated feature's capability.
 Pass prepassPass();
 
 struct StageKernel {
@@ -69,15 +70,21 @@ struct PrepassPlan {
   std::optional<Clipping> clipping;
   std::vector<uint> blends;  // For each slot of a clipped record.
   bool hidesEdges = false;   // By cull distances, which must be tested per fragment.
+  Outline outline = Outline::None;
+  std::optional<SortKeys> sortKeys;  // If the layer sets the viewport for each primitive.
   bool joinsLines = false;
   bool runsForEachView = false;
   bool readsImages = false;
 
-  // What transform feedback and the rasterizer get.
+  // What the last stage makes.
   StreamShape last() const {
     return geometry ? geometry->output : tessellation ? tessellation->output : assembled;
   }
-  Primitive primitive() const { return static_cast<Primitive>(last().corners - 1); }
+  // Of what the rasterizer gets.
+  uint drawnCorners() const {
+    return outline == Outline::None ? last().corners : outline == Outline::Edges ? 2 : 1;
+  }
+  Primitive primitive() const { return static_cast<Primitive>(drawnCorners() - 1); }
 };
 
 }  // namespace underpass::passes::prepass

@@ -26,29 +26,6 @@ Instruction* addVarying(Module& module, std::string_view name, spv::StorageClass
   return variable;
 }
 
-void forgetUnread(const EntryPoint& fragment, spv::BuiltIn builtIn) {
-  const Interface interface(fragment);
-  const InterfaceItem* item = interface.input(builtIn);
-  if (item && !item->read) detach(fragment.module(), {*item});
-}
-
-void undecorateCaptures(Module& module, const std::vector<InterfaceItem>& outputs) {
-  for (Instruction* annotation : module.section(Section::Decorations)) {
-    if (!Decoration::matches(annotation)) continue;
-    const Word kind = Decoration{annotation}.kind();
-    const bool isOffset =
-        kind == spv::DecorationOffset && std::ranges::any_of(outputs, [&](const auto& item) {
-          const Instruction* target = annotation->value(0);
-          return target == item.variable || (item.member && target == pointeeType(item.variable)) ||
-                 target == arrayedBlock(item);
-        });
-    if (isOffset || kind == spv::DecorationXfbBuffer || kind == spv::DecorationXfbStride ||
-        kind == spv::DecorationStream) {
-      annotation->erase();
-    }
-  }
-}
-
 class RasterBuilder {
  public:
   RasterBuilder(Stage& raster, Stage* fragment, const RasterRequest& request, const Target& target)
@@ -172,12 +149,11 @@ class RasterBuilder {
     if (has(spv::BuiltInPrimitiveShadingRateKHR)) {
       write(spv::BuiltInPrimitiveShadingRateKHR, load({kShadingRateKey}, intType(module_)));
     }
-    if (!target_.writesLayers) return;
-    if (has(spv::BuiltInLayer)) write(spv::BuiltInLayer, load(kLayerPlace, intType(module_)));
-    if (has(spv::BuiltInViewportIndex)) {
-      write(spv::BuiltInViewportIndex, load(kViewportPlace, intType(module_)));
-    }
-    if (has(spv::BuiltInLayer) || has(spv::BuiltInViewportIndex)) declareLayerOutput(module_);
+    const bool writesLayer = has(spv::BuiltInLayer) && target_.writesLayers;
+    const bool writesViewport = has(spv::BuiltInViewportIndex) && !request_.setsViewports;
+    if (writesLayer) write(spv::BuiltInLayer, load(kLayerPlace, intType(module_)));
+    if (writesViewport) write(spv::BuiltInViewportIndex, load(kViewportPlace, intType(module_)));
+    if (writesLayer || writesViewport) declareLayerOutput(module_);
   }
 
   // The default size counts against the limit, so polygons only get it where a component is left.
@@ -225,25 +201,38 @@ class RasterBuilder {
                                 occupancy(*fragment.module, Interface(fragment.entry), false),
                                 std::min(target_.maxOutputComponents[spv::ExecutionModelVertex],
                                          target_.maxInputComponents[spv::ExecutionModelFragment]));
+    // They share a location.
+    std::optional<Word> location;
+    Word component = 0;
     auto feed = [&](spv::BuiltIn builtIn, const Place& place, bool isStored, const char* name) {
       if (!isRead(builtIn)) return;
       fragment.note(kStreamsPass, std::string("takes ") + name + " from the vertex shader");
       if (!isStored) return void(replaceWithConstant(fragment.entry, builtIn, 0));
-      const std::optional<Word> location = locations.take();
+      if (!location) location = locations.take();
       if (!location) unsupported(std::string("no location is free for the ") + name);
-      const std::string variable = std::string("underpass_") + name;
-      b_.store(addVarying(module_, variable, spv::StorageClassOutput, intType(module_), *location),
-               load(place, intType(module_)));
+      auto declare = [&](Module& module, spv::StorageClass storage) {
+        Instruction* variable = addVarying(module, std::string("underpass_") + name, storage,
+                                           intType(module), *location);
+        if (component > 0) decorate(module, variable, {spv::DecorationComponent, component});
+        return variable;
+      };
+      b_.store(declare(module_, spv::StorageClassOutput), load(place, intType(module_)));
       replaceAtEntry(fragment.entry, builtIn, [&](Builder& b) {
-        Instruction* input = addVarying(b.module(), variable, spv::StorageClassInput,
-                                        intType(b.module()), *location);
+        Instruction* input = declare(b.module(), spv::StorageClassInput);
         decorate(b.module(), input, {spv::DecorationFlat});
-        return b.load(input);
+        Instruction* value = b.load(input);
+        return builtIn == spv::BuiltInFrontFacing ? asUint(b, value).has(kNone) : value;
       });
+      ++component;
     };
     feed(spv::BuiltInPrimitiveId, kPrimitiveIdPlace, request_.hasPrimitiveId, "PrimitiveId");
     if (!target_.writesLayers)
       feed(spv::BuiltInLayer, kLayerPlace, has(spv::BuiltInLayer), "Layer");
+    if (request_.setsViewports) {
+      feed(spv::BuiltInViewportIndex, kViewportPlace, has(spv::BuiltInViewportIndex),
+           "ViewportIndex");
+    }
+    if (request_.hasFacing) feed(spv::BuiltInFrontFacing, kFacingPlace, true, "FrontFacing");
   }
 
   Stage& raster_;
@@ -293,19 +282,6 @@ VertexSource storedVertices(Word slots, bool areOfOneView) {
 bool makeRasterShader(Stage& raster, Stage* fragment, const RasterRequest& request,
                       const Target& target) {
   return RasterBuilder(raster, fragment, request, target).build();
-}
-
-void dropStageCapabilities(Stage& stage, const Target& target) {
-  if (!dropEmulatedStages(*stage.module, target)) return;
-  stage.note(kStreamsPass, "drops the capability of an emulated stage");
-  // The driver's own geometry stage supplies these values.
-  const bool hasGeometry = stage.module->hasCapability(spv::CapabilityGeometry);
-  if (!stage.is(spv::ExecutionModelFragment) || hasGeometry) return;
-  forgetUnread(stage.entry, spv::BuiltInPrimitiveId);
-  forgetUnread(stage.entry, spv::BuiltInLayer);
-  if (!Interface(stage.entry).input(spv::BuiltInLayer)) return;
-  if (target.writesLayers) return declareLayerOutput(*stage.module);
-  replaceWithConstant(stage.entry, spv::BuiltInLayer, 0);
 }
 
 }  // namespace underpass::passes::prepass

@@ -38,6 +38,8 @@ struct RasterRequest {
   bool hasPrimitiveId = false;  // In the record.
   bool isClipped = false;       // So the rasterizer has no need of the distances.
   bool hidesEdges = false;      // Those that clipping made inside a polygon.
+  bool hasFacing = false;       // In the record, since the rasterizer gets no triangles.
+  bool setsViewports = false;   // The layer does, so the rasterizer gets no ViewportIndex.
   bool rasterizes = true;
 };
 
@@ -46,8 +48,5 @@ struct RasterRequest {
 // longer have. Returns whether it needs the layer as an attribute.
 bool makeRasterShader(Stage& raster, Stage* fragment, const RasterRequest& request,
                       const Target& target);
-
-// Frees a shader that stays in its own stage from the capabilities of emulated ones.
-void dropStageCapabilities(Stage& stage, const Target& target);
 
 }  // namespace underpass::passes::prepass

@@ -73,6 +73,15 @@ void askForPrepass(Request& request, Dice dice) {
   target.writesLayers = dice.oneIn(2);
   request.state.fetchesVertices = dice.oneIn(4);
   target.fusesStages = dice.oneIn(2);
+  target.writesViewports = target.writesLayers;
+  if (dice.oneIn(2)) return;
+  for (const char* name : {"transform_feedback", "geometry_streams", "vertex_stores",
+                           "stage_point_size", "multi_viewport", "multi_draw_indirect"}) {
+    if (dice.oneIn(2)) target.emulated.emplace_back(name);
+  }
+  if (!target.writesLayers) target.emulated.emplace_back("viewport_index_layer");
+  target.writesViewports &= !target.emulates("multi_viewport");
+  request.state.outline = dice.among({Outline::None, Outline::Edges, Outline::Corners});
 }
 
 }  // namespace

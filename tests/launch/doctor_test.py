@@ -46,6 +46,13 @@ class Doctor(LaunchTest):
         self.assertNotIn("pipelineStatisticsQuery", hidden)
         self.assertEqual("VK_EXT_shader_object" in hidden, self.has_shader_objects())
 
+    def test_says_that_a_wrapper_is_not_trusted(self):
+        for wrapper in "vortek", "arm_wrapper":
+            features, _ = self.gpu(**OVER_TEST_DRIVER, UNDERPASS_TEST_HIDE=wrapper)
+            self.assertRegex(features["fill_mode_non_solid"], "^emulated: a wrapper")
+            self.assertRegex(features["clip_distance"], "^emulated: a wrapper")
+            self.assertEqual(features["geometry_shader"], "native")
+
     def test_says_why_a_stage_cannot_be_emulated(self):
         features, _ = self.gpu(**OVER_TEST_DRIVER, UNDERPASS_TEST_HIDE="geometry,device_addresses")
         self.assertRegex(features["geometry_shader"], "^not available: .*bufferDeviceAddress")

@@ -14,9 +14,9 @@ endfunction()
 
 add_rendering_test(render_arm render_tests --play=arm-g715-r54)
 add_rendering_test(render_beyond_arm render_tests --beyond=arm-g715-r54)
-# Arm's driver has both stages, so there the layer adds only distances and clipping to them.
+# Arm's driver has both stages and one captured stream, and the layer adds the rest to those.
 add_rendering_test(stages_arm stage_tests --play=arm-g715-r54
-  --gtest_filter=Together.*:ExactClipping.*:*Distances*)
+  --gtest_filter=Together.*:ExactClipping.*:*Distances*:Capture.Streams*:ManyViewports.*:NativeStages.*:Seed/Mixed*)
 # Many of their geometry shaders can be fused, so they run once more stored, in the least heap.
 add_rendering_test(stages_stored stage_tests --play=panvk-g610
   VK_UNDERPASS_FUSE_STAGES=false VK_UNDERPASS_SCRATCH_MIB=1)

@@ -32,6 +32,12 @@ FeatureReport reportFeature(const Description& feature, const GpuView& bare, con
   const std::string name(feature.name);
   const Clause* need = unmetNeed(feature, factsOf(bare, bare));
   const bool isDisabled = settings.disabled.contains(name);
+  if (isFaked(feature, factsOf(bare, bare))) {
+    const std::string doubt = "a wrapper around the driver may only pretend to have it";
+    const bool isAskedFor = settings.emulateMissing || settings.forced.contains(name);
+    if (layered && !need && !isDisabled && isAskedFor) return {name, kEmulated, doubt};
+    return {name, kNative, doubt + ", and the layer does not emulate it"};
+  }
   if (isNative(feature, factsOf(bare, bare))) {
     if (!layered || need || !settings.forced.contains(name) || isDisabled) return {name, kNative};
     return {name, kEmulated, "the driver has it, but the setting emulate names it"};

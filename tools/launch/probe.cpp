@@ -29,6 +29,7 @@ GpuView viewOf(const DriverFacts& driver) {
   if (driver.names.driverInfo[0]) view.driver.append(" ").append(driver.names.driverInfo);
   for (const VkExtensionProperties& it : driver.extensions)
     view.extensions.insert(it.extensionName);
+  if (driver.has(kBehindWrapper)) view.facts.emplace(kBehindWrapper);
   for (const Description& description : catalogue()) {
     for (const Clause& clause : description.clauses) {
       if (!clause.unless.empty() && !findDescription(clause.unless) && driver.has(clause.unless)) {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "passes/debug/empty_shader.h"
+#include "passes/draw/draw_parameters.h"
 #include "passes/draw/draw_values.h"
 #include "passes/planes/add_planes.h"
 #include "passes/replace/check_replacements.h"
@@ -63,7 +64,9 @@ Json describeState(const LoweringRequest& request) {
 
 std::string whyEmulated(const Device& device, std::string_view feature) {
   const char* reason = " is emulated, since the driver lacks it";
-  if (device.offer.isNative(feature)) {
+  if (isFaked(*findDescription(feature), [&](auto it) { return device.offer.driver().has(it); })) {
+    reason = " is emulated, since a wrapper may only pretend to have it";
+  } else if (device.offer.isNative(feature)) {
     reason = device.settings.forced.contains(feature)
                  ? " is emulated, since the setting emulate names it"
                  : " is emulated for show_clipped";
@@ -71,10 +74,15 @@ std::string whyEmulated(const Device& device, std::string_view feature) {
   return std::string(feature) + reason;
 }
 
-std::string reasonFor(const std::string& pass, const Device& device,
-                      const LoweringRequest& request) {
+std::string reasonFor(const std::string& pass, const Device& device, const PipelinePlan& plan) {
+  const LoweringRequest& request = plan.request;
+  const std::vector<std::string_view>& causes = plan.lowered.causes;
+  // Many features share the pre-pass. Only a draw's state calls for it without a known one.
+  const bool namesCauses =
+      pass == passes::kStreamsPass && (!causes.empty() || !request.state.fetchesVertices);
   std::string reasons;
   for (const Description& it : catalogue()) {
+    if (namesCauses && std::ranges::count(causes, it.name) == 0) continue;
     // A feature that uses nothing on this driver changes no shader.
     if (it.pass != pass || !request.target.emulates(it.name) ||
         device.offer.clausesOf(it, Verb::Uses).empty()) {
@@ -84,6 +92,7 @@ std::string reasonFor(const std::string& pass, const Device& device,
   }
   if (!reasons.empty() || pass == passes::kDistancesPass) return reasons;
   if (pass == passes::kStreamsPass) return "clipping must be exact";
+  if (pass == passes::kDrawParametersPass) return whyEmulated(device, "multi_draw_indirect");
   if (pass == passes::kDrawValuesPass)
     return "another pass needs values that change with each draw";
   if (pass == passes::kPlaceholderPass) return "it is compiled once its neighbours are known";
@@ -99,7 +108,7 @@ Json describeChanges(const Device& device, const PipelinePlan& plan,
   for (const passes::Change& change : shader.changes) {
     changes.push_back({{"pass", change.pass},
                        {"detail", change.detail},
-                       {"reason", reasonFor(change.pass, device, plan.request)},
+                       {"reason", reasonFor(change.pass, device, plan)},
                        {"ir", nullptr}});
   }
   return changes;

@@ -34,7 +34,7 @@ void edit(PipelineBuild& build) {
           : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
 }
 
-bool setsAdjacency(const Command& command) {
+bool setsAdjacency(const CommandBuffer&, const Command& command) {
   const auto* it = command.tryAs<cmd::SetPrimitiveTopology>();
   return it && hasAdjacency(it->primitiveTopology);
 }

@@ -19,7 +19,7 @@ void edit(PipelineBuild& build) {
   }
 }
 
-bool isOfPatches(const Command& command) {
+bool isOfPatches(const CommandBuffer&, const Command& command) {
   const auto* it = command.tryAs<cmd::SetPrimitiveTopology>();
   return !it || it->primitiveTopology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
 }

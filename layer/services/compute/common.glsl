@@ -32,3 +32,9 @@ uint rowOf(uint index, uint rows) { return min(index, max(rows, 1) - 1); }
 Address orReadable(Address address) { return mix(launch.jobs, address, bvec2(exists(address))); }
 
 uint primitivesIn(Address total) { return words(total)[5]; }
+
+// Of the record that starts at this word. One that does not exist counts as the first.
+uint viewportOf(Address records, uint record, uint place, uint count) {
+  const uint given = words(records)[record + (place == kNone ? 0 : place)];
+  return place != kNone && given < count ? given : 0;
+}

@@ -118,8 +118,6 @@ void PassHolder::note(const Command& command) {
       programHasWork_ = false;
       break;
     }
-    case cmd::DrawIndirectCount::kId:
-    case cmd::DrawIndexedIndirectCount::kId: passHasWork_ |= buffer_.encoder != nullptr; break;
     case cmd::SetRenderingAttachmentLocations::kId:
     case cmd::SetRenderingInputAttachmentIndices::kId: remapsAttachments_ = true; break;
     case cmd::BeginRendering::kId:
@@ -132,7 +130,7 @@ void PassHolder::note(const Command& command) {
       buffer_.deferredAtOnce = &kUnheeded;
       passHasWork_ = programHasWork_;
       break;
-    default: break;
+    default: passHasWork_ |= isInPass_ && bringsWork(command);
   }
 }
 

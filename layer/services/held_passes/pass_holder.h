@@ -18,6 +18,8 @@ class PassHolder : public CommandBuffer::Holder {
  protected:
   // Returns whether it has taken over a command outside a pass.
   virtual bool withholds(const Command& command) = 0;
+  // Whether it gives its pass work, whatever the pipeline.
+  virtual bool bringsWork(const Command& command) const = 0;
   // Gives the driver the whole of a pass that may have work, with its secondaries inline. It leaves
   // the command buffer's state at the end of the pass.
   virtual void playPass(const Command& begin) = 0;

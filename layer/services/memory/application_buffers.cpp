@@ -6,6 +6,7 @@ namespace {
 
 struct BufferRules {
   std::vector<std::pair<VkFlags, VkFlags>> usages;
+  VkFlags withheld = 0;
   bool keepsSizes = false;
 };
 
@@ -18,10 +19,13 @@ struct Buffer : Object {
 
 VkBufferCreateInfo forDriver(const Device& device, Copier& copier, VkBufferCreateInfo info) {
   auto* usage2 = copier.edit<VkBufferUsageFlags2CreateInfo>(info.pNext);
-  for (const auto& [wanted, added] : device.service<BufferRules>().usages) {
+  const BufferRules& rules = device.service<BufferRules>();
+  for (const auto& [wanted, added] : rules.usages) {
     if (info.usage & wanted) info.usage |= added;
     if (usage2 && (usage2->usage & wanted)) usage2->usage |= added;
   }
+  info.usage &= ~rules.withheld;
+  if (usage2) usage2->usage &= ~VkFlags64{rules.withheld};
   return info;
 }
 
@@ -50,6 +54,11 @@ void addBufferUsage(Device& device, VkBufferUsageFlags wanted, VkBufferUsageFlag
   device.services.get<BufferRules>().usages.emplace_back(wanted, added);
   hook<&DeviceDispatch::CreateBuffer, create>(device);
   hook<&DeviceDispatch::GetDeviceBufferMemoryRequirements, getRequirements>(device);
+}
+
+void replaceBufferUsage(Device& device, VkBufferUsageFlags replaced, VkBufferUsageFlags added) {
+  addBufferUsage(device, replaced, added);
+  device.service<BufferRules>().withheld |= replaced;
 }
 
 void keepBufferSizes(Device& device) {

@@ -53,6 +53,8 @@ class LastUpload {
 
 // Has the application's buffers get the usage `added` if they have any of `wanted`.
 void addBufferUsage(Device& device, VkBufferUsageFlags wanted, VkBufferUsageFlags added);
+// The same, for a usage that the driver must not get.
+void replaceBufferUsage(Device& device, VkBufferUsageFlags replaced, VkBufferUsageFlags added);
 // Has the device keep their sizes.
 void keepBufferSizes(Device& device);
 // How much of a binding lies in its buffer.

@@ -201,7 +201,10 @@ Variant GraphicsCreation::compileVariant(Device& device, const GraphicsLibrary& 
   made.state.dropFlagsOfCall();
   made.plan = planGraphics(device, made.state, &request);
   made.plan.refuseIfLost(made.state.lost);
-  const Info none{};
+  static constexpr VkPipelineMultisampleStateCreateInfo kOneSample{
+      .sType = kStructureType<VkPipelineMultisampleStateCreateInfo>,
+      .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+  const Info none{.pMultisampleState = &kOneSample};
   GraphicsCreation creation(device, cache, none);
   require(creation.build(made));
   VkPipeline& handle = made.variant.pipeline;

@@ -28,13 +28,17 @@ passes::Target targetOf(const Offer& offer, const Settings& settings) {
   // Seen in Mesa 22.3, and not in 26.2.
   const bool isOldLavapipe = driver.properties.vendorID == VK_VENDOR_ID_MESA &&
                              driver.properties.apiVersion <= VK_MAKE_API_VERSION(0, 1, 3, 230);
+  const bool hasLayerExtension = driver.has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);
+  const bool writesLayers = hasLayerExtension && !offer.alwaysLowers("viewport_index_layer");
   return {
       .emulated = std::move(emulated),
       .holdsPasses = offer.uses("prepass"),
       // A fused shader uses addresses in the application's own command buffer.
       .fusesStages = settings.fusesStages && driver.has("zero_strides") &&
                      !driver.has("keeps_freed_addresses"),
-      .writesLayers = driver.has(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME),
+      .writesLayers = writesLayers,
+      .writesViewports = writesLayers && !offer.alwaysLowers("multi_viewport"),
+      .hasLayerCapability = !hasLayerExtension && driver.has("shaderOutputLayer"),
       .demote = driver.has("shaderDemoteToHelperInvocation"),
       .interpolateAtSample = driver.has("interpolation_at_samples"),
       .dividesSamplesByCentreW = isOldLavapipe,

@@ -146,7 +146,8 @@ PipelinePlan planGraphics(const Device& device, const GraphicsState& state,
       for (const Adjustment adjust : variant->adjustments) adjust(request.state);
       request.state.fetch = variant->fetch;
     }
-    request.needsLowering |= request.state.fetchesVertices;
+    request.needsLowering |=
+        request.state.fetchesVertices || request.state.outline != passes::Outline::None;
     return request;
   });
 }

@@ -92,6 +92,7 @@ std::shared_ptr<const ShaderModule> inspectShader(const Device& device,
   if (!facts) throw ir::Error{facts.error().kind, facts.error().message + where};
   code->needsLowering = facts->needsLowering;
   code->mayCapture = facts->mayCapture;
+  code->mayWriteLayer = facts->mayWriteLayer;
   if (standIn) *standIn = std::move(facts->standIn);
   return std::make_shared<ShaderModule>(ShaderModule{std::move(code)});
 }

@@ -30,6 +30,7 @@ struct ShaderCode {
   std::vector<spv::ExecutionModel> stages;
   bool needsLowering = false;
   bool mayCapture = false;
+  bool mayWriteLayer = false;
 };
 
 struct ShaderModule {

@@ -221,7 +221,14 @@ void DrawWriter::addStored(const Draw& draw, const EmulatedStages& stages, uint3
     stored.predicate = state_.predicate->pConditionalRenderingBegin;
     script_.otherReaders.stages |= VK_PIPELINE_STAGE_CONDITIONAL_RENDERING_BIT_EXT;
   }
+  if (!plan.runsForEachView) stored.viewsOfRun = std::max(std::popcount(viewMask), 1);
   if (isCaptured) describeCaptures(stored);
+  if (draw.state.discards == true) {
+    stored.rasterStream = kNone;
+  } else if (stages.rasterizer) {
+    const RasterizerState state = stages.rasterizer->completedBy(state_.bound.commands);
+    script_.needsHost |= stored.rasterization.emplace(draw, plan, state).isOrderedByHost;
+  }
   // The application's barriers may name a stage that the driver has, and that runs in compute here.
   script_.otherReaders.stages |= device_.stageMasks.stage(pipelineStagesOf(plan));
   script_.needsHost |=
@@ -229,21 +236,43 @@ void DrawWriter::addStored(const Draw& draw, const EmulatedStages& stages, uint3
   script_.steps.push_back({.stored = &stored, .sortsLayers = plan.sortsLayers});
 }
 
-void DrawWriter::addCounted(const Draw& draw) {
-  const BufferPlace gate = reserveUpload(buffer_, sizeof(uint32_t));
-  auto add = [&](auto it) {
-    script_.stretches.back().gates.add(
-        {addressOf({it.countBuffer, it.countBufferOffset}), gate.address, draw.firstDraw}, 1);
-    it.countBuffer = gate.buffer;
-    it.countBufferOffset = gate.offset;
-    script_.steps.push_back({buffer_.arena.copy(&it, 1)});
-  };
-  if (isIndexed(*draw.command)) return add(draw.command->as<cmd::DrawIndexedIndirectCount>());
-  add(draw.command->as<cmd::DrawIndirectCount>());
+void DrawWriter::addGated(const Command& draw, uint32_t firstDraw) {
+  const IndirectDraws given = indirectDrawsOf(device_, draw).value();
+  GateJob job{.commands = addressOf(given.commands),
+              .drawCount = addressOf(given.ofBytes ? given.commands : given.count),
+              .stride = given.stride,
+              .firstDraw = firstDraw};
+  if (given.ofBytes) {
+    job.counterOffset = given.ofBytes->counterOffset;
+    job.instanceCount = given.ofBytes->instanceCount;
+    job.firstInstance = given.ofBytes->firstInstance;
+  } else {
+    job.words = isIndexed(draw) ? 5 : 4;
+  }
+  // The count may not pass the driver's limit, but the most that it is said to be may.
+  const uint32_t limit = device_.offer.driver().properties.limits.maxDrawIndirectCount;
+  const uint32_t most =
+      device_.offer.alwaysLowers("multi_draw_indirect") ? given.most : std::min(given.most, limit);
+  if (most == 0) return;
+  const BufferPlace target = reserveUpload(buffer_, size_t{most} * kGatedStride);
+  for (uint32_t done = 0; done < most; done += job.count) {
+    job.count = std::min(most - done, kMostRewrites);
+    job.target = target.address + Address{done} * kGatedStride;
+    script_.stretches.back().gates.add(job, job.count);
+    job.commands += Address{job.count} * job.stride;
+    job.firstDraw += job.count;
+  }
+  const Command* plain =
+      &buffer_.make<cmd::DrawIndirect>(target.buffer, target.offset, most, kGatedStride);
+  if (isIndexed(draw)) {
+    plain =
+        &buffer_.make<cmd::DrawIndexedIndirect>(target.buffer, target.offset, most, kGatedStride);
+  }
+  script_.steps.push_back({plain});
 }
 
 Tally& DrawWriter::newCaptureMark(uint kind) {
-  script_.otherReaders = script_.otherReaders | kCaptureWork;
+  if (!emulatesCapture(device_)) script_.otherReaders = script_.otherReaders | kCaptureWork;
   if (script_.captureOffsets == 0) {
     script_.captureOffsets = upload(buffer_, std::array<uint, kCaptureBuffers>{}).address;
   }

@@ -14,7 +14,7 @@ class DrawWriter {
   void addFused(const Draw& draw, const EmulatedStages& stages);
   void addStored(const Draw& draw, const EmulatedStages& stages, uint32_t viewMask,
                  bool isCaptured);
-  void addCounted(const Draw& draw);
+  void addGated(const Command& draw, uint32_t firstDraw);
 
   template <class Mark>
   void addCaptureMark(uint kind, const Mark& it) {

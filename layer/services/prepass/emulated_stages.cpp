@@ -21,8 +21,8 @@ bool isGenerated(const Draw& draw) {
 
 // Null if the driver runs them.
 const EmulatedStages* stagesOf(const Variant& variant) {
-  return variant.fetchesVertices ? static_cast<const EmulatedStages*>(variant.steps.back().get())
-                                 : nullptr;
+  return variant.fetchesVertices() ? static_cast<const EmulatedStages*>(variant.steps.back().get())
+                                   : nullptr;
 }
 
 void describe(const Device& device, const GraphicsState& state, LoweringRequest& request) {
@@ -51,7 +51,8 @@ passes::FetchState fetchStateOf(const Draw& draw) {
   const bool isOpenEnded =
       draw.command && isCounted(*draw.command) &&
       indirectDrawsOf(draw.buffer.device, *draw.command).value().most > kMostFusedCommands;
-  const bool hasLines = !own || own->plan.primitive() == passes::Primitive::Lines;
+  const bool hasLines = !own || own->plan.primitive() == passes::Primitive::Lines ||
+                        draw.state.polygonMode == VK_POLYGON_MODE_LINE;
   return {
       .forbidsFusing = (!own || own->plan.fused) &&
                        (restarts || isOpenEnded || pass.isCapturing || pass.isCounted),
@@ -79,21 +80,23 @@ void vary(const GraphicsState&, const PipelinePlan& plan, Program& program) {
         {isGenerated, [](passes::PipelineState& state) { state.keepsItsStages = true; }});
   }
   if (plan.lowered.prepass) return;
-  // The driver's own geometry shader cannot draw in a pass that is played for each layer.
-  if (!request.target.writesLayers && request.has(spv::ExecutionModelGeometry)) {
+  auto hasAny = [&](bool ShaderCode::*fact) {
+    return std::ranges::any_of(request.sources, [&](auto& it) { return *it.module.code.*fact; });
+  };
+  // The driver cannot choose layers in a pass that is played for each.
+  if (!request.target.writesLayers && hasAny(&ShaderCode::mayWriteLayer)) {
     rules.push_back({isInLayeredPass, fetchVertices});
   }
-  if (std::ranges::any_of(request.sources, [](auto& it) { return it.module.code->mayCapture; })) {
-    rules.push_back({isCaptured, fetchVertices});
-  }
+  if (hasAny(&ShaderCode::mayCapture)) rules.push_back({isCaptured, fetchVertices});
 }
 
 // A kernel has a file of its own in a dump.
 PipelinePlan planOf(const PipelineBuild& build, passes::LoweredShader kernel) {
   const std::string note = "kernel for " + kernel.name;
   kernel.stage = spv::ExecutionModelGLCompute;
-  return {.request = {.target = build.device.service<Pipelines>().target},
-          .lowered = {.shaders = {std::move(kernel)}},
+  return {.request = {.target = build.device.service<Pipelines>().target,
+                      .state = {.fetchesVertices = build.plan.request.state.fetchesVertices}},
+          .lowered = {.shaders = {std::move(kernel)}, .causes = build.plan.lowered.causes},
           .notes = {note}};
 }
 
@@ -202,8 +205,16 @@ void edit(PipelineBuild& build) {
       ir::unsupported(
           "this driver cannot draw to chosen layers with input attachments in a descriptor buffer");
     }
-    build.variant.steps.push_back(makeStages(build, *plan));
-    build.variant.fetchesVertices = true;
+    const std::shared_ptr<EmulatedStages> stages = makeStages(build, *plan);
+    build.variant.steps.push_back(stages);
+    build.variant.ownState = kVertexState;
+    if (plan->sortKeys) {
+      const bool isOutlined = plan->outline != passes::Outline::None;
+      build.variant.ownState |=
+          stages->rasterizer
+              .emplace(build.device, state, isOutlined, build.plan.request.state.outlinesBacks)
+              .taken();
+    }
     fitRasterShader(state, *plan);
   } else if (state.parts & kVertexInputPart) {
     // A library's, which only holds a place.
@@ -232,13 +243,14 @@ void EmulatedStages::take(Draw draw, DrawEncoder& encoder) const {
 
 void fetchVertices(passes::PipelineState& state) { state.fetchesVertices = true; }
 
-bool maySortLayers(const Program& program) {
-  if (const EmulatedStages* own = stagesOf(program.own)) return own->plan.sortsLayers;
-  auto count = [&](auto applies) {
-    return static_cast<size_t>(std::ranges::count(program.rules, applies, &VariantRule::applies));
-  };
-  // It has a geometry shader, and the state of a draw alone can move that into compute.
-  return count(isInLayeredPass) > 0 && program.rules.size() > 1 + count(isCaptured);
+bool leavesLayersToDriver(const Program& program) {
+  return std::ranges::count(program.rules, &isInLayeredPass, &VariantRule::applies) > 0;
+}
+
+bool sortsLayers(const Draw& draw) {
+  if (const EmulatedStages* own = stagesOf(draw.program.own)) return own->plan.sortsLayers;
+  return leavesLayersToDriver(draw.program) &&
+         std::ranges::any_of(draw.program.rules, [&](auto& rule) { return rule.applies(draw); });
 }
 
 }  // namespace underpass::layer

@@ -3,6 +3,7 @@
 #include "layer/services/compute/compute.h"
 #include "layer/services/descriptors/stage_layout.h"
 #include "layer/services/pipelines/pipelines.h"
+#include "layer/services/prepass/rasterizer_state.h"
 
 namespace underpass::layer {
 
@@ -20,23 +21,31 @@ struct EmulatedStages : DrawStep {
 
   void take(Draw draw, DrawEncoder& encoder) const override;
 
-  PrepassPlan plan;                              // Without the kernels' code.
-  std::array<std::optional<Kernel>, 4> kernels;  // By execution model.
-  std::optional<StageLayout> fusedLayout;        // Unless the application's will do.
+  PrepassPlan plan;                                // Without the kernels' code.
+  std::array<std::optional<Kernel>, 4> kernels;    // By execution model.
+  std::optional<StageLayout> fusedLayout;          // Unless the application's will do.
+  std::optional<FixedRasterizerState> rasterizer;  // If the plan has sort keys.
 };
 
 // What the draws of the pass that is being swept can depend on.
 struct SweptPass {
   bool maySortLayers = false;
-  bool isCapturing = false;  // In compute.
-  bool isCounted = false;    // By a query of primitives or of statistics.
+  bool isCapturing = false;       // In compute.
+  bool isCounted = false;         // By a query of primitives or of statistics.
+  bool countsPrimitives = false;  // For a query of those generated, which the driver cannot make.
   std::function<void(const Draw&, const EmulatedStages&)> addDraw;
 };
 
 // For a VariantRule.
 void fetchVertices(passes::PipelineState& state);
-// Whether any of its draws can make its pass be drawn layer by layer.
-bool maySortLayers(const Program& program);
+// Whether the driver writes Layer in some of its draws, which it cannot do layer by layer.
+bool leavesLayersToDriver(const Program& program);
+// Whether it makes its pass be drawn layer by layer.
+bool sortsLayers(const Draw& draw);
+
+inline bool emulatesCapture(const Device& device) {
+  return device.stageMasks.emulated & VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT;
+}
 
 extern const PipelineStep kPrepassStep;
 

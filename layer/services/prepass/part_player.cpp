@@ -91,7 +91,9 @@ void PartPlayer::listPart(size_t end, std::span<const RasterCommand> rasters) {
       if (!kindOf(command).isDraw) {
         commands_.push_back(&command);
       } else {
-        listDraw(command, script_.steps[now_.step].sortsLayers, true);
+        const Step& step = script_.steps[now_.step];
+        const bool isOutlined = step.stored->plan().outline != passes::Outline::None;
+        listDraw(command, step.sortsLayers, isOutlined ? Maker::Outliner : Maker::Kernels);
       }
     }
     if (now_.step == last) break;
@@ -139,7 +141,7 @@ void PartPlayer::listStep(size_t end) {
   const Command& command = *step.command;
   if (kindOf(command).keyOf || synchronizes(command)) return commands_.push_back(&command);
   if (kindOf(command).isDraw || command.id == cmd::ExecuteGeneratedCommandsEXT::kId) {
-    return listDraw(command, step.sortsLayers, false);
+    return listDraw(command, step.sortsLayers, Maker::Driver);
   }
   if (takesQuery(command, end)) return;
   if (startsSubpass(command)) {
@@ -163,12 +165,12 @@ void PartPlayer::listStep(size_t end) {
   } else if (layer_ > 0) {
     return;
   } else if (command.id == cmd::BeginTransformFeedbackEXT::kId) {
-    queries_.count(false, views());
+    queries_.count(Maker::Driver, views());
   }
   commands_.push_back(&command);
 }
 
-void PartPlayer::listDraw(const Command& command, bool sortsLayers, bool isRasterDraw) {
+void PartPlayer::listDraw(const Command& command, bool sortsLayers, Maker maker) {
   if (layer_ > 0 && !sortsLayers) return;
   // The application's own binding may have come back in between.
   if (sortsLayers) {
@@ -176,7 +178,7 @@ void PartPlayer::listDraw(const Command& command, bool sortsLayers, bool isRaste
     commands_.push_back(
         &buffer_.make<cmd::BindVertexBuffers>(kLayerBinding, 1U, &place.buffer, &place.offset));
   }
-  queries_.count(isRasterDraw, views());
+  queries_.count(maker, views());
   commands_.push_back(&command);
 }
 
@@ -194,6 +196,7 @@ void PartPlayer::listClear(const cmd::ClearAttachments& clear) {
 bool PartPlayer::needsSpares(const ActiveQuery& query, size_t end) const {
   const auto pool = buffer_.device.objects.find<QueryPool>(query.pool);
   if (!pool || script_.layers > 1) return pool != nullptr;
+  if (isCountedByKernelsAlone(buffer_.device, query)) return true;
   std::vector own{query};
   for (size_t i = now_.step; i < end; ++i) {
     const Step& step = script_.steps[i];

@@ -44,7 +44,7 @@ class PartPlayer {
   void listBegin(size_t end);
   void listEnd(bool suspends);
   void listStep(size_t end);
-  void listDraw(const Command& command, bool sortsLayers, bool isRasterDraw);
+  void listDraw(const Command& command, bool sortsLayers, Maker maker);
   void listClear(const cmd::ClearAttachments& clear);
   bool takesQuery(const Command& command, size_t end);
   bool needsSpares(const ActiveQuery& query, size_t end) const;

@@ -19,7 +19,7 @@ void PartQueries::start(std::span<const ActiveQuery> active, std::vector<const C
 
 void PartQueries::add(const ActiveQuery& query) {
   active_.push_back(query);
-  countsRasterDraws_.reset();
+  maker_.reset();
 }
 
 template <class Test>
@@ -37,13 +37,14 @@ std::optional<ActiveQuery> PartQueries::remove(const Command& command) {
   return ended;
 }
 
-void PartQueries::count(bool isRasterDraw, uint32_t views) {
-  if (std::exchange(countsRasterDraws_, isRasterDraw) == isRasterDraw) return;
+void PartQueries::count(Maker maker, uint32_t views) {
+  if (std::exchange(maker_, maker) == maker) return;
   for (const ActiveQuery& query : active_) {
     const auto pool = buffer_.device.objects.find<QueryPool>(query.pool);
-    if (!pool) continue;
+    if (!pool || isCountedByKernelsAlone(buffer_.device, query)) continue;
     // What a spare is to count of the statistics. Any other kind has all of the bits, or none.
-    VkFlags counted = isExtraLayer_ ? kOfFragments : isRasterDraw ? kOfRasterizer : ~0U;
+    VkFlags counted = maker == Maker::Kernels ? kOfRasterizer : ~0U;
+    if (isExtraLayer_ || maker == Maker::Outliner) counted = kOfFragments;
     if (pool->type == VK_QUERY_TYPE_OCCLUSION) counted = ~0U;
     const bool isWanted = counted == ~0U || (counted & pool->statistics);
     auto isOwn = [&](const SpareQuery& it) { return it.own.begin == query.begin; };
@@ -57,7 +58,7 @@ void PartQueries::count(bool isRasterDraw, uint32_t views) {
 
 void PartQueries::stop() {
   stopIf([](const SpareQuery&) { return true; });
-  countsRasterDraws_.reset();
+  maker_.reset();
 }
 
 }  // namespace underpass::layer

@@ -4,6 +4,9 @@
 
 namespace underpass::layer {
 
+// Who has made a draw's primitives.
+enum class Maker : uint8_t { Driver, Kernels, Outliner };
+
 // Has spares count for the queries that the driver cannot be given as they are: those that span
 // several parts or layers, and those that would count a raster shader. Its functions append the
 // commands for that, and are called before the part begins.
@@ -17,7 +20,7 @@ class PartQueries {
   // Returns the query that the command ends, if it is one of these.
   std::optional<ActiveQuery> remove(const Command& command);
   // Before each command that may be counted.
-  void count(bool isRasterDraw, uint32_t views);
+  void count(Maker maker, uint32_t views);
   // Before a subpass ends.
   void stop();
 
@@ -34,7 +37,7 @@ class PartQueries {
   std::vector<ActiveQuery> active_;
   std::vector<SpareQuery> running_;
   std::vector<SpareQuery> ended_;
-  std::optional<bool> countsRasterDraws_;
+  std::optional<Maker> maker_;  // Of what the spares count.
 };
 
 }  // namespace underpass::layer

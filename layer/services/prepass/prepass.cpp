@@ -33,6 +33,16 @@ class PrepassHolder : public PassHolder {
     return execute ? executesCutBuffers(*execute) : OpenQueries::of(buffer_).take(command);
   }
 
+  bool bringsWork(const Command& command) const override {
+    const Device& device = buffer_.device;
+    if (kindOf(command).isDraw) {
+      return device.service<Programs>().areGated[static_cast<size_t>(command.id)] ||
+             (isCounted(command) && buffer_.encoder);
+    }
+    if (command.id == cmd::BeginTransformFeedbackEXT::kId) return emulatesCapture(device);
+    return beginsQueryOfKernels(device, command);
+  }
+
   // The layer's own work must be neither counted nor predicated.
   template <class Work>
   void outsideScopes(Work work) {
@@ -103,16 +113,6 @@ class PrepassHolder : public PassHolder {
   const bool inheritsStatistics_;
 };
 
-// Where the driver keeps a stage, it is for the driver to say.
-void advertise(const Offer& offer, void* answer) {
-  auto keeps = [&](auto stage) { return offer.isNative(stage) && !offer.emulates(stage); };
-  if (auto* all = find<VkPhysicalDeviceFeatures2>(answer);
-      all && !keeps("geometry_shader") && !keeps("tessellation_shader")) {
-    all->features.shaderTessellationAndGeometryPointSize |=
-        all->features.geometryShader | all->features.tessellationShader;
-  }
-}
-
 void request(const Offer& offer, DeviceRequest& request) {
   // Kernels read push constants from a buffer.
   if (request.has("storagePushConstant16")) request.set("storageBuffer16BitAccess", true);
@@ -160,6 +160,6 @@ void attach(Device& device, const VkDeviceCreateInfo& info) {
 
 }  // namespace
 
-extern const Implementation kPrepass{advertise, request, attach};
+extern const Implementation kPrepass{.request = request, .attach = attach};
 
 }  // namespace underpass::layer

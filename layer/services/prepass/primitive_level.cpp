@@ -1,7 +1,5 @@
 #include "layer/services/prepass/primitive_level.h"
 
-#include "passes/prepass/raster_shader.h"
-
 namespace underpass::layer {
 namespace {
 
@@ -11,6 +9,9 @@ constexpr uint32_t kCompact[] = {
 constexpr uint32_t kClip[] = {
 #include "layer/services/prepass/kernels/clip.comp.inc"
 };
+constexpr uint32_t kOutline[] = {
+#include "layer/services/prepass/kernels/outline.comp.inc"
+};
 constexpr uint32_t kJoin[] = {
 #include "layer/services/prepass/kernels/join.comp.inc"
 };
@@ -19,9 +20,26 @@ constexpr uint64_t kWord = 4;
 constexpr uint64_t kSlot = 16;
 constexpr uint32_t kJoinedRoom = 3;  // A restart, and both ends.
 
-// Each plane adds at most one corner to a polygon.
-uint32_t partsOf(const PrepassPlan& plan) {
-  return plan.clipping && plan.last().corners == 3 ? 1 + plan.clipping->clipCount : 1;
+constexpr uint32_t kDepthPlanes = 2;
+
+// The most that one becomes. Each plane adds at most one corner to a polygon.
+uint32_t partsOf(const PrepassPlan& plan, bool cutsDepth = true) {
+  if (!plan.clipping || plan.last().corners < 3) return 1;
+  if (plan.outline == passes::Outline::None) return 1 + plan.clipping->clipCount;
+  return 3 + plan.clipping->clipCount + (cutsDepth ? kDepthPlanes : 0);
+}
+
+// An outline's edges share theirs.
+uint32_t verticesOfPart(const PrepassPlan& plan) {
+  return plan.outline == passes::Outline::None ? plan.last().corners : 1;
+}
+
+CompactJob closingUp(const RemakeJob& job, uint32_t parts, uint32_t corners) {
+  return {.counts = job.counts,
+          .loose = job.target.indices,
+          .count = job.count,
+          .room = parts * corners,
+          .corners = corners};
 }
 
 uint64_t drawnFor(const PrepassPlan& plan) {
@@ -31,7 +49,8 @@ uint64_t drawnFor(const PrepassPlan& plan) {
 uint64_t verticesFor(const PrepassPlan& plan) {
   const uint64_t emitted =
       plan.geometry ? uint64_t{plan.geometry->invocations} * plan.geometry->maxVertices : 0;
-  const uint64_t clipped = plan.clipping ? drawnFor(plan) * partsOf(plan) * plan.last().corners : 0;
+  const uint64_t clipped =
+      plan.clipping ? drawnFor(plan) * partsOf(plan) * verticesOfPart(plan) : 0;
   return std::max({emitted, clipped, uint64_t{plan.geometry ? plan.geometry->invocations : 1}});
 }
 
@@ -46,11 +65,13 @@ uint64_t bytesForPrimitive(const PrepassPlan& plan) {
         it->invocations * (kSlot * it->maxVertices * slots +
                            it->vertexStreams * (kWord + (it->hasProvenCount ? 1 : 2) * indices));
   }
+  const uint64_t parts = drawnFor(plan) * partsOf(plan);
+  const uint64_t indices = kWord * plan.drawnCorners();
   if (plan.clipping) {
-    bytes +=
-        drawnFor(plan) * (kWord + uint64_t{partsOf(plan)} * corners * (kSlot * slots + 2 * kWord));
+    bytes += drawnFor(plan) * kWord + parts * (kSlot * slots * verticesOfPart(plan) + 2 * indices);
   }
-  if (plan.joinsLines) bytes += drawnFor(plan) * (kWord + 2 * kWord * kJoinedRoom);
+  if (plan.joinsLines) bytes += parts * (kWord + 2 * kWord * kJoinedRoom);
+  if (plan.sortKeys) bytes += parts * indices;
   return bytes;
 }
 
@@ -91,9 +112,15 @@ void PrimitiveLevel::addPart(const Piece& piece, const Primitives& source) {
   if (command.rasterStream >= streams.size()) return;
   Primitives drawn = streams[command.rasterStream];
   if (drawn.count == 0) return;
-  if (plan.clipping) drawn = clip(piece, drawn);
-  if (plan.joinsLines) drawn = join(drawn);
-  draw(piece, drawn);
+  const std::optional<Rasterization>& own = command.rasterization;
+  if (own && own->groups.empty()) return;
+  if (own && own->outlining) {
+    drawn = outline(piece, drawn, *own->outlining);
+  } else if (plan.clipping) {
+    drawn = clip(piece, drawn);
+  }
+  if (plan.joinsLines && !(own && own->isOrderedByHost)) drawn = join(drawn);
+  draws_.add(piece, drawn);
 }
 
 Primitives PrimitiveLevel::compact(Batch<CompactJob>& batch, CompactJob job, Primitives made) {
@@ -138,17 +165,16 @@ std::vector<Primitives> PrimitiveLevel::emit(const Piece& piece, const Primitive
   return streams;
 }
 
-Address PrimitiveLevel::totalOf(const Primitives& primitives) const {
-  return (primitives.total ? *primitives.total : upload(buffer_, Total{{}, primitives.count}))
-      .address;
-}
-
 void PrimitiveLevel::count(const StoredCommand& draw, std::span<const Primitives> streams) {
   const std::vector<CountingQuery> queries = rounds_.queriesOf(draw);
   if (queries.empty() && !draw.tally) return;
   std::vector<Address> counts;
-  for (const Primitives& it : streams) counts.push_back(totalOf(it) + offsetof(Total, primitives));
+  for (const Primitives& it : streams)
+    counts.push_back(totalOf(buffer_, it) + offsetof(Total, primitives));
   if (draw.tally) rounds_.captures.addDraw(draw, streams, counts, queries);
+  auto add = [&](Address target, Address count) {
+    for (uint32_t i = 0; i < draw.viewsOfRun; ++i) rounds_.additions.addStored(target, count);
+  };
   for (const auto& [pool, query, stream] : queries) {
     for (uint32_t i = 0; i < counts.size(); ++i) {
       Address target = 0;
@@ -160,68 +186,68 @@ void PrimitiveLevel::count(const StoredCommand& draw, std::span<const Primitives
                  draw.tally) {
         target = pool->addressOf(query) + sizeof(uint64_t);  // Those that it would need room for.
       }
-      rounds_.additions.addStored(target, counts[i]);
+      add(target, counts[i]);
+    }
+    // The driver's clipper sees only the outlines.
+    if (draw.plan().outline == passes::Outline::None || draw.rasterStream >= counts.size())
+      continue;
+    for (const VkFlags statistic : {VK_QUERY_PIPELINE_STATISTIC_CLIPPING_INVOCATIONS_BIT,
+                                    VK_QUERY_PIPELINE_STATISTIC_CLIPPING_PRIMITIVES_BIT}) {
+      add(pool->addressOf(query, statistic), counts[draw.rasterStream]);
     }
   }
 }
 
-Primitives PrimitiveLevel::clip(const Piece& piece, const Primitives& source) {
+RemakeJob PrimitiveLevel::remake(const Piece& piece, const Primitives& source, uint32_t parts,
+                                 Primitives& made) {
   const PrepassPlan& plan = piece.draw->plan();
   const auto [slots, corners] = plan.last();
-  const uint32_t parts = partsOf(plan);
-  Primitives made{.vertices = source.count * parts * corners, .count = source.count * parts};
+  made = {.vertices = source.count * parts * verticesOfPart(plan), .count = source.count * parts};
   made.stream.records = scratch_.take(kSlot * made.vertices * slots).address;
-  made.stream.indices = scratch_.take(kWord * made.vertices).address;
-  const RemakeJob job{.source = source.stream,
-                      .target = made.stream,
-                      .total = totalOf(source),
-                      .counts = scratch_.take(kWord * source.count).address,
-                      .blends = upload(buffer_, plan.blends).address,
-                      .clipping = plan.clipping.value(),
-                      .count = source.count,
-                      .slots = slots,
-                      .corners = corners,
-                      .parts = parts,
-                      .flags = piece.job.assembly.flags};
+  made.indices = scratch_.take(kWord * made.count * plan.drawnCorners());
+  made.stream.indices = made.indices.address;
+  return {.source = source.stream,
+          .target = made.stream,
+          .total = totalOf(buffer_, source),
+          .counts = scratch_.take(kWord * source.count).address,
+          .blends = upload(buffer_, plan.blends).address,
+          .clipping = plan.clipping.value(),
+          .count = source.count,
+          .slots = slots,
+          .corners = corners,
+          .parts = parts,
+          .flags = piece.job.assembly.flags};
+}
+
+Primitives PrimitiveLevel::clip(const Piece& piece, const Primitives& source) {
+  Primitives made;
+  const RemakeJob job = remake(piece, source, partsOf(piece.draw->plan()), made);
   clips_.add(job, job.count);
-  return compact(ofClips_,
-                 {.counts = job.counts,
-                  .loose = job.target.indices,
-                  .count = job.count,
-                  .room = parts * corners,
-                  .corners = corners},
-                 made);
+  return compact(ofClips_, closingUp(job, job.parts, job.corners), made);
+}
+
+Primitives PrimitiveLevel::outline(const Piece& piece, const Primitives& source,
+                                   const Outlining& outlining) {
+  const PrepassPlan& plan = piece.draw->plan();
+  Primitives made;
+  const RemakeJob job = remake(piece, source, partsOf(plan, outlining.flags & kClipsDepth), made);
+  const bool mayCut =
+      job.clipping.clipCount + job.clipping.cullCount > 0 || (outlining.flags & kIsBiased);
+  outlines_[(plan.drawnCorners() == 1 ? kMakesPoints : 0) | (mayCut ? kMayCut : 0)].add(
+      {job, outlining}, job.count);
+  if (!mayCut && !source.total && !(outlining.flags & (kCullsFront | kCullsBack))) return made;
+  return compact(ofClips_, closingUp(job, job.parts, plan.drawnCorners()), made);
 }
 
 Primitives PrimitiveLevel::join(const Primitives& source) {
   const RemakeJob job{
       .source = source.stream,
       .target = {.indices = scratch_.take(kWord * source.count * kJoinedRoom).address},
-      .total = totalOf(source),
+      .total = totalOf(buffer_, source),
       .counts = scratch_.take(kWord * source.count).address,
       .count = source.count};
   joins_.add(job, job.count);
-  return compact(ofJoins_,
-                 {.counts = job.counts,
-                  .loose = job.target.indices,
-                  .count = job.count,
-                  .room = kJoinedRoom,
-                  .corners = 1},
-                 source);
-}
-
-void PrimitiveLevel::draw(const Piece& piece, const Primitives& it) {
-  auto add = [&](const Command& command) { rasters_.push_back({piece.step, &command}); };
-  const BufferPlace own =
-      upload(buffer_, StoredDraw{it.stream.records, it.vertices - 1, piece.job.viewIndex});
-  add(buffer_.make<cmd::BindVertexBuffers>(kDrawBinding, 1U, &own.buffer, &own.offset));
-  // Lavapipe 22.3 ignores this command's offset in an indirect draw.
-  add(buffer_.make<cmd::BindIndexBuffer>(it.indices.buffer, VkDeviceSize{0}, VK_INDEX_TYPE_UINT32));
-  if (it.total) {
-    return add(buffer_.make<cmd::DrawIndexedIndirect>(it.total->buffer, it.total->offset, 1U, 0U));
-  }
-  add(buffer_.make<cmd::DrawIndexed>(it.count * piece.draw->plan().last().corners, 1U,
-                                     static_cast<uint32_t>(it.indices.offset / kWord), 0, 0U));
+  return compact(ofJoins_, closingUp(job, kJoinedRoom, 1), source);
 }
 
 void PrimitiveLevel::flush() {
@@ -234,12 +260,16 @@ void PrimitiveLevel::flush() {
   rounds_.runShader(spv::ExecutionModelGeometry, geometry_);
   run(kCompact, ofGeometry_);
   run(kClip, clips_);
+  for (const auto& [kind, batch] : std::exchange(outlines_, {})) {
+    dispatcher.run(Helper{kOutline, kind}, batch);
+  }
   run(kCompact, ofClips_);
   run(kJoin, joins_);
   run(kCompact, ofJoins_);
   rounds_.captures.record(dispatcher, rounds_.additions);
   rounds_.additions.record(dispatcher);
-  rounds_.rasters = std::exchange(rasters_, {});
+  draws_.sort();
+  rounds_.rasters = draws_.take();
   scratch_.clear();
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "layer/services/prepass/heap.h"
-#include "layer/services/prepass/rounds.h"
+#include "layer/services/prepass/raster_draws.h"
 
 namespace underpass::layer {
 
-// The last level of the pre-pass. It runs geometry shaders, captures, clips and joins lines, and
-// lists the raster shader's draws.
+// The last level of the pre-pass. It runs geometry shaders, captures, clips, outlines and joins
+// lines, and hands what is left on to be drawn.
 class PrimitiveLevel {
  public:
   PrimitiveLevel(Rounds& rounds, Heap& heap, const Scratch& below)
@@ -19,12 +18,12 @@ class PrimitiveLevel {
   void addPart(const Piece& piece, const Primitives& source);
   std::vector<Primitives> emit(const Piece& piece, const Primitives& source);
   void count(const StoredCommand& draw, std::span<const Primitives> streams);
+  RemakeJob remake(const Piece& piece, const Primitives& source, uint32_t parts, Primitives& made);
+  Primitives outline(const Piece& piece, const Primitives& source, const Outlining& outlining);
   Primitives clip(const Piece& piece, const Primitives& source);
   Primitives join(const Primitives& source);
   // Takes memory for the list that the job makes of loose indices.
   Primitives compact(Batch<CompactJob>& batch, CompactJob job, Primitives made);
-  Address totalOf(const Primitives& primitives) const;
-  void draw(const Piece& piece, const Primitives& primitives);
 
   Rounds& rounds_;
   CommandBuffer& buffer_ = rounds_.buffer;
@@ -33,7 +32,8 @@ class PrimitiveLevel {
   Rounds::ShaderJobs geometry_;
   Batch<RemakeJob> clips_, joins_;
   Batch<CompactJob> ofGeometry_, ofClips_, ofJoins_;
-  std::vector<RasterCommand> rasters_;
+  std::map<uint32_t, Batch<OutlineJob>> outlines_;  // By the kernel's constant.
+  RasterDraws draws_{rounds_, scratch_};
 };
 
 // The most that it takes for one of the primitives that it gets.

@@ -97,7 +97,7 @@ std::vector<CountingQuery> Rounds::queriesOf(const StoredCommand& draw) const {
 void Rounds::addStatistic(const StoredCommand& draw, VkQueryPipelineStatisticFlags which,
                           uint64_t count) {
   for (const CountingQuery& it : queriesOf(draw)) {
-    additions.add(it.pool->addressOf(it.query, which), count);
+    additions.add(it.pool->addressOf(it.query, which), count * draw.viewsOfRun);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "layer/services/prepass/emulated_stages.h"
 #include "layer/services/prepass/layer_views.h"
+#include "layer/services/prepass/rasterization.h"
 #include "layer/services/prepass/topology.h"
 #include "layer/services/queries/queries.h"
 
@@ -39,8 +40,10 @@ struct StoredCommand {
   std::optional<BoundBuffer> restartingIndices;
   const VkConditionalRenderingBeginInfoEXT* predicate = nullptr;
   BoundSets sets;
-  uint32_t rasterStream = 0;
-  uint32_t viewMask = 1;  // Those for which it runs.
+  uint32_t rasterStream = 0;                   // Or kNone.
+  std::optional<Rasterization> rasterization;  // If the plan has sort keys.
+  uint32_t viewMask = 1;                       // Those for which it runs.
+  uint32_t viewsOfRun = 1;                     // Queries count each run for so many.
   std::vector<CountingQuery> queries;
   std::optional<Tally> tally;  // If it is captured.
   Address captures = 0;

@@ -63,7 +63,7 @@ class Sweep : DrawEncoder::Output {
       dependencies_ = &script_.renderPass->privateData<SubpassDependencies>(*script_.renderPass);
       script_.awaited = dependencies_->external;
     }
-    if (!device_.service<Pipelines>().target.writesLayers) findSortingPrograms();
+    if (!device_.service<Pipelines>().target.writesLayers) pass_ = {maySortLayers()};
     noteQueries();
     encoder_.distrustDriver();
     encoder_.output = this;
@@ -101,15 +101,40 @@ class Sweep : DrawEncoder::Output {
     return state_.bound.pipeline ? programBoundBy(*state_.bound.pipeline) : nullptr;
   }
 
-  void findSortingPrograms() {
-    auto note = [&](const Program* it) { pass_.maySortLayers |= it && maySortLayers(*it); };
-    note(boundProgram());
+  // That matters only to a program whose layers the driver would choose.
+  bool maySortLayers() {
+    bool matters = false;
+    auto note = [&](const Program* it) { matters |= it && leavesLayersToDriver(*it); };
+    const Program* program = boundProgram();
+    note(program);
     forEachCommand(&begin_, [&](const Command& command) { note(programBoundBy(command)); });
+    if (!matters) return false;
+
+    // A capture or a query is taken to last to the end of the pass.
+    noteQueries();
+    DrawState state = state_.bound.dynamic;
+    bool sorts = false;
+    forEachCommand(&begin_, [&](const Command& it) {
+      state.follow(it);
+      if (const auto* bind = it.tryAs<cmd::BindPipeline>();
+          bind && bind->pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+        program = programBoundBy(it);
+      }
+      pass_.isCapturing |= it.id == cmd::BeginTransformFeedbackEXT::kId && emulatesCapture(device_);
+      pass_.countsPrimitives |= beginsQueryOfKernels(device_, it);
+      sorts |= program && kindOf(it).isDraw &&
+               sortsLayers({buffer_, &it, *program, program->fixed.completedBy(state)});
+    });
+    return sorts;
   }
 
   void noteQueries() {
     queries_ = state_.queries.size();
-    pass_.isCounted = inheritsCounting_ || !countingAmong(device_, state_.queries).empty();
+    const std::vector<CountingQuery> counting = countingAmong(device_, state_.queries);
+    pass_.isCounted = inheritsCounting_ || !counting.empty();
+    pass_.countsPrimitives = std::ranges::any_of(counting, [](const CountingQuery& it) {
+      return it.pool->isStandIn && it.pool->type == VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT;
+    });
   }
 
   void visit(const Command& command) {
@@ -120,15 +145,18 @@ class Sweep : DrawEncoder::Output {
       noteDependency(command);
       makeInline(command);
       if (state_.queries.size() != queries_) noteQueries();
+      // Only the player of parts keeps such a query from the driver.
+      if (script_.stretches.empty() && beginsQueryOfKernels(device_, command))
+        script_.stretches.push_back({0});
     }
     encoder_.encode(command);
   }
 
   void addCommand(const Command& command) override { script_.steps.push_back({&command}); }
 
-  void addCountedDraw(const Draw& draw) override {
+  void addGatedDraw(const Command& draw, uint32_t firstDraw) override {
     enterStretch(false);
-    writer_.addCounted(draw);
+    writer_.addGated(draw, firstDraw);
   }
 
   void addEmulated(const Draw& draw, const EmulatedStages& stages) {
@@ -165,13 +193,15 @@ class Sweep : DrawEncoder::Output {
 
   // The pipeline stays the same until the capture ends, but the variant may not.
   bool needsCaptureInCompute(const Command& begin) const {
+    if (emulatesCapture(device_)) return true;
     const Program* program = boundProgram();
     if (!program) return false;
-    if (program->own.fetchesVertices) return true;
+    if (program->own.fetchesVertices()) return true;
     DrawState state = state_.bound.dynamic;
     for (const Command* it = &begin; it && it->id != cmd::EndTransformFeedbackEXT::kId;
          it = it->next) {
       state.follow(*it);
+      if (beginsQueryOfKernels(device_, *it)) return true;
       if (!kindOf(*it).isDraw) continue;
       const Draw draw{buffer_, it, *program, program->fixed.completedBy(state)};
       if (std::ranges::any_of(program->rules, [&](auto& rule) { return rule.applies(draw); })) {

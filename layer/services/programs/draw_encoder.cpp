@@ -5,8 +5,7 @@
 namespace underpass::layer {
 namespace {
 
-// What a variant that fetches vertices has of its own.
-bool setsVertexState(const Command& command) {
+StateKinds kindOfState(const Command& command) {
   switch (command.id) {
     case cmd::BindIndexBuffer::kId:
     case cmd::BindIndexBuffer2::kId:
@@ -14,8 +13,19 @@ bool setsVertexState(const Command& command) {
     case cmd::SetPrimitiveRestartEnable::kId:
     case cmd::SetPatchControlPointsEXT::kId:
     case cmd::SetTessellationDomainOriginEXT::kId:
-    case cmd::SetRasterizationStreamEXT::kId: return true;
-    default: return setsVertexBindings(command);
+    case cmd::SetRasterizationStreamEXT::kId: return kVertexState;
+    case cmd::SetViewport::kId:
+    case cmd::SetViewportWithCount::kId:
+    case cmd::SetScissor::kId:
+    case cmd::SetScissorWithCount::kId: return kViewportState;
+    case cmd::SetStencilOp::kId:
+    case cmd::SetStencilCompareMask::kId:
+    case cmd::SetStencilWriteMask::kId:
+    case cmd::SetStencilReference::kId: return kStencilState;
+    case cmd::SetDepthBias::kId:
+    case cmd::SetDepthBias2EXT::kId:
+    case cmd::SetDepthBiasEnable::kId: return kDepthBiasState;
+    default: return setsVertexBindings(command) ? kVertexState : 0;
   }
 }
 
@@ -71,7 +81,7 @@ void DrawEncoder::encode(const Command& command) {
       break;
     case cmd::EndTransformFeedbackEXT::kId: now_.isCapturing = false; break;
     default:
-      if (now_.hidesVertexState && setsVertexState(command)) return;
+      if (now_.hidden && (now_.hidden & kindOfState(command))) return;
       now_.areOverridesStale |= setsVertexBindings(command);
   }
   emit(command);
@@ -83,15 +93,15 @@ void DrawEncoder::bindPipeline(const Command& command) {
   const Program* program = now_.program = programBoundBy(command);
   now_.bound = program ? &program->own : nullptr;
   now_.hasNewShaders = now_.hasOtherShaders = false;
-  const bool hides = program && program->own.fetchesVertices;
-  if (now_.hidesVertexState && !hides) return restoreState();
-  now_.hidesVertexState = hides;
+  const StateKinds hidden = program ? program->own.ownState : 0;
+  if (now_.hidden & ~hidden) return restoreState(hidden);
+  now_.hidden = hidden;
   emit(command);
 }
 
 // Binding the pipeline again may undo dynamic state, so all that came after it comes again too.
-void DrawEncoder::restoreState() {
-  now_.hidesVertexState = false;
+void DrawEncoder::restoreState(StateKinds stillHidden) {
+  const StateKinds wereHidden = std::exchange(now_.hidden, stillHidden);
   now_.lentSets = nullptr;
   // The application's shader objects may be placeholders.
   const bool isPipeline = now_.program && now_.program->own.pipeline != VK_NULL_HANDLE;
@@ -100,13 +110,14 @@ void DrawEncoder::restoreState() {
   bool isPastBind = false;
   for (const Command* command : state.bound.commands.list()) {
     isPastBind |= command == state.bound.pipeline;
-    if (isPastBind || setsVertexState(*command)) emit(*command);
+    const StateKinds kind = kindOfState(*command);
+    if ((isPastBind || (kind & wereHidden)) && !(kind & stillHidden)) emit(*command);
   }
 }
 
 void DrawEncoder::resolveShaders() {
   if (!std::exchange(now_.hasNewShaders, false)) return;
-  auto program = buffer_.device.service<Programs>().ofBoundShaders(buffer_);
+  auto program = programs_.ofBoundShaders(buffer_);
   now_.program = program.get();
   now_.bound = nullptr;
   buffer_.keep(std::move(program));
@@ -149,7 +160,7 @@ void DrawEncoder::draw(const Command& command) {
   resolveShaders();
   if (now_.program) return proceed(drawOf(&command));
   returnSets();
-  emit(command);
+  emitDraw(command, 0);
 }
 
 void DrawEncoder::proceed(Draw draw) {
@@ -159,9 +170,14 @@ void DrawEncoder::proceed(Draw draw) {
   }
   bind(*draw.variant);
   overrideVertexState(&draw);
-  if (draw.firstDraw == 0 || !isCounted(*draw.command)) return emit(*draw.command);
-  if (!output) ir::unsupported("this device cannot split a draw whose count is in a buffer");
-  output->addCountedDraw(draw);
+  emitDraw(*draw.command, draw.firstDraw);
+}
+
+void DrawEncoder::emitDraw(const Command& command, uint32_t firstDraw) const {
+  const bool isPart = firstDraw > 0 && isCounted(command);
+  if (!isPart && !programs_.areGated[static_cast<size_t>(command.id)]) return emit(command);
+  if (!output) ir::unsupported("this device cannot rewrite a draw whose count is in a buffer");
+  output->addGatedDraw(command, firstDraw);
 }
 
 bool DrawEncoder::lendSets(const Variant& variant) {
@@ -179,9 +195,9 @@ void DrawEncoder::returnSets() {
 
 void DrawEncoder::bind(const Variant& variant) {
   if (now_.borrower != &variant) returnSets();
-  if (variant.fetchesVertices) overrideVertexState(nullptr);
-  if (now_.hidesVertexState && !variant.fetchesVertices) restoreState();
-  now_.hidesVertexState = variant.fetchesVertices;
+  if (variant.fetchesVertices()) overrideVertexState(nullptr);
+  if (now_.hidden & ~variant.ownState) restoreState(variant.ownState & now_.program->own.ownState);
+  now_.hidden = variant.ownState;
   if (std::exchange(now_.bound, &variant) == &variant) return;
   if (variant.pipeline != VK_NULL_HANDLE) {
     emit(buffer_.make<cmd::BindPipeline>(VK_PIPELINE_BIND_POINT_GRAPHICS, variant.pipeline));
@@ -196,8 +212,8 @@ std::vector<const Command*> DrawEncoder::driverState() const {
   const StateCommands& commands = buffer_.state().bound.commands;
   std::vector<const Command*> all = commands.list();
   if (const Command* earlier = commands.earlierPipeline()) all.insert(all.begin(), earlier);
-  if (!now_.hidesVertexState) return all;
-  std::erase_if(all, [](const Command* it) { return setsVertexState(*it); });
+  if (!now_.hidden) return all;
+  std::erase_if(all, [&](const Command* it) { return now_.hidden & kindOfState(*it); });
   if (now_.bound && now_.bound != &now_.program->own) {
     all.push_back(
         &buffer_.make<cmd::BindPipeline>(VK_PIPELINE_BIND_POINT_GRAPHICS, now_.bound->pipeline));
@@ -206,7 +222,7 @@ std::vector<const Command*> DrawEncoder::driverState() const {
 }
 
 void DrawEncoder::distrustDriver() {
-  if (now_.program && (now_.hidesVertexState || now_.bound != &now_.program->own ||
+  if (now_.program && (now_.hidden || now_.bound != &now_.program->own ||
                        now_.program->own.pipeline == VK_NULL_HANDLE)) {
     now_.bound = nullptr;
   }

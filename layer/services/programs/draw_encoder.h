@@ -8,6 +8,12 @@
 namespace underpass::layer {
 
 struct Programs {
+  // Has the driver get these draws as plain indirect ones. That needs the pre-pass.
+  void gate(std::initializer_list<CommandId> draws) {
+    for (const CommandId id : draws) areGated[static_cast<size_t>(id)] = true;
+  }
+
+  CommandSet areGated{};
   std::atomic<bool> hasPipelines = false;  // With a program. Until then, binds look nothing up.
   // Null until the application has bound enough for a draw.
   std::shared_ptr<const Program> (*ofBoundShaders)(CommandBuffer& buffer) = nullptr;
@@ -47,9 +53,9 @@ class DrawEncoder : public CommandBuffer::Encoder {
   struct Output {
     virtual ~Output() = default;
     virtual void addCommand(const Command& command) = 0;
-    // One draw of a counted multi-draw, which the driver must skip if the count is not above
-    // `firstDraw`.
-    virtual void addCountedDraw(const Draw& draw) = 0;
+    // A draw whose count, of draws or of bytes, the driver cannot be given. Its first command is
+    // number `firstDraw` of those that are counted.
+    virtual void addGatedDraw(const Command& draw, uint32_t firstDraw) = 0;
   };
   Output* output = nullptr;
   void emit(const Command& command) const;
@@ -61,20 +67,22 @@ class DrawEncoder : public CommandBuffer::Encoder {
   void draw(const Command& command);
   Draw drawOf(const Command* command) const;
   void resolveShaders();
-  void restoreState();
+  void emitDraw(const Command& command, uint32_t firstDraw) const;
+  void restoreState(StateKinds stillHidden);
 
   // In vertex_overrides.cpp.
   void overrideVertexState(const Draw* draw);
   void bindVertexBuffer(uint32_t binding, const BoundBuffer& buffer, bool withStride) const;
 
   CommandBuffer& buffer_;
+  const Programs& programs_ = buffer_.device.service<Programs>();
   struct {
     const Program* program = nullptr;
     const Variant* bound = nullptr;
-    bool hasNewShaders = false;     // So the program is not known yet.
-    bool hasOtherShaders = false;   // The driver has variants in place of the application's.
-    bool hidesVertexState = false;  // The driver's is that of a variant that fetches vertices.
-    bool isCapturing = false;       // With the driver's transform feedback.
+    bool hasNewShaders = false;    // So the program is not known yet.
+    bool hasOtherShaders = false;  // The driver has variants in place of the application's.
+    StateKinds hidden = 0;         // The driver's are those of a variant.
+    bool isCapturing = false;      // With the driver's transform feedback.
     std::vector<VertexBufferOverride> vertexBuffers;
     std::optional<VertexInput> vertexInput;
     bool overridesStrides = false;

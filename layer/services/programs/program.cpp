@@ -10,7 +10,7 @@ const Variant& Program::variantFor(const Draw& draw) const {
     key |=
         1U << (std::ranges::find(rules, rule.adjustment, &VariantRule::adjustment) - rules.begin());
   }
-  if (key == 0 && !own.fetchesVertices) return own;
+  if (key == 0 && !own.fetchesVertices()) return own;
   const std::pair whole(key, fetchStateOf ? fetchStateOf(draw) : passes::FetchState{});
   if (key == 0 && whole.second == ownFetchState) return own;
   return variants.get(whole, [&] {

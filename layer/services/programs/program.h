@@ -35,6 +35,7 @@ struct Draw {
   // What a step has put in place of the application's vertex state.
   std::span<const VertexBufferOverride> vertexBuffers;
   bool overridesDynamicInput = false;
+  bool isOfBacks = false;  // It stands for the outlines of the triangles that face away.
 };
 
 class DrawStep {
@@ -44,8 +45,18 @@ class DrawStep {
   virtual void take(Draw draw, DrawEncoder& encoder) const = 0;
 };
 
+// Kinds of state that a variant can have in place of the application's.
+using StateKinds = uint8_t;
+inline constexpr StateKinds kVertexState = 1;
+inline constexpr StateKinds kViewportState = 2;
+inline constexpr StateKinds kStencilState = 4;
+inline constexpr StateKinds kDepthBiasState = 8;
+
 // One compiled form of a program.
 struct Variant {
+  // Then its last step takes the draws.
+  bool fetchesVertices() const { return ownState & kVertexState; }
+
   VkPipeline pipeline = VK_NULL_HANDLE;
   // Or else, for shader objects:
   std::vector<VkShaderStageFlagBits> stages;
@@ -53,8 +64,7 @@ struct Variant {
   bool replacesShaders = false;
 
   std::vector<std::shared_ptr<const DrawStep>> steps;
-  // Then its last step takes the draws, and its pipeline fixes vertex state of the layer's own.
-  bool fetchesVertices = false;
+  StateKinds ownState = 0;  // The application's commands for these are kept from the driver.
   std::shared_ptr<const void> storage;
   Cleanup destruction;
 };
@@ -77,7 +87,7 @@ struct VariantRequest {
 struct Program {
   // Compiles it the first time, and throws if that fails. Safe to use from any thread.
   const Variant& variantFor(const Draw& draw) const;
-  bool mayFetchVertices() const { return own.fetchesVertices || !rules.empty(); }
+  bool mayFetchVertices() const { return own.fetchesVertices() || !rules.empty(); }
 
   DrawState fixed;
   bool hasDynamicStrides = false;

@@ -22,13 +22,13 @@ void main() {
   const uint number = gl_GlobalInvocationID.x;
   const QueryCopyJob copy = job;
   if (number >= copy.count) return;
-  const uint results = number * (copy.values + 1);
-  const bool isAvailable = (copy.flags & kWait) != 0 || load64(copy.source, results + copy.values).x != 0;
+  const uint results = number * (copy.sourceValues + 1);
+  const bool isAvailable = (copy.flags & kWait) != 0 || load64(copy.source, results + copy.sourceValues).x != 0;
   const uint bytes = (copy.flags & kWide) != 0 ? 8 : 4;
   for (uint i = 0; i <= copy.values; ++i) {
     const bool isValue = i < copy.values;
     if (isValue ? !isAvailable && (copy.flags & kPartial) == 0 : (copy.flags & kWithAvailability) == 0) continue;
-    uvec2 value = isValue ? load64(copy.source, results + i) : uvec2(isAvailable, 0);
+    uvec2 value = isValue ? load64(copy.source, results + i) * uint(i < copy.sourceValues) : uvec2(isAvailable, 0);
     if (isValue && isAvailable) {
       const uvec2 added = load64(copy.additions, number * copy.values + i);
       value = advance(value, added.x) + uvec2(0, added.y);

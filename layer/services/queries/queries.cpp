@@ -28,6 +28,13 @@ uint32_t valuesOf(const VkQueryPoolCreateInfo& info) {
   }
 }
 
+bool lacksType(const Offer& offer, VkQueryType type) {
+  return (type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT &&
+          offer.alwaysLowers("transform_feedback")) ||
+         (type == VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT &&
+          offer.alwaysLowers("primitives_generated_query"));
+}
+
 VkResult create(Device& device, const VkQueryPoolCreateInfo* info,
                 const VkAllocationCallbacks* allocator, VkQueryPool* created) {
   if (valuesOf(*info) == 0) {
@@ -40,7 +47,10 @@ VkResult create(Device& device, const VkQueryPoolCreateInfo* info,
   const VkDeviceSize size = pool->bytesOf(info->queryCount);
   pool->ofAdditions = reserveLasting(device, static_cast<size_t>(size), pool->additions);
   std::memset(pool->additions.bytes, 0, static_cast<size_t>(size));
-  require(device.driver.CreateQueryPool(device.handle, info, allocator, created));
+  VkQueryPoolCreateInfo forDriver = *info;
+  pool->isStandIn = lacksType(device.offer, pool->type);
+  if (pool->isStandIn) forDriver.queryType = VK_QUERY_TYPE_OCCLUSION;
+  require(device.driver.CreateQueryPool(device.handle, &forDriver, allocator, created));
   device.objects.add(*created, std::move(pool));
   return VK_SUCCESS;
 }
@@ -59,21 +69,22 @@ VkResult addToResults(const Device& device, VkQueryPool pool, uint32_t first, ui
   if (!known || count == 0)
     return get(device.handle, pool, first, count, size, data, stride, flags);
   const size_t values = known->values;
-  std::vector<uint64_t> results(count * (values + 1));
+  const size_t given = known->driverValues();
+  std::vector<uint64_t> results(count * (given + 1));
   const VkResult result = get(device.handle, pool, first, count, results.size() * 8, results.data(),
-                              (values + 1) * 8, flags | kInFull);
+                              (given + 1) * 8, flags | kInFull);
   const size_t width = flags & VK_QUERY_RESULT_64_BIT ? 8 : 4;
   for (uint32_t query = 0; result >= VK_SUCCESS && query < count; ++query) {
-    const uint64_t* own = &results[query * (values + 1)];
+    const uint64_t* own = &results[query * (given + 1)];
     const std::byte* added = known->additions.bytes + known->bytesOf(first + query);
     std::byte* target = static_cast<std::byte*>(data) + query * stride;
-    const bool isAvailable = own[values] != 0;
+    const bool isAvailable = own[given] != 0;
     for (size_t i = 0; i < values && (isAvailable || (flags & VK_QUERY_RESULT_PARTIAL_BIT)); ++i) {
       const uint64_t addition = isAvailable ? recipe::load<uint64_t>(added + 8 * i) : 0;
-      recipe::storeUnsigned(target + i * width, width, own[i] + addition);
+      recipe::storeUnsigned(target + i * width, width, (i < given ? own[i] : 0) + addition);
     }
     if (flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT) {
-      recipe::storeUnsigned(target + values * width, width, own[values]);
+      recipe::storeUnsigned(target + values * width, width, own[given]);
     }
   }
   return result;
@@ -109,7 +120,7 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
   const auto known = device.objects.find<QueryPool>(pool);
   if (!known) return copy(buffer.handle, pool, first, count, target, offset, stride, flags);
   if (count == 0) return;
-  const size_t each = known->bytesOf(1) + 8;
+  const size_t each = 8 * (size_t{known->driverValues()} + 1);
   const BufferPlace results = reserveForCopy(buffer, each * count);
   // Lavapipe 22.3 misplaces the availability of two values, so it is asked for only if in doubt.
   const bool waits = flags & VK_QUERY_RESULT_WAIT_BIT;
@@ -122,6 +133,7 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
              .count = count,
              .stride = static_cast<uint32_t>(stride),
              .values = known->values,
+             .sourceValues = known->driverValues(),
              .flags = flags},
             count);
   OpenQueries::of(buffer).pause();
@@ -145,6 +157,16 @@ void attach(Device& device, const VkDeviceCreateInfo&) {
 }  // namespace
 
 extern const Implementation kQueries{.attach = attach};
+
+bool isCountedByKernelsAlone(const Device& device, const ActiveQuery& query) {
+  const auto pool = device.objects.find<QueryPool>(query.pool);
+  return pool && (pool->isStandIn || (query.stream > 0 && device.offer.uses("vertex_streams")));
+}
+
+bool beginsQueryOfKernels(const Device& device, const Command& command) {
+  const std::optional<ActiveQuery> begun = queryBegunBy(command);
+  return begun && isCountedByKernelsAlone(device, *begun);
+}
 
 Address QueryPool::addressOf(uint32_t query, VkQueryPipelineStatisticFlags statistic) const {
   if (!(statistics & statistic)) return 0;

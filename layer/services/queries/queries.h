@@ -15,12 +15,21 @@ struct QueryPool : Object {
   // 0 if it does not count that.
   Address addressOf(uint32_t query, VkQueryPipelineStatisticFlags statistic) const;
 
+  // The driver's has only one value if it is a stand-in.
+  uint32_t driverValues() const { return isStandIn ? 1 : values; }
+
   VkQueryType type;
+  // The driver lacks the type. Its pool has empty occlusion queries, which only become available.
+  bool isStandIn = false;
   VkQueryPipelineStatisticFlags statistics = 0;
   uint32_t values = 1;  // Of each query.
   BufferPlace additions;
   Cleanup ofAdditions;
 };
+
+// Whether the driver must not be given the query, since only kernels count for it.
+bool isCountedByKernelsAlone(const Device& device, const ActiveQuery& query);
+bool beginsQueryOfKernels(const Device& device, const Command& command);
 
 // What is to be added to those sums.
 class Additions {

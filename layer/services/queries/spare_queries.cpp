@@ -90,13 +90,14 @@ void addSpares(Dispatcher& dispatcher, std::span<const SpareQuery> spares) {
 
 void completeQuery(CommandBuffer& buffer, const ActiveQuery& query, uint32_t views) {
   barrier(buffer, kComputeWork, kAllWork | kHostReads);
-  for (ActiveQuery it = query; it.query < query.query + views; ++it.query) {
-    buffer.play(beginOf(buffer, it));
-    buffer.play(endOf(buffer, it));
+  for (uint32_t i = query.query; i < query.query + views; ++i) {
+    buffer.device.driver.CmdBeginQuery(buffer.handle, query.pool, i, query.flags);
+    buffer.device.driver.CmdEndQuery(buffer.handle, query.pool, i);
   }
 }
 
 void OpenQueries::start(const ActiveQuery& query) {
+  if (isCountedByKernelsAlone(buffer_.device, query)) return;
   buffer_.play(running_.emplace_back(SpareQuery::take(buffer_, query, 1)).begin(buffer_));
 }
 

@@ -11,9 +11,11 @@ add_executable(stage_tests
   draws_test.cpp
   formats_test.cpp
   heap_test.cpp
+  indirect_draws_test.cpp
   kernels_test.cpp
   large_draws_test.cpp
   layers_test.cpp
+  mixed_scenes_test.cpp
   multiview_test.cpp
   patch_data_test.cpp
   patch_draws_test.cpp
@@ -26,9 +28,13 @@ add_executable(stage_tests
   stipple_test.cpp
   studio.cpp
   submissions_test.cpp
+  supplied_features_test.cpp
   suspended_test.cpp
   tessellator_test.cpp
   together_test.cpp
-  variants_test.cpp)
+  triangles.cpp
+  variants_test.cpp
+  viewports_test.cpp
+  wireframe_test.cpp)
 target_link_libraries(stage_tests PRIVATE fmt::fmt underpass_test_harness)
 set_target_properties(stage_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)

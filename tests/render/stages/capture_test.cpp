@@ -1,4 +1,4 @@
-// Transform feedback from emulated stages, and its queries.
+// Transform feedback from emulated stages or on a driver without it, and its queries.
 
 #include <regex>
 
@@ -9,6 +9,8 @@ namespace {
 
 using Capture = StageTest;
 UNDERPASS_ON_LAVAPIPE(Capture);
+using VertexCapture = StageTest;
+UNDERPASS_ON(VertexCapture, Platform::Played, Platform::OwnStages, Platform::SwiftShader);
 
 constexpr VkBufferUsageFlags kCaptured = VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT;
 constexpr VkQueryResultFlags kWait = VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_64_BIT;
@@ -346,6 +348,110 @@ TEST_P(Capture, PrimitivesGenerated) {
     s.endPass();
     EXPECT_EQ(readQueries(s, pool, 1, 1), std::vector<uint32_t>{9});
   });
+}
+
+Recipe capturingVertices(VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST) {
+  return {.vertex = std::regex_replace(kPlainVertex, std::regex(R"(0\) out)"),
+                                       "0, xfb_buffer = 0, xfb_offset = 0) out"),
+          .topology = topology};
+}
+
+TEST_P(VertexCapture, PausesResumesAndDrawsByTheCount) {
+  compare([](Studio& s) {
+    const Buffer captured = s.output(256, kCaptured | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
+    VkBuffer counter = s.output(2, VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |
+                                       VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT)
+                           .handle;
+    constexpr VkPipelineStageFlags kStage = VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT;
+    constexpr VkAccessFlags kWrites = VK_ACCESS_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
+                                      VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;
+    s.use(capturingVertices());
+    captureInto(s, captured);
+    for (const bool resumed : {false, true}) {
+      s.beginPass();
+      s.band("captured");
+      capture(
+          s, [&] { s.draw(3, 2, resumed ? 20 : 1, 1); }, resumed ? counter : VK_NULL_HANDLE,
+          counter);
+      s.band("not captured");
+      s.draw(2);
+      s.endPass();
+      s.barrier(kStage, kWrites,
+                kStage | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_VERTEX_INPUT_BIT,
+                kWrites | VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT |
+                    VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT);
+    }
+    s.use({});
+    s.bindVertices(captured.handle);
+    s.band("an ordinary pipeline, by the byte count");
+    s.beginPass();
+    UNDERPASS_EXT(s, vkCmdDrawIndirectByteCountEXT)(s.commands, 2, 3, counter, 4, 0, 16);
+    s.endPass();
+  });
+}
+
+TEST_P(VertexCapture, OverflowsByWholePrimitivesWhileDiscarding) {
+  compare(
+      [](Studio& s) {
+        VkQueryPool pool = s.queries(VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, 3);
+        Recipe recipe = capturingVertices(VK_PRIMITIVE_TOPOLOGY_LINE_STRIP);
+        recipe.fragment = "";
+        s.use(recipe);
+        captureInto(s, s.output(256, kCaptured), 0, 0, 7 * 16);
+        vkCmdBeginQuery(s.commands, pool, 0, 0);
+        s.beginPass();
+        capture(s, [&] { s.draw(6); });
+        s.endPass();
+        vkCmdEndQuery(s.commands, pool, 0);
+        captureInto(s, s.output(256, kCaptured));
+        s.beginPass();
+        UNDERPASS_EXT(s, vkCmdBeginQueryIndexedEXT)(s.commands, pool, 1, 0, 0);
+        capture(s, [&] { s.draw(3); });
+        UNDERPASS_EXT(s, vkCmdEndQueryIndexedEXT)(s.commands, pool, 1, 0);
+        s.endPass();
+        s.beginPass();
+        vkCmdBeginQuery(s.commands, pool, 2, 0);
+        vkCmdEndQuery(s.commands, pool, 2);
+        s.endPass();
+        EXPECT_EQ(readQueries(s, pool, 3, 2), (std::vector<uint32_t>{3, 5, 2, 2, 0, 0}));
+      },
+      kDiscarding);
+}
+
+// Lavapipe 22.3 crashes in this query if nothing is captured, so the count is spelled out.
+TEST_P(VertexCapture, CountsThePrimitivesOfOrdinaryPipelines) {
+  perform(stack(), [](Studio& s) {
+    VkQueryPool pool = s.queries(VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT, 2);
+    s.use({.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP});
+    vkCmdBeginQuery(s.commands, pool, 0, 0);
+    s.beginPass();
+    s.draw(7, 2);
+    s.endPass();
+    vkCmdEndQuery(s.commands, pool, 0);
+    s.beginPass();
+    s.draw(9);
+    vkCmdBeginQuery(s.commands, pool, 1, 0);
+    s.draw(5);
+    vkCmdEndQuery(s.commands, pool, 1);
+    s.endPass();
+    EXPECT_EQ(readQueries(s, pool, 2, 1), (std::vector<uint32_t>{10, 3}));
+  });
+}
+
+TEST_P(VertexCapture, CountsThePrimitivesOfEachView) {
+  perform(stack(),
+          [](Studio& s) {
+            VkQueryPool pool = s.queries(VK_QUERY_TYPE_PRIMITIVES_GENERATED_EXT, 2);
+            s.beginPass();
+            s.useAfresh({});
+            vkCmdBeginQuery(s.commands, pool, 0, 0);
+            s.draw(5);
+            vkCmdEndQuery(s.commands, pool, 0);
+            s.endPass();
+            const std::vector<uint32_t> counts = readQueries(s, pool, 2, 1);
+            EXPECT_EQ(counts[0] + counts[1], 10U);
+          },
+          {.layers = 2, .viewMask = 3});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ namespace underpass::test {
 namespace {
 
 constexpr const char* kPrelude = R"(#version 460
+  #extension GL_ARB_shader_viewport_layer_array : enable
   layout(push_constant) uniform Push { int row, a, b, c, rest[28]; } push;
   layout(set = 0, binding = 0) buffer Stores { uint stores[]; };
   vec4 at(vec2 p) { return vec4((p + vec2(0, push.row)) / vec2(32, 128) - 1, 0.5, 1); }
@@ -15,14 +16,6 @@ constexpr const char* kPrelude = R"(#version 460
 template <typename T>
 uint32_t countOf(const std::vector<T>& list) {
   return static_cast<uint32_t>(list.size());
-}
-
-// Where a later stage may not write the size of its points, that size is 1 anyway.
-std::string withoutUnitPointSizes(std::string source) {
-  constexpr std::string_view kWrite = "gl_PointSize = 1;";
-  for (size_t at = 0; (at = source.find(kWrite, at)) != source.npos;)
-    source.erase(at, kWrite.size());
-  return source;
 }
 
 }  // namespace
@@ -68,11 +61,8 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
   const VkSpecializationMapEntry entry{0, 0, sizeof(recipe.constant)};
   const VkSpecializationInfo specialization{1, &entry, entry.size, &recipe.constant};
   std::map<Stage, Spirv> code;
-  const bool sizesPoints =
-      objects.owner().instance().features().shaderTessellationAndGeometryPointSize;
-  const auto add = [&](Stage stage, std::string source) {
+  const auto add = [&](Stage stage, const std::string& source) {
     if (source.empty()) return;
-    if (stage != Stage::Vertex && !sizesPoints) source = withoutUnitPointSizes(source);
     code[stage] = compileGlsl(stage, kPrelude + source, {recipe.spirvMinor});
   };
   add(Stage::Vertex, recipe.vertex);
@@ -112,9 +102,9 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
       .pNext = recipe.lowerLeftOrigin ? &origin : nullptr,
       .patchControlPoints = recipe.patchSize};
-  const std::vector<VkViewport> viewports(recipe.viewports, {0, 0, kWidth, kHeight, 0, 1});
-  const std::vector<VkRect2D> scissors(recipe.viewports, {{}, {kWidth, kHeight}});
-  const VkPipelineViewportStateCreateInfo viewport{
+  std::vector<VkViewport> viewports(recipe.viewports, {0, 0, kWidth, kHeight, 0, 1});
+  std::vector<VkRect2D> scissors(recipe.viewports, {{}, {kWidth, kHeight}});
+  VkPipelineViewportStateCreateInfo viewport{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
       .viewportCount = recipe.viewports,
       .pViewports = viewports.data(),
@@ -131,7 +121,7 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
       VK_TRUE,
       1,
       recipe.stipple};
-  const VkPipelineRasterizationStateCreateInfo rasterization{
+  VkPipelineRasterizationStateCreateInfo rasterization{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
       .pNext = recipe.stipple ? &lines : ofRasterizer,
       .rasterizerDiscardEnable = recipe.fragment.empty(),
@@ -142,11 +132,12 @@ VkPipeline Studio::pipeline(const Recipe& recipe) {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
       .rasterizationSamples =
           canvas_.resolves && recipe.subpass == 0 ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT};
-  const VkPipelineDepthStencilStateCreateInfo depth{
+  VkPipelineDepthStencilStateCreateInfo depth{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
       .depthTestEnable = recipe.writesDepth,
       .depthWriteEnable = recipe.writesDepth,
       .depthCompareOp = VK_COMPARE_OP_LESS};
+  if (recipe.fix) recipe.fix({viewports, scissors, viewport, rasterization, depth});
   const VkPipelineColorBlendAttachmentState attachment{
       .blendEnable = VK_TRUE,
       .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,

@@ -19,8 +19,9 @@ constexpr VkFlags kCounted = 0x7ff & ~(VK_QUERY_PIPELINE_STATISTIC_CLIPPING_PRIM
                                        VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT);
 
 // Twelve vertices are drawn, in one instance and in so many that the pass is split.
-void expectCounts(const Recipe& recipe, const Counts& counts) {
-  Stack stack = stackOf(Platform::PoorLavapipe);
+void expectCounts(const Recipe& recipe, const Counts& counts,
+                  Platform platform = Platform::PoorLavapipe) {
+  Stack stack = stackOf(platform);
   stack.settings["SCRATCH_MIB"] = "1";
   perform(stack, [&](Studio& s) {
     for (const uint32_t instances : {1, 2000}) {
@@ -47,6 +48,12 @@ TEST(Statistics, OfAGeometryShader) {
   expectCounts({.geometry = ledger("triangles, invocations = 2"),
                 .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
                {12, 4, 12, 8, 24, 24, 0, 0, 0});
+}
+
+TEST(Statistics, OfAWireframe) {
+  expectCounts(
+      {.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST, .polygonMode = VK_POLYGON_MODE_LINE},
+      {12, 4, 12, 0, 0, 4, 0, 0, 0}, Platform::OwnStages);
 }
 
 TEST(Statistics, OfTessellation) {

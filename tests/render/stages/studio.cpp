@@ -85,10 +85,11 @@ void Studio::createRenderPass() {
        .samples = VK_SAMPLE_COUNT_1_BIT,
        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
        .finalLayout = VK_IMAGE_LAYOUT_GENERAL},
-      {.format = VK_FORMAT_D32_SFLOAT,
+      {.format = canvas_.depthFormat,
        .samples = VK_SAMPLE_COUNT_1_BIT,
        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
        .storeOp = VK_ATTACHMENT_STORE_OP_NONE,
+       .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
        .finalLayout = VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL}};
   const VkAttachmentReference color{0, VK_IMAGE_LAYOUT_GENERAL};
   const VkAttachmentReference written{1, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL};
@@ -499,15 +500,20 @@ uint32_t testScale() {
 }
 
 void PrintTo(Platform platform, std::ostream* out) {
-  constexpr const char* kNames[] = {"OwnTessellation", "OwnGeometry", "PoorLavapipe", "SwiftShader",
-                                    kPlayedPlatform};
+  constexpr const char* kNames[] = {"OwnTessellation", "OwnGeometry",   "PoorLavapipe",
+                                    "SwiftShader",     kPlayedPlatform, "OwnStages"};
   *out << kNames[static_cast<int>(platform)];
 }
 
 Stack stackOf(Platform platform) {
   constexpr const char* kHidden[] = {
-      "geometry", "tessellation",
-      "geometry,tessellation,layer_output,clip_distance,cull_distance,small_groups", "", ""};
+      "geometry",
+      "tessellation",
+      "geometry,tessellation,layer_output,clip_distance,cull_distance,small_groups",
+      "",
+      "",
+      "transform_feedback,layer_output,fill_modes,dynamic_fill_mode,multi_draw_indirect,"
+      "draw_indirect_count,vertex_stores,stage_point_size"};
   return {.driver = platform == Platform::SwiftShader ? Driver::SwiftShader : Driver::Lavapipe,
           .hide = kHidden[static_cast<int>(platform)],
           .synchronizationValidation = true,

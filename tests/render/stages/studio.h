@@ -29,6 +29,15 @@ std::string geometryShader(const std::string& input, const std::string& output,
 // One that lists its input as pixels: a column for each PrimitiveId, a row for each vertex.
 std::string ledger(const std::string& input);
 
+// What a recipe may change freely.
+struct FixedState {
+  std::vector<VkViewport>& viewports;
+  std::vector<VkRect2D>& scissors;
+  VkPipelineViewportStateCreateInfo& viewport;
+  VkPipelineRasterizationStateCreateInfo& rasterization;
+  VkPipelineDepthStencilStateCreateInfo& tests;
+};
+
 // Colours are added to half of what was there, so that the picture shows order and repeats.
 struct Recipe {
   std::string vertex = kPlainVertex;
@@ -59,6 +68,7 @@ struct Recipe {
   VkPipelineCache cache{};
   bool libraries = false;                             // Whether it is linked from four.
   std::function<void(std::map<Stage, Spirv>&)> edit;  // For what GLSL cannot say.
+  std::function<void(const FixedState&)> fix;
 };
 
 struct Canvas {
@@ -72,6 +82,7 @@ struct Canvas {
   uint32_t viewMask = 0;
   // A render pass object's first subpass may write it, and the others may sample it.
   bool depth = false;
+  VkFormat depthFormat = VK_FORMAT_D32_SFLOAT;
   bool resolves = false;  // In place of that, the first may draw on four samples, and resolve them.
   bool input = false;     // Whether the picture is also an input attachment of each subpass.
   VkAttachmentStoreOp store = VK_ATTACHMENT_STORE_OP_STORE;  // In dynamic rendering.
@@ -191,8 +202,16 @@ Outcome performNatively(const Script& script, const Canvas& canvas = {}, bool ro
 uint32_t testScale();
 
 // Lavapipe without geometry shaders, without tessellation, and without both and more; SwiftShader;
-// and a played driver, on which tests/render/needs.txt says what cannot run.
-enum class Platform : uint8_t { OwnTessellation, OwnGeometry, PoorLavapipe, SwiftShader, Played };
+// a played driver, on which tests/render/needs.txt says what cannot run; and lavapipe with its own
+// stages and distances, but without all that the layer adds around them.
+enum class Platform : uint8_t {
+  OwnTessellation,
+  OwnGeometry,
+  PoorLavapipe,
+  SwiftShader,
+  Played,
+  OwnStages
+};
 void PrintTo(Platform platform, std::ostream* out);
 Stack stackOf(Platform platform);
 

@@ -9,27 +9,6 @@
 
 layout(local_size_x = kGroupSize) in;
 
-void writeVertex(uint vertex, vec3 weights) {
-  const vec3 w = weights * valuesAt(own.clipping.position + 3);
-  const bool isCorner = max(weights.x, max(weights.y, weights.z)) == 1;
-  const vec3 onScreen = isCorner ? weights : w / (w.x + w.y + w.z);
-  // The end of a line may start the next, and provoke that.
-  const bool takesLast = own.corners == 2 && isCorner ? weights.x == 0 : (own.flags & kProvokesLast) != 0;
-  Slots records = Slots(own.source.records);
-  for (uint slot = 0; slot < own.slots; ++slot) {
-    const uvec3 from = sources / 4 + slot;
-    const uvec4 a = records.at[from.x], b = records.at[from.y], c = records.at[from.z];
-    const uint blends = words(own.blends)[rowOf(slot, own.slots)];
-    uvec4 value = takesLast ? c : a;
-    for (uint i = 0; i < 4; ++i) {
-      const uint blend = blends >> 2 * i & 3;
-      const vec3 values = uintBitsToFloat(uvec3(a[i], b[i], c[i]));
-      if (blend != kFlat) value[i] = floatBitsToUint(weigh(blend == kSmooth ? weights : onScreen, values));
-    }
-    slotsAt(own.target.records)[vertex * own.slots + slot] = value;
-  }
-}
-
 // Negative at both ends of an edge inside the fan, or at the corners that an earlier part has.
 vec2 hiding(uint part, uint parts, uint corner) {
   const bool hidesLast = part + 1 < parts && (own.flags & kDrawsCorners) == 0;
@@ -50,7 +29,9 @@ void main() {
   if (number >= own.count) return;
   words(own.counts)[number] = 0;
   if (number >= primitives) return;
-  const uint parts = clipPrimitive(number);
+  loadPrimitive(number);
+  applyDistances();
+  const uint parts = cornerCount < own.corners ? 0 : min(cornerCount - own.corners + 1, own.parts);
   words(own.counts)[number] = parts;
   // Even a line that is gone leaves its end.
   if (parts == 0) polygon[1] = vec3(0, 1, 0);

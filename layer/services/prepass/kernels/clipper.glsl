@@ -1,11 +1,13 @@
 // Cuts one primitive by its distances. What is left has corners that are weights of the old ones.
 
-const uint kMostCorners = 11;
+const uint kMostCorners = 13;
 
 RemakeJob own;
 uvec3 sources;  // The first words of its corners' records.
 vec3 polygon[kMostCorners];
 uint cornerCount;
+// A bit for each corner that an unseen cut has made, and for each edge from there along that cut.
+uint hiddenCorners, hiddenEdges;
 
 vec3 valuesAt(uint word) {
   Words records = Words(own.source.records);
@@ -20,17 +22,23 @@ float weigh(vec3 weights, vec3 values) {
   return sum;
 }
 
-void cut(vec3 distances, bool isClosed) {
+void cut(vec3 distances, bool isClosed, bool isSeen) {
   vec3 kept[kMostCorners];
   uint count = 0;
+  uvec2 hidden = uvec2(0);
   for (uint i = 0; i < cornerCount; ++i) {
     const vec3 a = polygon[i];
     const vec3 b = polygon[(i + 1) % cornerCount];
     const float atA = weigh(a, distances);
     const float atB = weigh(b, distances);
-    if (atA >= 0 && count < kMostCorners) kept[count++] = a;
+    const uint hidesEdge = hiddenEdges >> i & 1;
+    if (atA >= 0 && count < kMostCorners) {
+      hidden |= uvec2(hiddenCorners >> i & 1, hidesEdge | uint(!isSeen && atA == 0 && atB < 0)) << count;
+      kept[count++] = a;
+    }
     const bool crosses = (atA > 0 && atB < 0) || (atA < 0 && atB > 0);
     if (crosses && (isClosed || i == 0) && count < kMostCorners) {
+      hidden |= uvec2(!isSeen, atA > 0 ? uint(!isSeen) : hidesEdge) << count;
       // From the inside out, whichever way the edge runs.
       const float t = max(atA, atB) / abs(atA - atB);
       kept[count++] = atA > 0 ? mix(a, b, t) : mix(b, a, t);
@@ -38,10 +46,11 @@ void cut(vec3 distances, bool isClosed) {
   }
   polygon = kept;
   cornerCount = count;
+  hiddenCorners = hidden.x;
+  hiddenEdges = hidden.y;
 }
 
-// Returns how many primitives are left.
-uint clipPrimitive(uint number) {
+void loadPrimitive(uint number) {
   const uint corners = own.corners;
   const uvec3 places = number * corners + uvec3(0, min(1, corners - 1), corners - 1);
   Words list = Words(own.source.indices);
@@ -50,12 +59,36 @@ uint clipPrimitive(uint number) {
   polygon[1] = vec3(0, 1, 0);
   polygon[2] = vec3(0, 0, 1);
   cornerCount = corners;
+  hiddenCorners = hiddenEdges = 0;
+}
+
+void applyDistances() {
   for (uint i = 0; i < own.clipping.cullCount; ++i) {
     if (all(lessThan(valuesAt(own.clipping.cullDistances + i), vec3(0)))) cornerCount = 0;
   }
   for (uint i = 0; i < own.clipping.clipCount; ++i) {
     const float kLargest = 1.2676506e30;  // Shaders write infinity to mean "far away".
-    cut(clamp(valuesAt(own.clipping.clipDistances + i), -kLargest, kLargest), corners == 3);
+    cut(clamp(valuesAt(own.clipping.clipDistances + i), -kLargest, kLargest), own.corners == 3, true);
   }
-  return cornerCount < corners ? 0 : min(cornerCount - corners + 1, own.parts);
+}
+
+void writeVertex(uint vertex, vec3 weights) {
+  const vec3 w = weights * valuesAt(own.clipping.position + 3);
+  const bool isCorner = max(weights.x, max(weights.y, weights.z)) == 1;
+  const vec3 onScreen = isCorner ? weights : w / (w.x + w.y + w.z);
+  // The end of a line may start the next, and provoke that.
+  const bool takesLast = own.corners == 2 && isCorner ? weights.x == 0 : (own.flags & kProvokesLast) != 0;
+  Slots records = Slots(own.source.records);
+  for (uint slot = 0; slot < own.slots; ++slot) {
+    const uvec3 from = sources / 4 + slot;
+    const uvec4 a = records.at[from.x], b = records.at[from.y], c = records.at[from.z];
+    const uint blends = words(own.blends)[rowOf(slot, own.slots)];
+    uvec4 value = takesLast ? c : a;
+    for (uint i = 0; i < 4; ++i) {
+      const uint blend = blends >> 2 * i & 3;
+      const vec3 values = uintBitsToFloat(uvec3(a[i], b[i], c[i]));
+      if (blend != kFlat) value[i] = floatBitsToUint(weigh(blend == kSmooth ? weights : onScreen, values));
+    }
+    slotsAt(own.target.records)[vertex * own.slots + slot] = value;
+  }
 }

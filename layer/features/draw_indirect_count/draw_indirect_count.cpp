@@ -1,0 +1,20 @@
+// A kernel copies the commands, and empties those past the count.
+
+#include "layer/core/implementation.h"
+#include "layer/services/programs/draw_encoder.h"
+
+namespace underpass::layer {
+namespace {
+
+void attach(Device& device, const VkDeviceCreateInfo&) {
+  device.service<Programs>().gate(
+      {cmd::DrawIndirectCount::kId, cmd::DrawIndexedIndirectCount::kId});
+  device.supply(&DeviceDispatch::CmdDrawIndirectCount,
+                &DeviceDispatch::CmdDrawIndexedIndirectCount);
+}
+
+}  // namespace
+
+extern const Implementation kDrawIndirectCount{.attach = attach};
+
+}  // namespace underpass::layer
