@@ -12,6 +12,7 @@ target_link_libraries(underpass_bench_spirv PRIVATE
 add_executable(underpass_bench_vulkan
   count_rows.cpp
   draw_rows.cpp
+  feature_scenes.cpp
   pipeline_rows.cpp
   recording_rows.cpp
   shaders.cpp
@@ -30,4 +31,4 @@ add_dependencies(underpass_bench_vulkan underpass_test_driver)
 underpass_embed_shaders(underpass_bench_vulkan
   shaders/clipped.vert shaders/flat.frag shaders/lit.frag shaders/skinned.vert shaders/tiny.vert
   shaders/copy.geom shaders/loop.geom shaders/plain.vert shaders/sprite.geom shaders/tinted.frag
-  shaders/ground.tesc shaders/ground.tese)
+  shaders/ground.tesc shaders/ground.tese shaders/captured.vert shaders/views.geom)

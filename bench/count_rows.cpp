@@ -24,7 +24,7 @@ void countRows() {
   constexpr const char* kRow = "{:50} {:>10} {:>8} {:>6} {:>6} {:>12}\n";
   fmt::print(kRow, "added to a frame", "dispatches", "barriers", "splits", "stalls",
              "scratch, KiB");
-  for (const StageScene& scene : stageScenes()) {
+  for (const StageScene& scene : allScenes()) {
     const Frame frame = scene.frame(1);
     Painter painter(scene.emulate, frame);
     journal = {};

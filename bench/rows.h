@@ -11,6 +11,7 @@ void pointerRows();
 void clippingRows();
 void geometryRows();
 void tessellationRows();
+void featureRows();
 void growthRows();
 void recordingRows();
 void startRows();

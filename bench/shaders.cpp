@@ -36,6 +36,12 @@ constexpr uint32_t kCopyGeometryWords[] = {
 constexpr uint32_t kSpriteGeometryWords[] = {
 #include "bench/shaders/sprite.geom.inc"
 };
+constexpr uint32_t kCapturedVertexWords[] = {
+#include "bench/shaders/captured.vert.inc"
+};
+constexpr uint32_t kViewsGeometryWords[] = {
+#include "bench/shaders/views.geom.inc"
+};
 constexpr uint32_t kLoopGeometryWords[] = {
 #include "bench/shaders/loop.geom.inc"
 };
@@ -57,6 +63,8 @@ const Code kPlainVertex = kPlainVertexWords;
 const Code kTintedFragment = kTintedFragmentWords;
 const Code kCopyGeometry = kCopyGeometryWords;
 const Code kSpriteGeometry = kSpriteGeometryWords;
+const Code kCapturedVertex = kCapturedVertexWords;
+const Code kViewsGeometry = kViewsGeometryWords;
 const Code kLoopGeometry = kLoopGeometryWords;
 const Code kGroundControl = kGroundControlWords;
 const Code kGroundEvaluation = kGroundEvaluationWords;

@@ -16,6 +16,8 @@ extern const Code kSkinnedVertex, kClippedVertex, kLitFragment;
 extern const Code kTinyVertex, kFlatFragment;
 // One colour a vertex, under a matrix in push constants. Each geometry shader fits between them.
 extern const Code kPlainVertex, kTintedFragment, kCopyGeometry, kSpriteGeometry, kLoopGeometry;
+// The same vertex shader with a capture of 28 bytes, and a copy for each of four viewports.
+extern const Code kCapturedVertex, kViewsGeometry;
 // Hills on patches of four, between the same two. The uniform buffer holds the level.
 extern const Code kGroundControl, kGroundEvaluation;
 

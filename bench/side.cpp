@@ -18,7 +18,7 @@ Route routeFor(const char* emulate) {
 }
 
 // Processor time says nothing of a real GPU's work.
-Device openSoftware(const Instance& instance) {
+Device openSoftware(const Instance& instance, bool enablesCapture) {
   const std::optional<Gpu> gpu = instance.bestGpu();
   if (!gpu || !(gpu->name.starts_with("llvmpipe") || gpu->name.starts_with("SwiftShader"))) {
     throw std::runtime_error("lavapipe must be the only driver: use scripts/bench");
@@ -26,12 +26,23 @@ Device openSoftware(const Instance& instance) {
   VkPhysicalDeviceFeatures features;
   vkGetPhysicalDeviceFeatures(gpu->handle, &features);
   features.robustBufferAccess = VK_FALSE;
-  return {gpu->handle, features};
+  if (!enablesCapture) return {gpu->handle, features};
+  VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT queries{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVES_GENERATED_QUERY_FEATURES_EXT, nullptr, VK_TRUE};
+  const VkPhysicalDeviceTransformFeedbackFeaturesEXT capture{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, &queries, VK_TRUE,
+      VK_TRUE};
+  return {
+      gpu->handle,
+      features,
+      {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, VK_EXT_PRIMITIVES_GENERATED_QUERY_EXTENSION_NAME},
+      &capture};
 }
 
 }  // namespace
 
-Side::Side(const char* emulate) : instance(routeFor(emulate)), device(openSoftware(instance)) {}
+Side::Side(const char* emulate, bool enablesCapture)
+    : instance(routeFor(emulate)), device(openSoftware(instance, enablesCapture)) {}
 
 void printRow(const std::string& name, double baselineSeconds, double layeredSeconds) {
   std::printf("%-62s baseline %8.3f ms, layer %8.3f ms: %.3fx\n", name.c_str(),
@@ -45,20 +56,51 @@ void compare(const std::string& name, const Work& baseline, const Work& layered)
 
 Painter::Painter(const char* emulate, const Frame& frame)
     : indicesPerDraw(uint32_t(frame.mesh.indices.size()) / frame.draws),
-      side_(emulate),
+      side_(emulate, frame.enablesCapture),
       target_(side_.device, frame.extent, frame.samples),
       pipeline_(side_.device, target_, frame.program, frame.mesh, frame.uniforms),
       draws_(frame.draws),
-      passes_(frame.passes) {}
+      passes_(frame.passes) {
+  if (frame.capturedBytes > 0) {
+    captured_ = side_.device
+                    .createBuffer(VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT,
+                                  frame.mesh.indices.size() * frame.capturedBytes)
+                    .handle;
+  }
+  if (!frame.isIndirect) return;
+  std::vector<VkDrawIndexedIndirectCommand> commands(draws_);
+  for (uint32_t i = 0; i < draws_; ++i) commands[i] = {indicesPerDraw, 1, i * indicesPerDraw};
+  indirect_ =
+      side_.device.upload(VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT, std::as_bytes(std::span(commands)));
+}
+
+void Painter::recordDraws(VkCommandBuffer commands, uint32_t first, uint32_t count) const {
+  if (indirect_) {
+    constexpr uint32_t kStride = sizeof(VkDrawIndexedIndirectCommand);
+    vkCmdPushConstants(commands, pipeline_.layout(), VK_SHADER_STAGE_ALL_GRAPHICS, 0,
+                       sizeof kIdentity, kIdentity);
+    return vkCmdDrawIndexedIndirect(commands, indirect_, VkDeviceSize{first} * kStride, count,
+                                    kStride);
+  }
+  for (uint32_t i = first; i < first + count; ++i) {
+    pipeline_.draw(commands, {i * indicesPerDraw, indicesPerDraw}, bytesOf(kIdentity));
+  }
+}
 
 void Painter::draw() {
+#define COMMAND(name) \
+  reinterpret_cast<PFN_##name>(vkGetDeviceProcAddr(side_.device.handle(), #name))
+  const uint32_t each = draws_ / passes_;
   side_.device.run([&](VkCommandBuffer commands) {
-    for (uint32_t pass = 0, next = 0; pass < passes_; ++pass) {
+    for (uint32_t pass = 0; pass < passes_; ++pass) {
       target_.recordPass(commands, {}, [&](VkCommandBuffer) {
         pipeline_.bind(commands);
-        for (uint32_t i = 0; i < draws_ / passes_; ++i) {
-          pipeline_.draw(commands, {next++ * indicesPerDraw, indicesPerDraw}, bytesOf(kIdentity));
-        }
+        if (!captured_) return recordDraws(commands, pass * each, each);
+        const VkDeviceSize start = 0;
+        COMMAND(vkCmdBindTransformFeedbackBuffersEXT)(commands, 0, 1, &captured_, &start, nullptr);
+        COMMAND(vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, nullptr, nullptr);
+        recordDraws(commands, pass * each, each);
+        COMMAND(vkCmdEndTransformFeedbackEXT)(commands, 0, 0, nullptr, nullptr);
       });
     }
   });

@@ -15,7 +15,7 @@ inline constexpr const char* kTessellation = "tessellation_shader";
 // A device of a software driver, with all its core features on.
 struct Side {
   // `emulate` is the layer's setting of that name. Without one, there is no layer.
-  explicit Side(const char* emulate = nullptr);
+  explicit Side(const char* emulate = nullptr, bool enablesCapture = false);
 
   examples::Instance instance;
   examples::Device device;
@@ -33,6 +33,9 @@ struct Frame {
   uint32_t draws = 1;   // Each pushes a matrix that moves nothing, and takes its share of the mesh.
   uint32_t passes = 1;  // Each takes its share of the draws.
   VkExtent2D extent{1280, 720};
+  bool enablesCapture = false;  // With its queries.
+  uint32_t capturedBytes = 0;   // Of each vertex.
+  bool isIndirect = false;      // Then the draws are one command.
 };
 
 template <typename T>
@@ -51,11 +54,15 @@ class Painter {
   uint32_t indicesPerDraw;
 
  private:
+  void recordDraws(VkCommandBuffer commands, uint32_t first, uint32_t count) const;
+
   Side side_;
   examples::Target target_;
   examples::MeshPipeline pipeline_;
   uint32_t draws_;
   uint32_t passes_;
+  VkBuffer captured_ = VK_NULL_HANDLE;
+  VkBuffer indirect_ = VK_NULL_HANDLE;
 };
 
 // The same for a frame. Fails if the two pictures differ, or are empty.

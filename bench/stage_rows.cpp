@@ -26,8 +26,13 @@ void rowsOf(std::string_view emulate) {
 void geometryRows() { rowsOf(kGeometry); }
 void tessellationRows() { rowsOf(kTessellation); }
 
+void featureRows() {
+  for (const StageScene& scene : featureScenes())
+    compareFrame(scene.name, scene.emulate, scene.frame(1));
+}
+
 void growthRows() {
-  for (const StageScene& scene : stageScenes()) {
+  for (const StageScene& scene : allScenes()) {
     if (!scene.grows) continue;
     Painter painters[] = {{scene.emulate, scene.frame(1)}, {scene.emulate, scene.frame(10)}};
     double bytes[2]{};

@@ -87,6 +87,12 @@ constexpr StageScene kScenes[] = {
 
 std::span<const StageScene> stageScenes() { return kScenes; }
 
+std::vector<StageScene> allScenes() {
+  std::vector all(std::begin(kScenes), std::end(kScenes));
+  all.insert(all.end(), featureScenes().begin(), featureScenes().end());
+  return all;
+}
+
 Mesh grid(uint32_t columns, uint32_t rows) {
   Mesh mesh;
   mesh.addSurface(columns, rows, [](float u, float v) {

@@ -12,6 +12,9 @@ struct StageScene {
 };
 
 std::span<const StageScene> stageScenes();
+// Of the features that build on the pre-pass.
+std::span<const StageScene> featureScenes();
+std::vector<StageScene> allScenes();
 
 // Covers the screen, in two triangles a cell.
 examples::Mesh grid(uint32_t columns, uint32_t rows);

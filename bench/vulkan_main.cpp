@@ -22,6 +22,7 @@ constexpr Group kGroups[] = {{"pipelines", pipelineRows},
                              {"clipping", clippingRows},
                              {"geometry", geometryRows},
                              {"tessellation", tessellationRows},
+                             {"features", featureRows},
                              {"recording", recordingRows},
                              {"start", startRows},
                              {"growth", growthRows},
@@ -49,6 +50,8 @@ int main(int argc, char** argv) try {
   std::vector<Group> chosen;
   for (int i = 1; i < argc; ++i) chosen.push_back(groupNamed(argv[i]));
   if (chosen.empty()) chosen.assign(std::begin(kGroups), std::end(kGroups));
+  // Or each of its many instances would say that the driver is newer than the build.
+  setenv("VK_UNDERPASS_LOG", "error", 0);
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   for (const Group& group : chosen) group.print();

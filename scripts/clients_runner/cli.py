@@ -1,4 +1,4 @@
-"""Runs real Direct3D clients natively on lavapipe, and again under Underpass on a poorer driver.
+"""Runs real clients natively on lavapipe, and again under Underpass on a poorer driver.
 
 It installs what it needs with scripts/clients-install, whose --help names the folders.
 """
@@ -18,11 +18,13 @@ from piglit_runner.zink import SetupError, Zink, find, layer_environment
 from .client import Client
 from .compare import compare
 from .dxvk import Dxvk
-from .table import Driver, print_table
+from .glmark2 import Glmark2
+from .table import NONE, Driver, print_table
 from .vkd3d import Vkd3d
 from .wine import Wine
 
-CLIENTS: dict[str, Callable[[Path], Client]] = {"vkd3d": Vkd3d, "wine": Wine, "dxvk": Dxvk}
+CLIENTS: dict[str, Callable[[Path], Client]] = {
+    "vkd3d": Vkd3d, "wine": Wine, "dxvk": Dxvk, "glmark2": Glmark2}
 STEPS = (*CLIENTS, "table")
 HIDDEN = ("clip_distance", "cull_distance", "geometry", "tessellation")
 QUICK = "geometry|layer|tessellation|hull|clip|stream_output|so_statistics|viewports"
@@ -54,7 +56,8 @@ def _parse_arguments() -> argparse.Namespace:
     option = parser.add_argument
     option("steps", nargs="*", type=_step, metavar="STEP",
            help="vkd3d (its own tests), wine (Wine's tests on DXVK 2.6), dxvk (our example on"
-                " DXVK 3) or table (what Zink and DXVK offer on each driver); all by default")
+                " DXVK 3), glmark2 (on Zink) or table (what Zink and DXVK offer on each driver);"
+                " all by default")
     choice = parser.add_mutually_exclusive_group().add_argument
     choice("--filter", type=_pattern, default="", metavar="REGEX",
            help="run only the tests whose names hold a match")
@@ -123,7 +126,14 @@ def _table(options: argparse.Namespace) -> list[str]:
     ]
     piglit = find(Path("/usr/lib"), "*/piglit", "install piglit")
     zink = Zink(piglit, options.mesa_prefix, options.jobs)
-    return print_table(drivers, zink, CLIENTS_FOLDER, CLIENTS_FOLDER / "logs/table", options.jobs)
+    problems = print_table(drivers, zink, CLIENTS_FOLDER, CLIENTS_FOLDER / "logs/table",
+                           options.jobs)
+    # Current Zink needs more than SwiftShader has.
+    older = Zink(piglit, Path("/usr"), options.jobs)
+    on_it = driver("SwiftShader", {"VK_DRIVER_FILES": str(manifest)})
+    alone, layered = (older.opengl_version(it) or NONE for it in (on_it.alone, on_it.with_layer))
+    print(f"\nThe system's Zink on SwiftShader: OpenGL {alone}, and {layered} with the layer")
+    return problems
 
 
 def main() -> int:

@@ -68,6 +68,7 @@ class Client(ABC):
     """A suite whose tests each run in a process of their own."""
 
     name: str  # Also its part in scripts/clients-install.
+    is_suite = True  # It counts its assertions, and has shaders that the layer must rewrite.
 
     def __init__(self, clients_folder: Path) -> None:
         self._clients_folder = clients_folder

@@ -37,7 +37,8 @@ def compare(
 
         def run(test: str, side: str, environment: Mapping[str, str]) -> Outcome:
             folder = logs / test / side
-            return outcome.read(*client.command(test).run(folder, {**environment, **servers}))
+            text, status = client.command(test).run(folder, {**environment, **servers})
+            return outcome.read(text, status, client.is_suite)
 
         def run_both(test: str) -> tuple[Outcome, Outcome]:
             return run(test, "native", natively), run(test, "emulated", with_layer)
@@ -56,7 +57,7 @@ def compare(
                 print(f"{test}:", *found, sep="\n    ", flush=True)
 
     rewriting = sum(one.rewritten for one in emulateds)
-    if rewriting == 0:
+    if rewriting == 0 and client.is_suite:
         problems.append(f"{client.name}: the layer rewrote nothing, so this says nothing about it")
     if not any(one.validated for one in emulateds):
         problems.append(f"{client.name}: the validation layer did not start")

@@ -28,7 +28,7 @@ class Outcome:
     rewritten: bool
 
 
-def read(text: str, status: int | None) -> Outcome:
+def read(text: str, status: int | None, is_suite: bool = True) -> Outcome:
     """`status` is the exit status, or None if the test ran out of time."""
     text = _ADDRESS.sub("<address>", text.replace("\r", ""))
     failures, skips = Counter[str](), Counter[str]()
@@ -39,7 +39,8 @@ def read(text: str, status: int | None) -> Outcome:
     if status is None:
         ending = "hung"
     else:
-        ending = "finished" if summary and status >= 0 else "crashed"
+        has_finished = bool(summary) and status >= 0 if is_suite else status == 0
+        ending = "finished" if has_finished else "crashed"
     return Outcome(
         ending=ending,
         executed=int(summary[1]) if summary else 0,

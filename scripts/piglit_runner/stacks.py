@@ -11,7 +11,11 @@ from .zink import Layer, find, layer_environment
 CHECKOUT = Path(__file__).resolve().parents[2]
 PROFILES = sorted(path.stem for path in CHECKOUT.glob("tests/support/test_driver/profiles/*.ini"))
 # The test driver's names for what the layer supplies by itself where a driver lacks it.
-EMULATED_ITEMS = ("clip_distance", "cull_distance", "draw_parameters", "geometry", "tessellation")
+EMULATED_ITEMS = (
+    "clip_distance", "cull_distance", "draw_parameters", "geometry", "tessellation",
+    "transform_feedback", "geometry_streams", "primitives_generated", "layer_output", "fill_modes",
+    "multi_draw_indirect", "draw_indirect_count", "vertex_stores", "stage_point_size",
+    "pipeline_library")
 
 NOTE = "underpass: info: "
 VIOLATION = "UNDERPASS_TEST_DRIVER: violation: "

@@ -94,6 +94,32 @@ SUITES = {
         min_passed=2000,
         rewrite="rewrote tessellation",
     ),
+    "capture": Suite(
+        hidden=("transform_feedback",),
+        emulated=("transform_feedback",),
+        shader_text=r"^\s*xfb draw",
+        program_line=r"(?i)transform.feedback|xfb|stream",
+        min_passed=400,
+    ),
+    "raster": Suite(
+        hidden=("layer_output", "fill_modes", "multi_draw_indirect", "draw_indirect_count",
+                "vertex_stores"),
+        emulated=("multi_viewport", "viewport_index_layer", "fill_mode_non_solid",
+                  "multi_draw_indirect", "draw_indirect_count", "vertex_stores"),
+        shader_text=r"gl_ViewportIndex|gl_Layer|polygon mode|atomic_uint",
+        also_text=r"^\s*draw ",
+        program_line=(r"(?i)viewport_array|shader_layer|viewport_index|polygon.(mode|offset)"
+                      r"|edgeflag|indirect|atomic_counters"),
+        min_passed=100,
+    ),
+    # For samples on a played driver: all of piglit's quick profile that draws.
+    "quick": Suite(
+        hidden=(),
+        emulated=(),
+        shader_text=r"^\[require\]",
+        program_line=r"",
+        min_passed=20000,
+    ),
 }
 
 
