@@ -19,7 +19,7 @@ uint32_t graphicsFamily(VkPhysicalDevice gpu) {
 }  // namespace
 
 Device::Device(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures& features,
-               const std::vector<const char*>& extensions)
+               const std::vector<const char*>& extensions, const void* next)
     : gpu_(gpu) {
   const uint32_t family = graphicsFamily(gpu);
   const float priority = 1;
@@ -28,6 +28,7 @@ Device::Device(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures& features,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = next,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
                                 .enabledExtensionCount = uint32_t(extensions.size()),

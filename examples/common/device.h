@@ -27,8 +27,9 @@ struct Attachment {
 // A device with one graphics queue. It owns all that it creates.
 class Device {
  public:
+  // `next` has the features of the extensions.
   Device(VkPhysicalDevice gpu, const VkPhysicalDeviceFeatures& features,
-         const std::vector<const char*>& extensions = {});
+         const std::vector<const char*>& extensions = {}, const void* next = nullptr);
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;

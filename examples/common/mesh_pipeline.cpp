@@ -85,16 +85,20 @@ VkPipeline createPipeline(const Device& device, const Target& target,
   const VkPipelineTessellationStateCreateInfo tessellation{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
       .patchControlPoints = program.patchSize};
-  const VkRect2D scissor{{0, 0}, target.extent()};
-  const VkViewport viewport{0, 0, float(scissor.extent.width), float(scissor.extent.height), 0, 1};
+  const VkRect2D whole{{0, 0}, target.extent()};
+  std::vector<VkViewport> areas = program.viewports;
+  if (areas.empty()) areas = {{0, 0, float(whole.extent.width), float(whole.extent.height), 0, 1}};
+  const std::vector scissors(areas.size(), whole);
   const VkPipelineViewportStateCreateInfo viewports{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-      .viewportCount = 1,
-      .pViewports = &viewport,
-      .scissorCount = 1,
-      .pScissors = &scissor};
+      .viewportCount = uint32_t(areas.size()),
+      .pViewports = areas.data(),
+      .scissorCount = uint32_t(scissors.size()),
+      .pScissors = scissors.data()};
   const VkPipelineRasterizationStateCreateInfo rasterization{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+      .polygonMode = program.polygonMode,
+      .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo multisample{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
       .rasterizationSamples = target.samples()};

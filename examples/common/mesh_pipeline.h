@@ -19,6 +19,8 @@ class MeshPipeline {
     std::vector<Stage> stages;
     VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
     uint32_t patchSize = 0;  // If not 0, the topology is patches of this many points.
+    VkPolygonMode polygonMode = VK_POLYGON_MODE_FILL;
+    std::vector<VkViewport> viewports;  // If not just the whole target.
   };
 
   static Program program(std::span<const uint32_t> vertex, std::span<const uint32_t> fragment) {
