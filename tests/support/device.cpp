@@ -85,8 +85,19 @@ VkDevice createForStages(const Instance& instance, const Stack& stack) {
   VkPhysicalDeviceRobustness2FeaturesEXT robustness{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
   if (stack.robust) link(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
+  VkPhysicalDeviceMaintenance5FeaturesKHR sizedIndices{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR};
+  if (stack.robust) link(VK_KHR_MAINTENANCE_5_EXTENSION_NAME, sizedIndices);
+  VkPhysicalDeviceMaintenance6FeaturesKHR nullIndices{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_6_FEATURES_KHR};
+  if (stack.robust) link(VK_KHR_MAINTENANCE_6_EXTENSION_NAME, nullIndices);
+  VkPhysicalDevicePipelineRobustnessFeaturesEXT byPipeline{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT};
+  if (stack.robustPipelines) link(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME, byPipeline);
 
   vkGetPhysicalDeviceFeatures2(instance.gpu(), &all);
+  core13.robustImageAccess = VK_FALSE;
+  core13.descriptorBindingInlineUniformBlockUpdateAfterBind &= VkBool32{!stack.robustPipelines};
   all.features.robustBufferAccess = stack.robust;
   all.features.shaderInt64 = VK_FALSE;
   if (core12.shaderOutputLayer && core12.shaderOutputViewportIndex) {

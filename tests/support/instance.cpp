@@ -59,6 +59,12 @@ bool isIdleWarning(std::string_view text) {
   return text.find("not allowed on struct members: SpvDecorationInvariant") != text.npos;
 }
 
+// Valid, and meant: BC stores are decoded without a transition, which other queues would see.
+bool isAdviceOnGeneralCopies(std::string_view text) {
+  return text.find("For optimal performance") != text.npos &&
+         text.find("_OPTIMAL instead of GENERAL") != text.npos;
+}
+
 // This depends on the headers and the driver that are installed, and not on the test.
 bool isAboutNewerDriver(std::string_view text) {
   return text.find("newer than this build, which has the headers") != text.npos;
@@ -236,7 +242,8 @@ VkBool32 Instance::receive(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
     const std::lock_guard lock(instance.mutex_);
     instance.messages_.push_back({severity, type, data->pMessage});
   } else if (severity >= VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT &&
-             id != "Loader Message" && !isIdleWarning(data->pMessage)) {
+             id != "Loader Message" && !isIdleWarning(data->pMessage) &&
+             !isAdviceOnGeneralCopies(data->pMessage)) {
     ADD_FAILURE() << "validation: " << id << ": " << data->pMessage;
   }
   return VK_FALSE;

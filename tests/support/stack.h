@@ -31,8 +31,9 @@ struct Stack {
   // Whether it enables all that bears on the stages before the rasterizer, in place of what scenes
   // use.
   bool stageFeatures = false;
-  bool robust = false;       // With those, the strictest robust buffer access on offer.
-  bool memoryModel = false;  // With those, Vulkan's memory model without its device scope.
+  bool robust = false;           // With those, all of robustness2.
+  bool robustPipelines = false;  // With those, pipelineRobustness.
+  bool memoryModel = false;      // With those, Vulkan's memory model without its device scope.
   std::string play = playedProfile();  // UNDERPASS_TEST_PLAY, on lavapipe
   std::string keep;                    // UNDERPASS_TEST_KEEP
 
@@ -47,7 +48,8 @@ inline Stack native() {
           .keep =
               "clip_distance,cull_distance,draw_parameters,geometry,tessellation,transform_"
               "feedback,geometry_streams,primitives_generated,layer_output,fill_modes,multi_draw_"
-              "indirect,draw_indirect_count,vertex_stores,stage_point_size,pipeline_library"};
+              "indirect,draw_indirect_count,vertex_stores,stage_point_size,pipeline_library,"
+              "robust_buffers,robust_images,null_descriptors,robustness2,texture_compression_bc"};
 }
 
 }  // namespace underpass::test

@@ -11,10 +11,10 @@ add_custom_command(OUTPUT ${tables}
 
 add_library(underpass_test_driver MODULE
   commands.cpp descriptors.cpp divisors.cpp entry.cpp failures.cpp features.cpp fixed_state.cpp
-  formats.cpp journal.cpp layouts.cpp memory.cpp played.cpp queues.cpp resources.cpp
-  shader_needs.cpp shaders.cpp uses.cpp ${tables})
+  formats.cpp journal.cpp lax_access.cpp layouts.cpp memory.cpp played.cpp queues.cpp
+  resources.cpp shader_needs.cpp shaders.cpp uses.cpp ${tables})
 target_link_libraries(underpass_test_driver PRIVATE
-  underpass_test_spirv_scan Vulkan::Headers ${CMAKE_DL_LIBS})
+  underpass_test_spirv_scan underpass_ir Vulkan::Headers ${CMAKE_DL_LIBS})
 # Its tables outlive exit handlers and are never freed, so it must be loaded only once.
 target_link_options(underpass_test_driver PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 

@@ -145,12 +145,26 @@ void bindVertices(const Uses& uses, uint32_t first, uint32_t count, const VkBuff
   uses.feature("nullDescriptor", std::count(buffers, buffers + count, VkBuffer{}));
 }
 
-void bindIndices(const Uses& uses, VkBuffer, VkDeviceSize, VkIndexType type) {
-  uses.value("VkIndexType", type);
+void bindVertices2(VkCommandBuffer commands, uint32_t first, uint32_t count,
+                   const VkBuffer* buffers, const VkDeviceSize* offsets, const VkDeviceSize* sizes,
+                   const VkDeviceSize* strides) {
+  const Uses uses(commands, "vkCmdBindVertexBuffers2");
+  bindVertices(uses, first, count, buffers);
+  UNDERPASS_NEXT(uses.device, vkCmdBindVertexBuffers2)
+  (commands, first, count, buffers, offsets, uses.device.lax.buffers ? nullptr : sizes, strides);
 }
 
-void bindIndices2(const Uses& uses, VkBuffer, VkDeviceSize, VkDeviceSize, VkIndexType type) {
+void bindIndices(const Uses& uses, VkBuffer buffer, VkDeviceSize, VkIndexType type) {
   uses.value("VkIndexType", type);
+  uses.feature("nullDescriptor", buffer == VK_NULL_HANDLE);
+}
+
+void bindIndices2(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
+                  VkIndexType type) {
+  const Uses uses(commands, "vkCmdBindIndexBuffer2");
+  bindIndices(uses, buffer, offset, type);
+  UNDERPASS_NEXT(uses.device, vkCmdBindIndexBuffer2)
+  (commands, buffer, offset, uses.device.lax.buffers ? VK_WHOLE_SIZE : size, type);
 }
 
 void beginQuery(const Uses& uses, VkQueryPool, uint32_t, VkQueryControlFlags, uint32_t stream) {
@@ -211,9 +225,9 @@ std::span<const Hook> commandHooks() {
       UNDERPASS_INSPECT(vkCmdSetTessellationDomainOriginEXT, setPatchState),
       UNDERPASS_INSPECT(vkCmdSetVertexInputEXT, setVertexInput),
       UNDERPASS_INSPECT(vkCmdBindVertexBuffers, bindVertices),
-      UNDERPASS_INSPECT(vkCmdBindVertexBuffers2, bindVertices),
+      UNDERPASS_HOOK(vkCmdBindVertexBuffers2, bindVertices2),
       UNDERPASS_INSPECT(vkCmdBindIndexBuffer, bindIndices),
-      UNDERPASS_INSPECT(vkCmdBindIndexBuffer2, bindIndices2),
+      UNDERPASS_HOOK(vkCmdBindIndexBuffer2, bindIndices2),
       UNDERPASS_INSPECT(vkCmdBeginQueryIndexedEXT, beginQuery),
       UNDERPASS_INSPECT(vkCmdBeginRendering, beginRendering),
       UNDERPASS_INSPECT(vkCmdBeginRenderPass, beginPass),

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tests/support/test_driver/lax_access.h"
 #include "tests/support/test_driver/uses.h"
 
 namespace underpass::test::driver {
@@ -52,7 +53,7 @@ std::pair<const void*, size_t> arrayAndStride(const VkWriteDescriptorSet& write)
   return {write.pBufferInfo, sizeof(VkDescriptorBufferInfo)};
 }
 
-void update(const Uses& uses, uint32_t count, const VkWriteDescriptorSet* writes, auto...) {
+void useWrites(const Uses& uses, uint32_t count, const VkWriteDescriptorSet* writes) {
   for (const VkWriteDescriptorSet& write : std::span(writes, count)) {
     const auto [array, stride] = arrayAndStride(write);
     for (uint32_t i = 0; i < write.descriptorCount; ++i) {
@@ -61,13 +62,24 @@ void update(const Uses& uses, uint32_t count, const VkWriteDescriptorSet* writes
   }
 }
 
-void push(const Uses& uses, VkPipelineBindPoint, VkPipelineLayout, uint32_t, uint32_t count,
-          const VkWriteDescriptorSet* writes) {
-  update(uses, count, writes);
+void update(VkDevice handle, uint32_t count, const VkWriteDescriptorSet* writes, uint32_t copyCount,
+            const VkCopyDescriptorSet* copies) {
+  const Uses uses(handle, "vkUpdateDescriptorSets");
+  useWrites(uses, count, writes);
+  UNDERPASS_NEXT(uses.device, vkUpdateDescriptorSets)
+  (handle, count, Widened(uses.device).of(count, writes), copyCount, copies);
+}
+
+void push(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelineLayout layout,
+          uint32_t set, uint32_t count, const VkWriteDescriptorSet* writes) {
+  const Uses uses(commands, "vkCmdPushDescriptorSet");
+  useWrites(uses, count, writes);
+  UNDERPASS_NEXT(uses.device, vkCmdPushDescriptorSet)
+  (commands, point, layout, set, count, Widened(uses.device).of(count, writes));
 }
 
 void push2(const Uses& uses, const VkPushDescriptorSetInfo* info) {
-  update(uses, info->descriptorWriteCount, info->pDescriptorWrites);
+  useWrites(uses, info->descriptorWriteCount, info->pDescriptorWrites);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL createTemplate(VkDevice handle,
@@ -92,9 +104,12 @@ void useTemplate(const Uses& uses, VkDescriptorUpdateTemplate handle, const void
   }
 }
 
-void updateByTemplate(const Uses& uses, VkDescriptorSet, VkDescriptorUpdateTemplate handle,
+void updateByTemplate(VkDevice device, VkDescriptorSet set, VkDescriptorUpdateTemplate handle,
                       const void* data) {
+  const Uses uses(device, "vkUpdateDescriptorSetWithTemplate");
   useTemplate(uses, handle, data);
+  UNDERPASS_NEXT(uses.device, vkUpdateDescriptorSetWithTemplate)
+  (device, set, handle, Widened(uses.device).of(handle, data));
 }
 
 void pushByTemplate(const Uses& uses, VkDescriptorUpdateTemplate handle, VkPipelineLayout, uint32_t,
@@ -110,11 +125,11 @@ void pushByTemplate2(const Uses& uses, const VkPushDescriptorSetWithTemplateInfo
 
 std::span<const Hook> descriptorHooks() {
   static const Hook kHooks[] = {
-      UNDERPASS_INSPECT(vkUpdateDescriptorSets, update),
-      UNDERPASS_INSPECT(vkCmdPushDescriptorSet, push),
+      UNDERPASS_HOOK(vkUpdateDescriptorSets, update),
+      UNDERPASS_HOOK(vkCmdPushDescriptorSet, push),
       UNDERPASS_INSPECT(vkCmdPushDescriptorSet2, push2),
       UNDERPASS_HOOK(vkCreateDescriptorUpdateTemplate, createTemplate),
-      UNDERPASS_INSPECT(vkUpdateDescriptorSetWithTemplate, updateByTemplate),
+      UNDERPASS_HOOK(vkUpdateDescriptorSetWithTemplate, updateByTemplate),
       UNDERPASS_INSPECT(vkCmdPushDescriptorSetWithTemplate, pushByTemplate),
       UNDERPASS_INSPECT(vkCmdPushDescriptorSetWithTemplate2, pushByTemplate2),
   };

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "tests/support/test_driver/divisors.h"
+#include "tests/support/test_driver/lax_access.h"
 #include "tests/support/test_driver/state.h"
 
 namespace underpass::test::driver {
@@ -140,6 +141,7 @@ VKAPI_ATTR VkResult VKAPI_CALL createDevice(VkPhysicalDevice gpu, const VkDevice
       next(*handle, "vkCmdBeginConditionalRenderingEXT"));
   device.endPredicate = reinterpret_cast<PFN_vkCmdEndConditionalRenderingEXT>(
       next(*handle, "vkCmdEndConditionalRenderingEXT"));
+  device.lax = laxnessOf(device.played, *info);
   device.limits = limitsOf(gpu, *info);
   for (const Hook& hook : deviceHooks()) {
     PFN_vkVoidFunction& command = device.next[hook.name] = nextCommand(*handle, hook.name);

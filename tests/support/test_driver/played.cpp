@@ -148,6 +148,7 @@ void Played::narrow(VkPhysicalDeviceFeatures2& features) const {
                                          "multiViewport",
                                          "fillModeNonSolid",
                                          "geometryStreams",
+                                         "robustBufferAccess2",
                                          "vertexPipelineStoresAndAtomics",
                                          "shaderTessellationAndGeometryPointSize"};
   forEachIn(&features, kFeatures, [&](const Member& feature, VkBool32& value) {

@@ -16,6 +16,7 @@ using Limits = std::map<std::string_view, uint32_t>;
 
 // The items that add something, and so have nothing to say in items.ini.
 constexpr const char* kEmptyDispatches = "empty_dispatches";
+constexpr const char* kLaxAccess = "lax_access";
 constexpr const char* kTwoQueues = "two_queues";
 constexpr const char* kFreedAddresses = "freed_addresses";
 constexpr const char* kVortek = "vortek";

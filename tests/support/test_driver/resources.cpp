@@ -7,7 +7,9 @@
 namespace underpass::test::driver {
 namespace {
 
-void createBuffer(const Uses& uses, const VkBufferCreateInfo* info, auto...) {
+VkResult createBuffer(VkDevice handle, const VkBufferCreateInfo* info,
+                      const VkAllocationCallbacks* allocator, VkBuffer* buffer) {
+  const Uses uses(handle, "vkCreateBuffer");
   uses.chain(info->pNext);
   const auto* wider = findInChain<VkBufferUsageFlags2CreateInfo>(
       info->pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO);
@@ -20,6 +22,12 @@ void createBuffer(const Uses& uses, const VkBufferCreateInfo* info, auto...) {
   if ((usage & (kOfScratch | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT)) == kOfScratch) {
     record([&](Journal& journal) { journal.scratchBytes += info->size; });
   }
+  const VkResult result =
+      UNDERPASS_NEXT(uses.device, vkCreateBuffer)(handle, info, allocator, buffer);
+  const std::lock_guard lock(uses.device.mutex);
+  if (result == VK_SUCCESS && uses.device.lax.buffers)
+    uses.device.bufferSizes[*buffer] = info->size;
+  return result;
 }
 
 void createImage(const Uses& uses, const VkImageCreateInfo* info, auto...) {
@@ -27,6 +35,12 @@ void createImage(const Uses& uses, const VkImageCreateInfo* info, auto...) {
                                          "maxImageDimension3D"};
   uses.chain(info->pNext);
   uses.value("VkFormat", info->format);
+  if (const auto* list = findInChain<VkImageFormatListCreateInfo>(
+          info->pNext, VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO)) {
+    for (const VkFormat format : std::span(list->pViewFormats, list->viewFormatCount)) {
+      uses.value("VkFormat", format);
+    }
+  }
   const auto [width, height, depth] = info->extent;
   uses.limit(kSizeLimits[info->imageType], std::max({width, height, depth}));
   uses.limit("maxImageArrayLayers", info->arrayLayers);
@@ -48,6 +62,7 @@ void createSampler(const Uses& uses, const VkSamplerCreateInfo* info, auto...) {
   const auto* border = findInChain<VkSamplerCustomBorderColorCreateInfoEXT>(
       info->pNext, VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT);
   uses.feature("customBorderColorWithoutFormat", border && !border->format);
+  if (border) uses.value("VkFormat", border->format);
 }
 
 void createQueries(const Uses& uses, const VkQueryPoolCreateInfo* info, auto...) {
@@ -59,7 +74,7 @@ void createQueries(const Uses& uses, const VkQueryPoolCreateInfo* info, auto...)
 
 std::span<const Hook> resourceHooks() {
   static const Hook kHooks[] = {
-      UNDERPASS_INSPECT(vkCreateBuffer, createBuffer),
+      UNDERPASS_HOOK(vkCreateBuffer, createBuffer),
       UNDERPASS_INSPECT(vkCreateImage, createImage),
       UNDERPASS_INSPECT(vkCreateImageView, createView),
       UNDERPASS_INSPECT(vkCreateSampler, createSampler),

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "tests/support/test_driver/divisors.h"
+#include "tests/support/test_driver/lax_access.h"
 #include "tests/support/test_driver/memory.h"
 #include "tests/support/test_driver/shader_needs.h"
 #include "tests/support/test_driver/spirv_scan.h"
@@ -166,7 +167,10 @@ VKAPI_ATTR VkResult VKAPI_CALL createModule(VkDevice handle, const VkShaderModul
   const auto next = UNDERPASS_NEXT(device, vkCreateShaderModule);
   miscompile(code);
   VkShaderModuleCreateInfo compiled = *info;
-  compiled.pCode = code.data();
+  std::vector<uint32_t> lax = code;
+  clampAccesses(device.lax, lax);
+  compiled.pCode = lax.data();
+  compiled.codeSize = lax.size() * sizeof(uint32_t);
   if (const VkResult result = next(handle, &compiled, allocator, module)) return result;
   const std::lock_guard lock(device.mutex);
   device.modules[*module] = std::move(code);

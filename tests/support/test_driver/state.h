@@ -45,6 +45,13 @@ struct FreedAddresses {
   int frees = 0;
 };
 
+// Which accesses reach something else when they are out of range.
+struct Laxness {
+  bool buffers = false;
+  bool levels = false;
+  bool texels = false;
+};
+
 struct PlayedQueue {
   void* dispatch;
   VkQueue real;
@@ -68,6 +75,8 @@ struct Device {
   std::map<VkDescriptorUpdateTemplate, std::vector<VkDescriptorUpdateTemplateEntry>> templates;
   std::map<VkShaderModule, std::vector<uint32_t>> modules;
   std::map<VkDeviceMemory, VkDeviceSize> allocations;
+  std::map<VkBuffer, VkDeviceSize> bufferSizes;
+  Laxness lax;
   FreedAddresses freedAddresses;
   std::array<PlayedQueue, 2> queues;
 };
