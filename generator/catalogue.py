@@ -1,6 +1,7 @@
 """Reads the descriptions of features and services. docs/adding-a-feature.md gives their form."""
 
 import json
+import re
 from configparser import ConfigParser
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from generator.registry import row, table
 
 KINDS = ("feature", "extension", "service")
-VERBS = ("provides", "brings", "limits", "needs", "uses", "hides", "keeps")
+VERBS = ("provides", "brings", "lists", "follows", "limits", "needs", "uses", "hides", "keeps")
 OPTIONS = {"label", "pass", "by_pipeline", "even_if_not_enabled", "faked_by_wrappers", "version",
            "commands"}
 UNCOPYABLE = "extensions_with_uncopyable_commands"
@@ -65,8 +66,10 @@ class Description:
 
 
 def clause_row(clause: Clause) -> str:
-    is_extension = clause.verb == "provides" and clause.subject.startswith("VK_")
-    number = (f"{clause.subject.upper()}_SPEC_VERSION" if is_extension
+    is_extension = clause.verb in ("provides", "lists") and clause.subject.startswith("VK_")
+    # The headers part a number from the word before it.
+    number = (re.sub(r"(?<=[a-z])(?=\d)", "_", clause.subject).upper() + "_SPEC_VERSION"
+              if is_extension
               else clause.text if clause.text.isdigit() else 0)
     return row(f"Verb::{clause.verb.title()}", *map(json.dumps, clause[1:]), number)
 

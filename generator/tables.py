@@ -115,4 +115,6 @@ def formats(registry: Registry) -> str:
         kind = "SharedExponent" if "E" in places else kinds[match[2]]
         fields = row(row(*(places.get(it, "{}") for it in "RGBA")))
         rows.append(row(name, bits // 8, f"NumberKind::{kind}", fields))
-    return table("Format kFormats", rows)
+    with_alpha = [item.attrib["name"] for item in registry.root.findall("formats/format")
+                  if item.find("component[@name='A']") is not None]
+    return "\n".join([table("Format kFormats", rows), table("VkFormat kWithAlpha", with_alpha)])

@@ -2,10 +2,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.comp)
 file(GLOB_RECURSE shared_glsl CONFIGURE_DEPENDS *.glsl)
+file(GLOB_RECURSE contracts CONFIGURE_DEPENDS contract.h)
 
 add_library(underpass_layer MODULE ${sources})
 underpass_embed_shaders(underpass_layer ${kernels}
-  INCLUDES ${shared_glsl} ${PROJECT_SOURCE_DIR}/passes/prepass/contract.h)
+  INCLUDES ${shared_glsl} ${contracts} ${PROJECT_SOURCE_DIR}/passes/prepass/contract.h)
 target_link_libraries(underpass_layer PRIVATE
   underpass_common xxhash_header_only nlohmann_json::nlohmann_json)
 target_compile_definitions(underpass_layer PRIVATE

@@ -11,7 +11,7 @@ namespace underpass {
 // The features and services of layer/catalogue.txt, from their description.ini files.
 // docs/adding-a-feature.md says what each part means.
 
-enum class Verb : uint8_t { Provides, Brings, Limits, Needs, Uses, Hides, Keeps };
+enum class Verb : uint8_t { Provides, Brings, Lists, Follows, Limits, Needs, Uses, Hides, Keeps };
 
 // One line of a description.
 struct Clause {

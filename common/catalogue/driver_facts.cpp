@@ -28,6 +28,13 @@ constexpr std::pair<std::string_view, bool (*)(const DriverFacts&)> kFacts[] = {
                 VK_QUEUE_GRAPHICS_BIT;
        });
      }},
+    {"compute_on_transfer_queues",
+     [](const DriverFacts& driver) {
+       return std::ranges::none_of(driver.queueFamilies, [](const VkQueueFamilyProperties& family) {
+         return (family.queueFlags & (VK_QUEUE_TRANSFER_BIT | VK_QUEUE_COMPUTE_BIT)) ==
+                VK_QUEUE_TRANSFER_BIT;
+       });
+     }},
     // Vortek names itself. Another wrapper keeps Arm's id, and no driver of Arm's has clip
     // distances.
     {"behind_wrapper",
@@ -119,6 +126,12 @@ uint32_t DriverFacts::valueOf(std::string_view name) const {
     return *field->in(&all);
   };
   return field->isFeature ? ask(VkPhysicalDeviceFeatures2{}) : ask(VkPhysicalDeviceProperties2{});
+}
+
+VkFormatProperties DriverFacts::propertiesOf(VkFormat format) const {
+  VkFormatProperties answer{};
+  dispatch_->GetPhysicalDeviceFormatProperties(handle_, format, &answer);
+  return answer;
 }
 
 }  // namespace underpass

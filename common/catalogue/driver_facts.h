@@ -22,6 +22,7 @@ class DriverFacts {
   // The first struct with this feature or property that the driver knows. Null if there is none.
   const Field* fieldNamed(std::string_view name) const;
   uint32_t valueOf(std::string_view name) const;
+  VkFormatProperties propertiesOf(VkFormat format) const;
 
   VkResult result;  // Of listing the extensions.
   VkPhysicalDeviceProperties properties{};

@@ -51,6 +51,9 @@ VkResult CommandBuffer::begin(VkCommandBufferBeginInfo info) {
 VkResult CommandBuffer::end() {
   try {
     if (holder && result_ == VK_SUCCESS) holder->end();
+    for (const auto finish : device.onEnd) {
+      if (result_ == VK_SUCCESS) finish(*this);
+    }
     // These commands are played again, in a primary or at a submission.
     if (isSecondary || handle != applicationHandle_) keepNamedLayouts();
   } catch (...) {
@@ -78,7 +81,7 @@ void CommandBuffer::fail() noexcept {
       device.log.error(start + error.message);
       return VK_ERROR_UNKNOWN;
     } catch (const DriverFailure& failure) {
-      device.log.error(start + "a shader, or memory, that its draws need cannot be made");
+      device.log.error(start + "a shader, or memory, that its commands need cannot be made");
       return failure.result;
     }
   });

@@ -63,6 +63,8 @@ struct Device {
   StageMasks stageMasks;
   // Called before the driver begins a command buffer.
   std::vector<std::function<void(CommandBuffer&, VkCommandBufferBeginInfo&)>> onBegin;
+  // Called before the driver ends one.
+  std::vector<void (*)(CommandBuffer&)> onEnd;
   std::array<std::vector<Withholds>, kCommandCount> withheld;  // By command.
   mutable FirstTime isFirstWarning;
 };

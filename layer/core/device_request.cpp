@@ -27,6 +27,14 @@ void DeviceRequest::disable(std::string_view name) {
   set(name, false);
 }
 
+void DeviceRequest::removeExtension(std::string_view name) {
+  if (!extensions_.contains(name)) return;
+  extensions_.remove(name);
+  for (const Field& field : allFields()) {
+    if (field.extension == name) copier_.edit(info_.pNext, field.structure, true);
+  }
+}
+
 bool DeviceRequest::set(std::string_view feature, bool value) {
   bool isSet = false;
   for (const Field& field : fieldsNamed(feature)) {

@@ -24,6 +24,8 @@ class DeviceRequest {
   // Only if the driver has it. A feature brings its struct and its extension along.
   void enable(std::string_view name);
   void disable(std::string_view name);
+  // With the structs of its features.
+  void removeExtension(std::string_view name);
   // For the features of an extension that the driver does not get.
   template <class T>
   void remove() {

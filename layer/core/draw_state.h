@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
@@ -12,6 +13,9 @@ struct VertexInput {
   std::span<const VkVertexInputBindingDescription2EXT> bindings;
   std::span<const VkVertexInputAttributeDescription2EXT> attributes;
 
+  bool divides() const {
+    return std::ranges::any_of(bindings, [](const auto& it) { return it.divisor != 1; });
+  }
   // Whether it is the very same one.
   bool operator==(const VertexInput& other) const {
     return bindings.data() == other.bindings.data() && attributes.data() == other.attributes.data();

@@ -7,6 +7,7 @@ namespace underpass::layer {
 class DeviceRequest;
 class Offer;
 struct Device;
+struct SuppliedFormats;
 
 // What a feature or service does beyond its description. The folder `a_b` defines one as `kAB`, in
 // a_b.cpp. Each function is optional, and is called only while the folder is in use.
@@ -17,6 +18,8 @@ struct Implementation {
   void (*request)(const Offer& offer, DeviceRequest& request) = nullptr;
   // Adds its hooks, steps and state to a new device. `info` is what the driver got.
   void (*attach)(Device& device, const VkDeviceCreateInfo& info) = nullptr;
+  // Answers the queries about formats that it supplies.
+  const SuppliedFormats* formats = nullptr;
 };
 
 }  // namespace underpass::layer

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "layer/core/format_promises.h"
 #include "layer/core/offer.h"
 #include "layer/platform/log.h"
 #include "layer/platform/ownership.h"
@@ -24,6 +25,7 @@ class Instance {
   PFN_vkGetInstanceProcAddr nextProcAddr = nullptr;
   PFN_vkGetInstanceProcAddr nextPhysicalDeviceProcAddr = nullptr;
   InstanceDispatch driver{};
+  FormatPromises formatPromises;
 
  private:
   OnceMap<VkPhysicalDevice, Offer> offers_;

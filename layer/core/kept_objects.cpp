@@ -1,6 +1,7 @@
 #include "layer/core/kept_objects.h"
 
 #include "layer/core/hook.h"
+#include "layer/core/sampler_step.h"
 
 namespace underpass::layer {
 namespace {
@@ -33,6 +34,10 @@ struct Kind {
     if constexpr (requires { info.pDependencies; }) {
       info.pDependencies = static_cast<const Info*>(record->info)->pDependencies;
     }
+    if constexpr (std::is_same_v<Record, Sampler>) {
+      if (const auto* step = device.services.find<SamplerStep>())
+        step->edit(device, record->copier, info);
+    }
     require((device.driver.*Create)(device.handle, &info, nullptr, &record->handle));
     adopt(device, record, device.driver.*Destroy);
     return record;
@@ -47,6 +52,17 @@ struct Kind {
 
   VkResult operator()(Device& device, const auto* info, const VkAllocationCallbacks*,
                       auto* handle) const {
+    if constexpr (std::is_same_v<Record, SetLayout>) {
+      if (const auto* steps = device.services.find<TableSteps>()) {
+        Copier copier(device.log);
+        VkDescriptorSetLayoutCreateInfo extended = *info;
+        auto table = steps->extendLayout(device, copier, extended);
+        const std::shared_ptr<Record> record = create(device, extended);
+        record->table = std::move(table);
+        *handle = record->handle;
+        return VK_SUCCESS;
+      }
+    }
     *handle = create(device, *info)->handle;
     return VK_SUCCESS;
   }
@@ -86,6 +102,7 @@ SetLayout::SetLayout(const Device& device, const VkDescriptorSetLayoutCreateInfo
       named.push_back(device.objects.find<Sampler>(it.pImmutableSamplers[k]));
     }
     hasBindingFlags |= it.flags != 0;
+    isLasting |= (it.flags & ~VkFlags{VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT}) != 0;
     dynamicOffsets += it.dynamicOffsets();
     signature += mixKey(mixKey(mixKey(0, it.binding), it.descriptorType), it.descriptorCount);
     bindings.push_back(it);

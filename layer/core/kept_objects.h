@@ -2,6 +2,7 @@
 
 #include "layer/core/device.h"
 #include "layer/vk/copier.h"
+#include "passes/core/robustness.h"
 
 namespace underpass::layer {
 
@@ -35,9 +36,22 @@ struct SetLayout : KeptObject {
   VkDescriptorSetLayout handle = VK_NULL_HANDLE;
   VkDescriptorSetLayoutCreateFlags flags;
   std::vector<Binding> bindings;  // By number, without the empty ones.
-  bool hasBindingFlags = false;   // Then its sets can change while they are bound.
+  bool hasBindingFlags = false;
+  bool isLasting = false;  // Its sets can change while they are bound, or differ in size.
   uint32_t dynamicOffsets = 0;
   uint64_t signature = 0;  // Equal for layouts that are defined alike.
+  std::optional<passes::DescriptorTable> table;
+
+  uint32_t driverBindingOf(uint32_t number) const {
+    return table ? table->driverBindingOf(number) : number;
+  }
+};
+
+// A device has these if the application's sets get tables.
+struct TableSteps {
+  std::optional<passes::DescriptorTable> (*extendLayout)(const Device& device, Copier& copier,
+                                                         VkDescriptorSetLayoutCreateInfo& info);
+  void (*extendPush)(CommandBuffer& buffer, cmd::PushDescriptorSet& push);
 };
 
 struct PipelineLayout : KeptObject {

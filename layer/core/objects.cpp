@@ -57,6 +57,25 @@ std::shared_ptr<Object> Objects::find(VkObjectType type, uint64_t handle) const 
   return record;
 }
 
+void Objects::Recent::set(VkObjectType newType, uint64_t newHandle, Object* newRecord) {
+  ++version;
+  type = newType;
+  handle = newHandle;
+  record = newRecord;
+  ++version;
+}
+
+Object* Objects::remember(VkObjectType type, uint64_t handle) const {
+  Table& table = tableOf(type);
+  const std::lock_guard lock(table.mutex);
+  const Entry* entry =
+      table.find(handle, [&](const Entry& it) { return it.type == type && it.ofApplication; });
+  if (!entry) return nullptr;
+  if (!table.ownRecents) table.recents = (table.ownRecents = std::make_unique<Recents>()).get();
+  recentOf(*table.ownRecents, handle).set(type, handle, entry->ofApplication.get());
+  return entry->ofApplication.get();
+}
+
 void Objects::release(VkObjectType type, uint64_t handle) {
   std::shared_ptr<Object> released;  // Its destructor may call the driver, so it outlives the lock.
   Table& table = tableOf(type);
@@ -65,6 +84,7 @@ void Objects::release(VkObjectType type, uint64_t handle) {
       table.find(handle, [&](const Entry& it) { return it.type == type && it.ofApplication; });
   if (!entry) return;
   released = std::move(entry->ofApplication);
+  if (table.ownRecents) recentOf(*table.ownRecents, handle).set({}, 0, nullptr);
   if (!entry->ownsHandle) table.erase(*entry);
 }
 

@@ -29,7 +29,7 @@ std::set<std::string_view> usedBy(const Settings& settings) {
   return used;
 }
 
-bool isEnabled(const Description& description, const VkDeviceCreateInfo& info) {
+bool isEnabledBy(const Description& description, const VkDeviceCreateInfo& info) {
   return std::ranges::any_of(description.clauses, [&](const Clause& clause) {
     return (clause.verb == Verb::Provides || clause.verb == Verb::Brings) &&
            enables(info, clause.subject);
@@ -63,7 +63,12 @@ Offer::Offer(DriverFacts driver, const Settings& settings)
 Offer Offer::forDevice(const VkDeviceCreateInfo& info) const {
   Offer narrowed = *this;
   for (const Description& it : catalogue()) {
-    narrowed.states_[it.index()].isEmulated &= it.worksIfNotEnabled || isEnabled(it, info);
+    State& state = narrowed.states_[it.index()];
+    state.isEnabled = isEnabledBy(it, info);
+    state.isEmulated &=
+        it.worksIfNotEnabled || state.isEnabled ||
+        std::ranges::any_of(clausesOf(it, Verb::Follows),
+                            [&](const Clause& clause) { return enables(info, clause.subject); });
   }
   narrowed.settle(&info);
   return narrowed;
@@ -92,7 +97,7 @@ const Clause* Offer::unmetNeed(const Description& description) const {
 void Offer::settle(const VkDeviceCreateInfo* device) {
   std::set<std::string_view> wanted = usedBy(*settings_);
   for (const Description& it : catalogue()) {
-    if (it.kind == Kind::Extension && device && isEnabled(it, *device)) wanted.insert(it.name);
+    if (it.kind == Kind::Extension && device && isEnabledBy(it, *device)) wanted.insert(it.name);
   }
   markUsed(wanted);
   if (uses("pipelines") && device && enables(*device, VK_EXT_SHADER_OBJECT_EXTENSION_NAME)) {
@@ -122,7 +127,7 @@ void Offer::settle(const VkDeviceCreateInfo* device) {
 
 bool Offer::gainsByPrepass(const VkDeviceCreateInfo& device) const {
   auto isLowered = [&](std::string_view name) {
-    return uses(name) && isEnabled(*findDescription(name), device);
+    return uses(name) && isEnabledBy(*findDescription(name), device);
   };
   const bool clips = isLowered("clip_distance") || isLowered("cull_distance") ||
                      (uses("clip_planes") && uses("clip_distance"));
@@ -163,6 +168,14 @@ void Offer::collectChanges() {
     if (!uses(it.name)) continue;
     for (const Clause& clause : clausesOf(it, Verb::Hides)) hidden_.insert(clause.subject);
     for (const Clause& clause : clausesOf(it, Verb::Keeps)) kept_.insert(clause.subject);
+    // No driver answers for these, and the features that come later turn theirs on.
+    for (const Clause& listed : clausesOf(it, Verb::Lists)) {
+      for (const Field& field : allFields()) {
+        if (field.extension == listed.subject && !driver_->has(listed.subject)) {
+          changes_.emplace_back(&field, 0);
+        }
+      }
+    }
     if (!emulates(it.name)) continue;
     for (const Clause& clause : clausesOf(it, Verb::Provides)) change(clause.subject, VK_TRUE);
     for (const Clause& clause : clausesOf(it, Verb::Brings)) {
@@ -220,6 +233,9 @@ std::vector<VkExtensionProperties> Offer::extensions() const {
       if (emulates(it.name) && clause.namesExtension() && !driver_->has(clause.subject)) {
         all.push_back(propertiesOf(clause));
       }
+    }
+    for (const Clause& clause : clausesOf(it, Verb::Lists)) {
+      if (uses(it.name) && !driver_->has(clause.subject)) all.push_back(propertiesOf(clause));
     }
   }
   for (const VkExtensionProperties& own : ownExtensions()) all.push_back(own);

@@ -28,6 +28,8 @@ class Offer {
   bool isNative(std::string_view feature) const { return stateOf(feature).isNative; }
   // Whether the application is offered the feature in the driver's place.
   bool emulates(std::string_view feature) const { return stateOf(feature).isEmulated; }
+  // Whether a device's application has enabled it.
+  bool isEnabled(std::string_view feature) const { return stateOf(feature).isEnabled; }
   // For a feature: whether any pipeline can have it lowered. Filters may leave others native.
   bool uses(std::string_view name) const { return stateOf(name).use != Use::Never; }
   // Whether the driver is kept from it: also when only the layer's own lowerings need it.
@@ -49,6 +51,7 @@ class Offer {
   struct State {
     bool isNative = false;
     bool isEmulated = false;
+    bool isEnabled = false;
     Use use = Use::Never;
     bool isNeededNative = false;
   };

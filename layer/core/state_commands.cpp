@@ -32,11 +32,6 @@ uint64_t keyOfPush(const cmd::PushDescriptorSet& push) {
 }
 
 void StateCommands::follow(const Command& command) {
-  const auto* bind = command.tryAs<cmd::BindPipeline>();
-  if (bind && bind->pipelineBindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS &&
-      (!pipelines_[0] || pipelines_[0]->pipeline != bind->pipeline)) {
-    pipelines_ = {bind, pipelines_[0]};
-  }
   if (const auto keyOf = kindOf(command).keyOf) {
     latest_[mixKey(keyOf(command), innerKeyOf(command))] = {count_++, &command};
   }

@@ -40,9 +40,23 @@ void adapt(const Offer& offer, DeviceRequest& request) {
         if (offer.alwaysLowers(it.name)) request.disable(clause.subject);
       }
     }
+    for (const Clause& clause : offer.clausesOf(it, Verb::Lists)) {
+      if (!offer.driver().has(clause.subject)) request.removeExtension(clause.subject);
+    }
     const auto addNeeds = implementationOf(it).request;
     if (addNeeds && offer.uses(it.name)) addNeeds(offer, request);
   }
+}
+
+// A feature whose formats the application has been promised counts as enabled.
+Offer offerFor(const Instance& instance, VkPhysicalDevice physicalDevice,
+               const VkDeviceCreateInfo& given) {
+  const Offer& whole = instance.offer(physicalDevice);
+  DeviceRequest wanted(given, whole.driver(), instance.log);
+  for (const Description* feature : instance.formatPromises.madeFor(physicalDevice)) {
+    for (const Clause& it : whole.clausesOf(*feature, Verb::Provides)) wanted.set(it.subject, true);
+  }
+  return whole.forDevice(wanted.info());
 }
 
 // Records hold what services have made, and both hold objects of the driver's.
@@ -64,7 +78,7 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
   const VkLayerDeviceLink* link =
       takeLink<VkLayerDeviceCreateInfo>(given->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
-  const Offer offer = instance.offer(physicalDevice).forDevice(*given);
+  const Offer offer = offerFor(instance, physicalDevice, *given);
   if (const std::string reason = refusal(*given, offer); !reason.empty()) {
     instance.log.error(reason);
     return VK_ERROR_EXTENSION_NOT_PRESENT;
@@ -86,6 +100,8 @@ VkResult createDevice(Instance& instance, VkPhysicalDevice physicalDevice,
                  .hasAdvancedBlending = enables(info, "advancedBlendCoherentOperations")});
   try {
     hook<&DeviceDispatch::DestroyDevice, destroyDevice>(*device);
+    device->services.get<FormatPromises::LiveDevice>(instance.formatPromises, physicalDevice,
+                                                     device->offer);
     for (const Description& it : catalogue()) {
       const auto attach = implementationOf(it).attach;
       if (attach && offer.uses(it.name)) attach(*device, info);

@@ -37,6 +37,11 @@ PFN_vkVoidFunction findHook(std::span<const InstanceHook> hooks, std::string_vie
   return found == hooks.end() ? nullptr : found->function;
 }
 
+PFN_vkVoidFunction findPhysicalDeviceHook(std::string_view name) {
+  const PFN_vkVoidFunction own = findHook(physicalDeviceHooks(), name);
+  return own ? own : findHook(formatHooks(), name);
+}
+
 // A command that the next layer lacks is not enabled, and stays null.
 PFN_vkVoidFunction choose(PFN_vkVoidFunction own, PFN_vkVoidFunction next) {
   return own && next ? own : next;
@@ -56,8 +61,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getPhysicalDeviceProcAddr(VkInstance ha
                                                                    const char* name) {
   const Instance* instance = DispatchMap<Instance>::global().find(handle);
   if (!instance || !instance->nextPhysicalDeviceProcAddr) return nullptr;
-  return choose(findHook(physicalDeviceHooks(), name),
-                instance->nextPhysicalDeviceProcAddr(handle, name));
+  return choose(findPhysicalDeviceHook(name), instance->nextPhysicalDeviceProcAddr(handle, name));
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, const char* name) {
@@ -73,7 +77,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, 
   const Instance* instance = DispatchMap<Instance>::global().find(handle);
   if (!instance) return nullptr;
   PFN_vkVoidFunction own = findEntry(trampolines(), name);
-  if (!own) own = findHook(physicalDeviceHooks(), name);
+  if (!own) own = findPhysicalDeviceHook(name);
   if (!own) own = findHook(messengerHooks(), name);
   return choose(own, instance->nextProcAddr(handle, name));
 }

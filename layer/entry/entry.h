@@ -16,6 +16,7 @@ struct InstanceHook {
 
 std::span<const InstanceHook> messengerHooks();
 std::span<const InstanceHook> physicalDeviceHooks();
+std::span<const InstanceHook> formatHooks();
 
 VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
                                               const VkAllocationCallbacks* allocator,

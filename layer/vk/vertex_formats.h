@@ -15,5 +15,7 @@ struct Format {
 
 // Null for one that it cannot decode, which no driver is known to offer for vertices.
 const Format* findFormat(VkFormat format);
+// For a format of any kind.
+bool hasAlpha(VkFormat format);
 
 }  // namespace underpass::layer

@@ -40,10 +40,15 @@ struct alignas(16) PlaneTable {
 struct DrawInputs {
   std::optional<uint32_t> basesLocation;
   std::optional<uint32_t> valuesLocation;
+  std::optional<uint32_t> limitsLocation;  // Of the VertexLimits,
+  uint32_t limitedLocations = 0;           // for a shader that reads these attributes.
   bool readsPlanes = false;
   bool readsDrawIndex = false;
 
-  bool any() const { return basesLocation || valuesLocation; }
+  bool any() const { return basesLocation || valuesLocation || limitsLocation; }
+  bool takes(uint32_t location) const {
+    return location == basesLocation || location == valuesLocation || location == limitsLocation;
+  }
 };
 
 }  // namespace underpass::passes

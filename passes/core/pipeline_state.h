@@ -3,6 +3,7 @@
 #include "passes/core/fetch_state.h"
 #include "passes/core/lowerings.h"
 #include "passes/core/planes.h"
+#include "passes/core/robustness.h"
 #include "passes/core/treatments.h"
 
 namespace underpass::passes {
@@ -35,6 +36,7 @@ struct PipelineState {
   Outline outline = Outline::None;
   bool outlinesBacks = false;  // With their stencil operations, where those cannot be dynamic.
   FetchState fetch;
+  Robustness robustness;
 
   bool operator==(const PipelineState&) const = default;
 };

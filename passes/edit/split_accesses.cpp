@@ -33,7 +33,7 @@ class Splitter {
       } else if (access.isStore()) {
         storeParts(b, user->value(0), user->value(1), levels);
       } else {
-        unsupported(user->describe() + " uses a built-in in a way that cannot be rewritten");
+        unsupported(user->describe() + " uses a variable in a way that cannot be rewritten");
       }
       user->erase();
     }
@@ -56,7 +56,7 @@ class Splitter {
       Instruction* user = access.user();
       if (!user->list()) continue;  // Replaced already, through another of its operands.
       if (access.use->isRaw()) {
-        unsupported(user->describe() + " is newer than this build and may use a built-in that " +
+        unsupported(user->describe() + " is newer than this build and may use a variable that " +
                     "must be rewritten");
       }
       if (user->is(spv::OpCopyMemory)) {
@@ -72,7 +72,7 @@ class Splitter {
       user->erase();
       changed = true;
     }
-    if (changed && ++rounds_ > kMaxTypeDepth) unsupported("a built-in is passed down too far");
+    if (changed && ++rounds_ > kMaxTypeDepth) unsupported("a pointer is passed down too far");
     return changed;
   }
 

@@ -13,6 +13,7 @@
 #include "passes/planes/add_planes.h"
 #include "passes/prepass/prepass.h"
 #include "passes/replace/check_replacements.h"
+#include "passes/robustness/robust_access.h"
 
 namespace underpass::passes {
 
@@ -50,6 +51,9 @@ std::span<const Pass> allPasses() {
       clipPlanesPass(),
       // Must come before the pre-pass, whose kernels fetch the attributes that it adds.
       drawValuesPass(),
+      // Must come after draw_values, which cannot do without a free attribute as this one can, and
+      // before the pre-pass, which asks what descriptor sets a stage uses.
+      robustAccessPass(),
       // Must come before distances, which then sees only the raster and fragment shaders.
       prepass::prepassPass(),
       // Must come last: it takes the varyings that are left, and each stage is written after it.

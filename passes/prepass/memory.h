@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/access.h"
+#include "passes/edit/uint.h"
 #include "passes/prepass/layout.h"
-#include "passes/prepass/uint.h"
 
 namespace underpass::passes::prepass {
 

@@ -59,9 +59,7 @@ class PrepassBuilder {
         last_(stages_[stages_.size() - (fragment_ ? 2 : 1)]) {
     // Per-draw values take the place of attributes that the shader does not read.
     const DrawInputs& own = pipeline.drawInputs;
-    std::erase_if(formats_, [&](const VertexFormat& it) {
-      return it.location == own.basesLocation || it.location == own.valuesLocation;
-    });
+    std::erase_if(formats_, [&](const VertexFormat& it) { return own.takes(it.location); });
   }
 
   bool isAskedFor() const {

@@ -138,8 +138,11 @@ class RasterBuilder {
     };
     if (Instruction* isDrawn = vertex_.value().isDrawn) hideUnless(isDrawn);
     if (sortsLayers) {
-      const Uint drawn(b_, b_.extract(loadAttribute(b_, "underpass_layer", kLayerLocation), 0));
-      hideUnless(drawn.is({b_, load(kLayerPlace, uintType(module_))}));
+      Instruction* pass = loadAttribute(b_, "underpass_layer", kLayerLocation);
+      const Uint own(b_, load(kLayerPlace, uintType(module_)));
+      // Vulkan leaves a layer that does not exist open. Direct3D, and lavapipe, take the first.
+      hideUnless(own.orElse(own.isBelow({b_, b_.extract(pass, 1)}), own.of(0))
+                     .is({b_, b_.extract(pass, 0)}));
     }
     write(spv::BuiltInPosition, position);
     return sortsLayers;

@@ -8,7 +8,8 @@ namespace underpass::passes::prepass {
 // The raster shader's attributes, which are four words each. It is told of the draw by a
 // StoredDraw, or by an Assembly and Sources.
 inline constexpr ir::Word kDrawLocation = 0;
-inline constexpr ir::Word kLayerLocation = 4;  // The layer that is being drawn.
+inline constexpr ir::Word kLayerLocation =
+    4;  // The layer that is being drawn, and how many there are.
 inline constexpr ir::Word kFirstSourceLocation = 5;
 
 struct StoredDraw {

@@ -28,8 +28,9 @@ std::string outcome(Request request, LoweringCache* cache) {
   }
   for (const auto& [shader, reason] : lowered->inexact) text << shader << ": " << reason << '\n';
   for (const std::string& note : lowered->notes) text << note << '\n';
-  const auto& [bases, values, readsPlanes, readsDrawIndex] = lowered->drawInputs;
-  text << bases.value_or(~0u) << ' ' << values.value_or(~0u) << readsPlanes << readsDrawIndex;
+  const auto& [bases, values, limits, limited, readsPlanes, readsDrawIndex] = lowered->drawInputs;
+  text << bases.value_or(~0u) << ' ' << values.value_or(~0u) << ' ' << limits.value_or(~0u) << ' '
+       << limited << readsPlanes << readsDrawIndex;
   return text.str();
 }
 

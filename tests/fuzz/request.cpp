@@ -84,6 +84,18 @@ void askForPrepass(Request& request, Dice dice) {
   request.state.outline = dice.among({Outline::None, Outline::Edges, Outline::Corners});
 }
 
+// Each of the first sets has a table for its first bindings.
+Robustness randomRobustness(Dice dice) {
+  Robustness robustness;
+  if (!dice.oneIn(3)) return robustness;
+  DescriptorTable table{.binding = dice.among({7U, 8U}), .words = dice.among({64U, 5000U})};
+  for (uint32_t i = 0; i < 8; ++i) table.rows.push_back({i, 8 * i});
+  robustness.tables.assign(4, table);
+  robustness.checks.fill({!dice.oneIn(4), !dice.oneIn(4), !dice.oneIn(4)});
+  robustness.hasNullDescriptors = dice.oneIn(2);
+  return robustness;
+}
+
 }  // namespace
 
 // Each part has dice of its own, so that a new choice in one leaves the saved inputs' others alone.
@@ -104,6 +116,9 @@ Request randomRequest(std::vector<Shader> shaders, uint32_t seed) {
     if (dice.oneIn(3)) shader.specialization.push_back({dice.below(3), 1 + dice.below(3)});
   }
   askForPrepass(request, fresh());
+  state.robustness = randomRobustness(fresh());
+  // Where it has no room for the check, it needs the pre-pass.
+  state.robustness.checks[0].vertexInputs = request.target.holdsPasses && dice.oneIn(3);
   return request;
 }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 FOLDER = Path(sys.argv.pop())
 HEADER_WORDS = 5
 ALIGNED = 2
+PHYSICAL_ADDRESSES = "0x000014e3"  # The capability.
 MASK_PLACES = {61: 4, 62: 3}  # In OpLoad and OpStore.
 
 
@@ -28,8 +29,10 @@ class Kernels(unittest.TestCase):
         files = list(FOLDER.rglob("*.comp.inc"))
         self.assertTrue(files)
         for file in files:
+            # A kernel that has only descriptors states no alignment.
+            expected = {1} if PHYSICAL_ADDRESSES in file.read_text().lower() else set()
             with self.subTest(file.name):
-                self.assertEqual({bin(value).count("1") for value in alignments(file)}, {1})
+                self.assertEqual({bin(value).count("1") for value in alignments(file)}, expected)
 
 
 if __name__ == "__main__":

@@ -68,6 +68,15 @@ const std::map<std::string_view, void (*)(Request&)> kSwitches = {
      }},
     {"three_control_points", [](Request& r) { r.state.controlPoints.vertices = 3; }},
     {"dynamic_control_points", [](Request& r) { r.state.controlPoints.perDraw = true; }},
+    {"table_in_set_0",
+     [](Request& r) {
+       r.state.robustness.tables = {passes::DescriptorTable{1, 1, {{0, 0}}}};
+     }},
+    {"range_checks",
+     [](Request& r) {
+       r.state.robustness.checks.fill({true, true, true, true});
+     }},
+    {"null_descriptors", [](Request& r) { r.state.robustness.hasNullDescriptors = true; }},
     {"demote", [](Request& r) { r.target.demote = true; }},
     {"held_passes", [](Request& r) { r.target.holdsPasses = true; }},
     {"fused_stages", [](Request& r) { r.target.fusesStages = true; }},

@@ -1,30 +1,21 @@
 #include "layer/core/device_request.h"
 #include "layer/core/implementation.h"
+#include "layer/features/vertex_attribute_divisor/zero_divisor.h"
 #include "layer/services/prepass/emulated_stages.h"
 
 namespace underpass::layer {
 namespace {
 
-bool divides(const VertexInput& input) {
-  return std::ranges::any_of(input.bindings, [](const auto& it) { return it.divisor != 1; });
-}
-
 // Only the GPU knows an indirect draw's first instance.
 bool isBeyondDriver(const Draw& draw) {
-  if (!divides(draw.state.vertexInput.value_or(VertexInput{}))) return false;
-  bool isDirect = false;
-  bool skipsInstances = false;
-  forEachDirectDraw(*draw.command, [&](const DirectDraw& it) {
-    isDirect = true;
-    skipsInstances |= it.firstInstance != 0;
-  });
-  return !isDirect || skipsInstances;
+  return draw.state.vertexInput && draw.state.vertexInput->divides() &&
+         firstInstanceOf(*draw.command) != 0U;
 }
 
 // An emulated draw fetches attributes by itself.
 void vary(const GraphicsState& state, const PipelinePlan& plan, Program& program) {
   const std::optional<VertexInput>& input = state.fixed.vertexInput;
-  if (!plan.lowered.prepass && (!input || divides(*input))) {
+  if (!plan.lowered.prepass && (!input || input->divides())) {
     program.rules.push_back({isBeyondDriver, fetchVertices});
   }
 }
@@ -41,6 +32,8 @@ void attach(Device& device, const VkDeviceCreateInfo&) {
   if (!device.offer.driver().has("supportsNonZeroFirstInstance")) {
     addPipelineStep(device, {.vary = vary});
   }
+  if (!device.offer.driver().has("vertexAttributeInstanceRateZeroDivisor"))
+    emulateZeroDivisor(device);
 }
 
 }  // namespace

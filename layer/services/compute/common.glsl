@@ -33,8 +33,9 @@ Address orReadable(Address address) { return mix(launch.jobs, address, bvec2(exi
 
 uint primitivesIn(Address total) { return words(total)[5]; }
 
-// Of the record that starts at this word. One that does not exist counts as the first.
-uint viewportOf(Address records, uint record, uint place, uint count) {
+// Of the record that starts at this word. Vulkan leaves one that is not set open. As in Direct3D, it
+// draws nothing, and an index that no viewport can have counts as the first.
+uint viewportOf(Address records, uint record, uint place) {
   const uint given = words(records)[record + (place == kNone ? 0 : place)];
-  return place != kNone && given < count ? given : 0;
+  return place != kNone && given < kMostViewports ? given : 0;
 }

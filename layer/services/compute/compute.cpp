@@ -2,6 +2,7 @@
 
 #include "layer/core/device_request.h"
 #include "layer/core/hook.h"
+#include "layer/services/images/images.h"
 
 namespace underpass::layer {
 namespace {
@@ -16,7 +17,11 @@ VkResult allocate(Device& device, const VkMemoryAllocateInfo* given,
   Copier copier(device.log);
   VkMemoryAllocateInfo info = *given;
   const auto* dedicated = find<VkMemoryDedicatedAllocateInfo>(info.pNext);
-  if (!dedicated || dedicated->image == VK_NULL_HANDLE) {
+  if (dedicated && hasStandIn(device, dedicated->image)) {
+    copier.remove<VkMemoryDedicatedAllocateInfo>(info.pNext);  // Several images share it.
+  }
+  const bool mayHoldBuffers = !dedicated || dedicated->image == VK_NULL_HANDLE;
+  if (mayHoldBuffers && device.offer.uses("device_addresses")) {
     copier.editOrAdd<VkMemoryAllocateFlagsInfo>(info.pNext).flags |=
         VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
   }
@@ -29,7 +34,8 @@ void request(const Offer&, DeviceRequest& request) {
   if (request.has("vulkanMemoryModel")) request.set("vulkanMemoryModelDeviceScope", true);
 }
 
-// Kernels reach the application's buffers by address. Each user says which usages need one.
+// A user whose kernels reach the application's buffers also uses device_addresses, and says which
+// usages need one.
 void attach(Device& device, const VkDeviceCreateInfo&) {
   device.services.get<Helpers>();
   hook<&DeviceDispatch::AllocateMemory, allocate>(device);
@@ -72,15 +78,17 @@ ComputePipeline compileKernel(const Device& device, VkComputePipelineCreateInfo 
           device.destroyer(driver.DestroyPipeline, made)};
 }
 
-const ComputePipeline& Dispatcher::compiled(const Helper& helper) const {
-  const Device& device = buffer.device;
+const ComputePipeline& pipelineOf(const Device& device, const Helper& helper,
+                                  const PipelineLayout* layout) {
   return device.service<Helpers>().get({helper.code.data(), helper.constant}, [&] {
-    const auto layout = makeObject(device, {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                            .pushConstantRangeCount = 1,
-                                            .pPushConstantRanges = &kLaunchRange});
+    const auto usual =
+        layout ? nullptr
+               : makeObject(device, {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                     .pushConstantRangeCount = 1,
+                                     .pPushConstantRanges = &kLaunchRange});
     const VkSpecializationMapEntry entry{0, 0, sizeof helper.constant};
     const VkSpecializationInfo constants{1, &entry, entry.size, &helper.constant};
-    VkComputePipelineCreateInfo info = kernelInfo(*layout);
+    VkComputePipelineCreateInfo info = kernelInfo(layout ? *layout : *usual);
     info.stage.pSpecializationInfo = &constants;
     return compileKernel(device, info, helper.code, VK_NULL_HANDLE);
   });

@@ -41,7 +41,7 @@ struct ComputePipeline {
   Cleanup destruction;
 };
 
-// Every kernel has a Launch as its push constants.
+// The push constants of every kernel that a Dispatcher runs.
 inline constexpr VkPushConstantRange kLaunchRange{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)};
 VkComputePipelineCreateInfo kernelInfo(const PipelineLayout& layout);
 // `info` lacks only its module. Throws DriverFailure.
@@ -54,6 +54,10 @@ struct Helper {
   std::span<const uint32_t> code;
   uint32_t constant = 0;
 };
+
+// Without a layout it has a Launch, and no descriptors. Throws DriverFailure.
+const ComputePipeline& pipelineOf(const Device& device, const Helper& helper,
+                                  const PipelineLayout* layout = nullptr);
 
 // Work for one kernel.
 template <class Job>
@@ -81,17 +85,21 @@ class Dispatcher {
   }
   template <class Job>
   void run(const Helper& helper, const Batch<Job>& batch) {
-    if (!batch.jobs.empty()) run(compiled(helper), batch);
+    if (!batch.jobs.empty()) run(pipelineOf(buffer.device, helper), batch);
   }
   // What is dispatched after this waits for what was before.
   void nextPhase() { mustWait_ = hasDispatched_; }
+  // For a caller that binds and dispatches a kernel by itself.
+  void noteOwnDispatch() {
+    hasDispatched_ = true;
+    bound_ = VK_NULL_HANDLE;
+  }
   // For after a barrier of the caller's own. Returns whether it has dispatched since the last.
   bool restart();
 
   CommandBuffer& buffer;
 
  private:
-  const ComputePipeline& compiled(const Helper& helper) const;
   void dispatch(const ComputePipeline& pipeline, Address jobs, size_t jobBytes,
                 std::span<const uint32_t> groups);
 

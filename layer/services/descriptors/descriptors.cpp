@@ -1,12 +1,14 @@
-// An ordinary set is copied for each recording, since it cannot change while it is bound. One with
-// binding flags, or from an update-after-bind pool, keeps its copies, and they follow its updates.
+// An ordinary set is copied for each recording, since it cannot change while it is bound. One that
+// can, or whose count is variable, is lasting: it keeps its copies, and they follow its updates.
 
 #include <atomic>
 
 #include "ir/error.h"
 #include "layer/core/hook.h"
+#include "layer/core/template_writes.h"
 #include "layer/services/descriptors/input_attachments.h"
-#include "layer/services/descriptors/stage_set_layout.h"
+#include "layer/services/descriptors/table_layouts.h"
+#include "layer/services/descriptors/table_updates.h"
 
 namespace underpass::layer {
 namespace {
@@ -20,33 +22,37 @@ struct DescriptorPool : Object {
 
   bool updatesAfterBind = false;
   // The driver may read a set's layout to copy it, even after the application has destroyed that.
-  std::unordered_map<VkDescriptorSet, std::shared_ptr<const SetLayout>> sets;
+  std::vector<std::pair<VkDescriptorSet, std::shared_ptr<const SetLayout>>> sets;
+  bool freesSets = false;
+  std::unordered_map<VkDescriptorSet, size_t> places;  // Among those, if it does.
 };
 
-struct LastingSet : Object {
-  static constexpr auto kType = VK_OBJECT_TYPE_DESCRIPTOR_SET;
+bool hasTables(const Device& device) { return device.services.find<TableSteps>() != nullptr; }
 
-  std::shared_ptr<const SetLayout> layout;
-  SetAllocation allocation;
-  std::mutex mutex;
-  std::map<const StageSetLayout*, StageSetLayout::Copy> copies;
-};
+bool hasRecords(const Device& device) {
+  return device.service<Descriptors>().hasLastingSets || hasTables(device);
+}
 
-std::shared_ptr<LastingSet> findLasting(const Device& device, VkDescriptorSet set) {
-  return device.service<Descriptors>().hasLastingSets ? device.objects.find<LastingSet>(set)
-                                                      : nullptr;
+std::shared_ptr<DescriptorSet> findLasting(const Device& device, VkDescriptorSet handle) {
+  if (!device.service<Descriptors>().hasLastingSets) return nullptr;
+  std::shared_ptr<DescriptorSet> set = device.objects.find<DescriptorSet>(handle);
+  return set && set->isLasting ? set : nullptr;
 }
 
 void releaseSet(Device& device, VkDescriptorSet set) {
   device.service<InputAttachments>().forget(set);
-  if (device.service<Descriptors>().hasLastingSets) device.objects.release<LastingSet>(set);
+  if (hasRecords(device)) device.objects.release<DescriptorSet>(set);
 }
 
 VkResult createPool(Device& device, const VkDescriptorPoolCreateInfo* info,
                     const VkAllocationCallbacks* allocator, VkDescriptorPool* created) {
   auto pool = std::make_shared<DescriptorPool>();
   pool->updatesAfterBind = info->flags & VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT;
-  require(device.driver.CreateDescriptorPool(device.handle, info, allocator, created));
+  pool->freesSets = info->flags & VK_DESCRIPTOR_POOL_CREATE_FREE_DESCRIPTOR_SET_BIT;
+  Copier copier(device.log);
+  VkDescriptorPoolCreateInfo own = *info;
+  if (hasTables(device)) addTables(copier, own);
+  require(device.driver.CreateDescriptorPool(device.handle, &own, allocator, created));
   device.objects.add(*created, std::move(pool));
   return VK_SUCCESS;
 }
@@ -56,6 +62,7 @@ decltype(DescriptorPool::sets) releaseSets(Device& device, VkDescriptorPool hand
   const auto pool = device.objects.find<DescriptorPool>(handle);
   if (!pool) return {};
   for (const auto& [set, layout] : pool->sets) releaseSet(device, set);
+  pool->places.clear();
   return std::exchange(pool->sets, {});
 }
 
@@ -72,16 +79,22 @@ void destroyPool(Device& device, VkDescriptorPool pool, const VkAllocationCallba
 
 VkResult noteSets(Device& device, const VkDescriptorSetAllocateInfo& info,
                   const VkDescriptorSet* sets) {
-  const auto pool = device.objects.find<DescriptorPool>(info.descriptorPool);
+  auto* pool = device.objects.peek<DescriptorPool>(info.descriptorPool);
   const auto* counts = find<VkDescriptorSetVariableDescriptorCountAllocateInfo>(info.pNext);
   for (uint32_t i = 0; i < info.descriptorSetCount; ++i) {
-    const auto& layout = pool->sets[sets[i]] = device.objects.find<SetLayout>(info.pSetLayouts[i]);
-    if (!pool->updatesAfterBind && !layout->hasBindingFlags) continue;
-    auto set = std::make_shared<LastingSet>();
+    if (pool->freesSets) pool->places[sets[i]] = pool->sets.size();
+    const auto& layout =
+        pool->sets.emplace_back(sets[i], device.objects.find<SetLayout>(info.pSetLayouts[i]))
+            .second;
+    const bool isLasting = pool->updatesAfterBind || layout->isLasting;
+    if (!isLasting && !layout->table) continue;
+    auto set = std::make_shared<DescriptorSet>();
+    set->isLasting = isLasting;
     set->layout = layout;
     set->allocation = {pool->updatesAfterBind,
                        counts && i < counts->descriptorSetCount ? counts->pDescriptorCounts[i] : 0};
-    device.service<Descriptors>().hasLastingSets = true;
+    giveTable(device, sets[i], *set);
+    if (isLasting) device.service<Descriptors>().hasLastingSets = true;
     device.objects.add(sets[i], std::move(set));
   }
   return VK_SUCCESS;
@@ -101,7 +114,14 @@ VkResult release(Device& device, VkDescriptorPool handle, uint32_t count,
   for (VkDescriptorSet set : std::span(sets, count)) releaseSet(device, set);
   const VkResult result = device.driver.FreeDescriptorSets(device.handle, handle, count, sets);
   const auto pool = device.objects.find<DescriptorPool>(handle);
-  for (VkDescriptorSet set : std::span(sets, count)) pool->sets.erase(set);
+  for (VkDescriptorSet set : std::span(sets, count)) {
+    const auto place = pool->places.extract(set);
+    if (!place) continue;
+    std::swap(pool->sets[place.mapped()], pool->sets.back());
+    pool->sets.pop_back();
+    if (place.mapped() < pool->sets.size())
+      pool->places[pool->sets[place.mapped()].first] = place.mapped();
+  }
   return result;
 }
 
@@ -109,7 +129,7 @@ VkResult release(Device& device, VkDescriptorPool handle, uint32_t count,
 // stages, so a copy has all or none.
 template <class Update>
 void followUpdate(const Device& device, VkDescriptorSet handle, const Update& it) {
-  const std::shared_ptr<LastingSet> set = findLasting(device, handle);
+  const std::shared_ptr<DescriptorSet> set = findLasting(device, handle);
   if (!set || it.descriptorCount == 0) return;
   const std::lock_guard lock(set->mutex);
   for (const auto& [layout, copy] : set->copies) {
@@ -128,6 +148,11 @@ void followUpdate(const Device& device, VkDescriptorSet handle, const Update& it
 
 void update(Device& device, uint32_t writeCount, const VkWriteDescriptorSet* writes,
             uint32_t copyCount, const VkCopyDescriptorSet* copies) {
+  Arena arena;
+  if (hasTables(device)) {
+    writes = followWrites(device, arena, {writes, writeCount});
+    copies = followCopies(device, arena, {copies, copyCount});
+  }
   device.driver.UpdateDescriptorSets(device.handle, writeCount, writes, copyCount, copies);
   InputAttachments& inputs = device.service<InputAttachments>();
   for (const auto& it : std::span(writes, writeCount)) inputs.write(device, it);
@@ -139,11 +164,18 @@ void update(Device& device, uint32_t writeCount, const VkWriteDescriptorSet* wri
 
 void updateWithTemplate(Device& device, VkDescriptorSet set, VkDescriptorUpdateTemplate handle,
                         const void* data) {
-  device.driver.UpdateDescriptorSetWithTemplate(device.handle, set, handle, data);
   InputAttachments& inputs = device.service<InputAttachments>();
-  if (!inputs.isWanted && !findLasting(device, set)) return;
-  const auto updates = device.objects.find<UpdateTemplate>(handle);
-  inputs.write(device, set, *updates, data);
+  const auto* record = hasRecords(device) ? device.objects.peek<DescriptorSet>(set) : nullptr;
+  const auto* updates =
+      record || inputs.isWanted ? device.objects.peek<UpdateTemplate>(handle) : nullptr;
+  if (record && record->layout->table && !followTemplate(device, *record, *updates, data)) {
+    Arena arena;
+    const std::vector writes = writesOf(arena, *updates, data, set);
+    return update(device, static_cast<uint32_t>(writes.size()), writes.data(), 0, nullptr);
+  }
+  device.driver.UpdateDescriptorSetWithTemplate(device.handle, set, handle, data);
+  if (inputs.isWanted) inputs.write(device, set, *updates, data);
+  if (!record || !record->isLasting) return;
   for (const auto& entry : updates->entries) followUpdate(device, set, entry);
 }
 
@@ -168,7 +200,7 @@ VkDescriptorSet copyOfSet(CommandBuffer& buffer, VkDescriptorSet handle, StageSe
   using Copies = std::map<std::pair<VkDescriptorSet, const StageSetLayout*>, StageSetLayout::Copy>;
   StageSetLayout::Copy& copy = buffer.recordingData.get<Copies>()[{handle, &layout}];
   if (copy) return *copy;
-  const std::shared_ptr<LastingSet> set = findLasting(buffer.device, handle);
+  const std::shared_ptr<DescriptorSet> set = findLasting(buffer.device, handle);
   if (!set) return *(copy = layout.copy(handle, {}));
   const auto own = StageSetLayout::of(buffer.device, *set->layout, layout.move());
   if (!own) ir::unsupported("a bound descriptor set does not match its pipeline's layout");
@@ -179,7 +211,7 @@ VkDescriptorSet copyOfSet(CommandBuffer& buffer, VkDescriptorSet handle, StageSe
 }
 
 SetAllocation allocationOf(const Device& device, VkDescriptorSet handle) {
-  const std::shared_ptr<LastingSet> set = findLasting(device, handle);
+  const std::shared_ptr<DescriptorSet> set = findLasting(device, handle);
   return set ? set->allocation : SetAllocation{};
 }
 

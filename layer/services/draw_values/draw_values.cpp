@@ -3,6 +3,7 @@
 #include "layer/services/draw_values/draw_values.h"
 
 #include "layer/core/implementation.h"
+#include "layer/services/draw_values/vertex_limits.h"
 #include "layer/services/memory/memory.h"
 #include "layer/services/pipelines/pipelines.h"
 #include "layer/services/programs/draw_encoder.h"
@@ -23,12 +24,13 @@ passes::PlaneTable tableOf(const passes::ClipPlanes& request) {
   return table;
 }
 
-// The application's vertex input with the layer's attributes. Each of the two bindings has a
+// The application's vertex input with the layer's attributes. Each of the bindings has a
 // meaning only if its attribute exists.
 struct ExtendedInput {
   VertexInput input;
   uint32_t basesBinding = 0;
   uint32_t valuesBinding = 0;
+  uint32_t limitsBinding = 0;
 };
 
 // They take the highest bindings that no attribute uses. Nothing if there are too few of those.
@@ -38,7 +40,8 @@ std::optional<ExtendedInput> extend(const Device& device, Arena& arena, const Ve
   std::vector attributes(own.attributes.begin(), own.attributes.end());
   // The application may describe attributes that its shader does not read.
   std::erase_if(attributes, [&](const auto& it) {
-    return it.location == inputs.basesLocation || it.location == inputs.valuesLocation;
+    const bool isLimited = it.location < 32 && (inputs.limitedLocations >> it.location & 1);
+    return inputs.limitsLocation ? !isLimited : inputs.takes(it.location);
   });
   auto add = [&](std::optional<uint32_t> location, VkFormat format, uint32_t& number) {
     if (!location) return true;
@@ -56,7 +59,8 @@ std::optional<ExtendedInput> extend(const Device& device, Arena& arena, const Ve
   };
   ExtendedInput extended;
   if (!add(inputs.basesLocation, VK_FORMAT_R32G32_UINT, extended.basesBinding) ||
-      !add(inputs.valuesLocation, VK_FORMAT_R32G32B32A32_UINT, extended.valuesBinding)) {
+      !add(inputs.valuesLocation, VK_FORMAT_R32G32B32A32_UINT, extended.valuesBinding) ||
+      !add(inputs.limitsLocation, VK_FORMAT_R32G32B32A32_UINT, extended.limitsBinding)) {
     return std::nullopt;
   }
   extended.input = {arena.copy(bindings), arena.copy(attributes)};
@@ -159,7 +163,7 @@ class GiveValues : public DrawStep {
   void give(Draw draw, DrawEncoder& encoder, const BufferPlace& bases, uint32_t index) const {
     LastDraw& last = draw.buffer.recordingData.get<LastDraw>();
     const ExtendedInput& extended = inputOf(draw, last);
-    std::array<VertexBufferOverride, 2> buffers{};
+    std::array<VertexBufferOverride, 3> buffers{};
     size_t count = 0;
     if (inputs.basesLocation) {
       buffers[count++] = {extended.basesBinding,
@@ -169,6 +173,10 @@ class GiveValues : public DrawStep {
       const BufferPlace values = uploadValues(draw, last, index);
       buffers[count++] = {extended.valuesBinding,
                           {values.buffer, values.offset, sizeof(passes::DrawValues), 0}};
+    }
+    if (inputs.limitsLocation) {
+      const BufferPlace& limits = placeOfLimits(draw, inputs.limitedLocations);
+      buffers[count++] = {extended.limitsBinding, {limits.buffer, limits.offset, 16, 0}};
     }
     draw.vertexBuffers = {buffers.data(), count};
     draw.state.vertexInput = extended.input;

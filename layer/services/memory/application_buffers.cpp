@@ -69,7 +69,7 @@ void keepBufferSizes(Device& device) {
 
 // The layer's own buffers have no record, and are bound with their size.
 VkDeviceSize bytesIn(const Device& device, const BoundBuffer& bound) {
-  const auto buffer = device.objects.find<Buffer>(bound.buffer);
+  const Buffer* buffer = device.objects.peek<Buffer>(bound.buffer);
   if (!buffer)
     return bound.buffer == VK_NULL_HANDLE || bound.size == VK_WHOLE_SIZE ? 0 : bound.size;
   return std::min(buffer->size - std::min(buffer->size, bound.offset), bound.size);

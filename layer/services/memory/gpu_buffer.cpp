@@ -58,21 +58,26 @@ std::unique_ptr<GpuBuffer> GpuBuffer::create(const Device& device, VkDeviceSize 
   return made;
 }
 
-Cleanup allocateFor(const Device& device, VkImage image) {
-  VkMemoryRequirements needs;
-  device.driver.GetImageMemoryRequirements(device.handle, image, &needs);
+Cleanup allocateMemory(const Device& device, const VkMemoryRequirements& needs,
+                       VkDeviceMemory& memory) {
   const VkMemoryAllocateInfo allocation{
       VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
       typeFor(device.offer.driver().memory, needs.memoryTypeBits, GpuBuffer::Place::Device)};
-  VkDeviceMemory memory = VK_NULL_HANDLE;
   {
     const auto lock = lockAllocations(device);
     require(device.driver.AllocateMemory(device.handle, &allocation, nullptr, &memory));
   }
-  Cleanup release([&device, memory] {
+  return Cleanup([&device, memory] {
     const auto lock = lockAllocations(device);
     device.driver.FreeMemory(device.handle, memory, nullptr);
   });
+}
+
+Cleanup allocateFor(const Device& device, VkImage image) {
+  VkMemoryRequirements needs;
+  device.driver.GetImageMemoryRequirements(device.handle, image, &needs);
+  VkDeviceMemory memory = VK_NULL_HANDLE;
+  Cleanup release = allocateMemory(device, needs, memory);
   require(device.driver.BindImageMemory(device.handle, image, memory, 0));
   return release;
 }

@@ -38,6 +38,9 @@ class GpuBuffer {
   std::byte* bytes_ = nullptr;
 };
 
+// Device memory for the layer's own images. Throws DriverFailure.
+Cleanup allocateMemory(const Device& device, const VkMemoryRequirements& needs,
+                       VkDeviceMemory& memory);
 // For an image of the layer's own, which it binds. Throws DriverFailure.
 Cleanup allocateFor(const Device& device, VkImage image);
 

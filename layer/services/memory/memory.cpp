@@ -22,20 +22,24 @@ class ChunkPool {
   Chunk take(const Device& device, size_t size, bool isForCopies) {
     std::unique_lock lock(mutex_);
     Stock& stock = stocks_[{size, isForCopies}];
-    if (stock.free.empty()) {
+    if (!stock.free.empty()) {
+      const Chunk chunk{stock.free.back(), size, isForCopies};
+      stock.free.pop_back();
+      return chunk;
+    }
+    if (stock.bytesLeft == 0) {
       lock.unlock();
       const size_t bytes = std::max(size, size_t{1} << 20);
       auto made = makeBlock(device, bytes);
       lock.lock();
       const GpuBuffer& block = *blocks_.emplace_back(std::move(made));
-      stock.made += bytes / size;
-      stock.free.reserve(stock.made);  // Giving back happens in destructors, and must not allocate.
-      const BufferPlace start{block.handle(), 0, block.address(), block.bytes()};
-      for (size_t at = 0; at < bytes; at += size) stock.free.push_back(start + at);
+      stock.unused = {block.handle(), 0, block.address(), block.bytes()};
+      stock.bytesLeft = bytes;
     }
-    const Chunk chunk{stock.free.back(), size, isForCopies};
-    stock.free.pop_back();
-    return chunk;
+    // Giving back happens in destructors, and must not allocate.
+    stock.free.reserve(std::bit_ceil(++stock.made));
+    stock.bytesLeft -= size;
+    return {std::exchange(stock.unused, stock.unused + size), size, isForCopies};
   }
 
   void giveBack(std::span<const Chunk> chunks) {
@@ -48,14 +52,17 @@ class ChunkPool {
   struct Stock {
     std::vector<BufferPlace> free;
     size_t made = 0;
+    BufferPlace unused;  // The rest of its last block.
+    size_t bytesLeft = 0;
   };
 
   static std::unique_ptr<GpuBuffer> makeBlock(const Device& device, size_t bytes) {
     VkBufferUsageFlags usage =
         VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
-        VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+        VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+        VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
     if (device.offer.uses("device_addresses")) {
-      usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+      usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     }
     return GpuBuffer::create(device, bytes + kOverreadBytes, usage, GpuBuffer::Place::HostCoherent);
   }
@@ -133,7 +140,7 @@ BufferPlace uploadBytes(CommandBuffer& buffer, std::span<const std::byte> bytes)
 
 Cleanup reserveLasting(const Device& device, size_t size, BufferPlace& place) {
   ChunkPool& pool = device.service<ChunkPool>();
-  const Chunk chunk = pool.take(device, std::bit_ceil(std::max<size_t>(size, 1024)), true);
+  const Chunk chunk = pool.take(device, std::bit_ceil(std::max<size_t>(size, 16)), true);
   place = chunk.place;
   return Cleanup([&pool, chunk] { pool.giveBack({&chunk, 1}); });
 }

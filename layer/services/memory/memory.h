@@ -31,7 +31,8 @@ template <class T>
 BufferPlace upload(CommandBuffer& buffer, const std::vector<T>& values) {
   return uploadBytes(buffer, std::as_bytes(std::span(values)));
 }
-// The same kind of memory, which stays until the result goes.
+// The same kind of memory, which stays until the result goes. Its offset is a multiple of its size,
+// rounded up to a power of two.
 Cleanup reserveLasting(const Device& device, size_t size, BufferPlace& place);
 size_t uploadedBytes(CommandBuffer& buffer);
 // For a command buffer of the layer's own, when the GPU has finished with them.

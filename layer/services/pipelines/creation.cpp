@@ -65,7 +65,8 @@ VkResult ComputeCreation::prepare() {
   auto module = ir::attempt([&] { return moduleOf(device_, info_.stage); });
   if (!module) return handDown({.refusal = module.error()}, info_, {});
   ShaderStage stage{info_.stage, *module};
-  const PipelinePlan plan = planCompute(device_, stage);
+  const PipelinePlan plan = planCompute(device_, stage, &copier_, &info_);
+  stage.info = info_.stage;
   if (plan.lowered.shaders.empty()) return handDown(plan, info_, {});
   copier_.remove<VkShaderModuleCreateInfo>(stage.info.pNext);
   const VkResult result = handDown(plan, info_, {&stage, 1});

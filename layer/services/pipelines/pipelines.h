@@ -18,7 +18,7 @@ struct PipelineBuild {
   Variant variant;
 };
 
-// What a feature or service does to graphics pipelines. Each function is optional.
+// What a feature or service does to pipelines. Each function is optional.
 struct PipelineStep {
   // Before lowering: says what the passes must know.
   void (*describe)(const Device& device, const GraphicsState& state,
@@ -27,6 +27,9 @@ struct PipelineStep {
   void (*vary)(const GraphicsState& state, const PipelinePlan& plan, Program& program) = nullptr;
   // After it, for each part, pipeline and variant: changes the state, and adds draw steps.
   void (*edit)(PipelineBuild& build) = nullptr;
+  // Before a compute pipeline is lowered: describes it, and changes what the driver gets.
+  void (*prepareCompute)(const Device& device, Copier& copier, VkComputePipelineCreateInfo& info,
+                         LoweringRequest& request) = nullptr;
 };
 
 void addPipelineStep(Device& device, const PipelineStep& step);

@@ -132,8 +132,15 @@ VkResult PipelinePlan::report(const Log& log) const {
   return VK_SUCCESS;
 }
 
-PipelinePlan planCompute(const Device& device, const ShaderStage& stage) {
-  return planWith(device, [&] { return describeShaders(device, {&stage, 1}); });
+PipelinePlan planCompute(const Device& device, const ShaderStage& stage, Copier* copier,
+                         VkComputePipelineCreateInfo* info) {
+  return planWith(device, [&] {
+    LoweringRequest request = describeShaders(device, {&stage, 1});
+    for (const PipelineStep& step : device.service<Pipelines>().steps) {
+      if (step.prepareCompute && info) step.prepareCompute(device, *copier, *info, request);
+    }
+    return request;
+  });
 }
 
 PipelinePlan planGraphics(const Device& device, const GraphicsState& state,

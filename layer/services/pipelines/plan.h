@@ -50,7 +50,9 @@ struct PipelinePlan {
 };
 
 // These describe the shaders, swap in replacements, and lower them.
-PipelinePlan planCompute(const Device& device, const ShaderStage& stage);
+// A pipeline's steps may change its create info.
+PipelinePlan planCompute(const Device& device, const ShaderStage& stage, Copier* copier = nullptr,
+                         VkComputePipelineCreateInfo* info = nullptr);
 PipelinePlan planGraphics(const Device& device, const GraphicsState& state,
                           const VariantRequest* variant = nullptr);
 // For stages whose neighbours are not known yet. If they are sure to be compiled again then, the

@@ -4,6 +4,7 @@
 
 #include "layer/services/descriptors/input_attachments.h"
 #include "layer/services/held_passes/pass_holder.h"
+#include "layer/services/prepass/neutral_pipeline.h"
 #include "layer/services/prepass/pass_parts.h"
 
 namespace underpass::layer {
@@ -35,14 +36,13 @@ std::vector<const Command*> PartPlayer::stateAtStart() {
   for (; followed_ < start_.step; ++followed_) {
     if (const Command* command = script_.steps[followed_].command) state_.follow(*command);
   }
-  std::vector<const Command*> all = state_.list();
-  if (const Command* earlier = state_.earlierPipeline()) all.insert(all.begin(), earlier);
-  return all;
+  return state_.list();
 }
 
 void PartPlayer::restoreState() {
   const Lost lost = std::exchange(lost_, Lost::Nothing);
   if (lost == Lost::Nothing) return;
+  if (lost == Lost::All) buffer_.play(bindOfNeutralPipeline(buffer_));
   for (const Command* command : stateAtStart()) {
     if (lost == Lost::OfCompute) command = buffer_.computePartOf(*command);
     if (command) buffer_.play(*command);
@@ -112,6 +112,7 @@ void PartPlayer::listBegin(size_t end) {
       *part.suspendsIn += script_.steps[i].command && startsSubpass(*script_.steps[i].command);
     }
   }
+  if (layer_ > 0) commands_.push_back(&bindOfNeutralPipeline(buffer_));
   commands_.push_back(&makeBegin(buffer_, script_, part));
   for (uint32_t i = 0; i < now_.subpass; ++i) {
     commands_.push_back(&buffer_.make<cmd::NextSubpass>(VK_SUBPASS_CONTENTS_INLINE));
@@ -174,7 +175,7 @@ void PartPlayer::listDraw(const Command& command, bool sortsLayers, Maker maker)
   if (layer_ > 0 && !sortsLayers) return;
   // The application's own binding may have come back in between.
   if (sortsLayers) {
-    const BufferPlace place = upload(buffer_, std::array<uint32_t, 4>{layer_});
+    const BufferPlace place = upload(buffer_, std::array<uint32_t, 4>{layer_, script_.layers});
     commands_.push_back(
         &buffer_.make<cmd::BindVertexBuffers>(kLayerBinding, 1U, &place.buffer, &place.offset));
   }

@@ -1,6 +1,7 @@
 #include "layer/core/device_request.h"
 #include "layer/core/hook.h"
 #include "layer/services/held_passes/pass_holder.h"
+#include "layer/services/prepass/neutral_pipeline.h"
 #include "layer/services/prepass/run_script.h"
 #include "layer/services/prepass/sweep.h"
 #include "layer/services/programs/draw_encoder.h"
@@ -146,6 +147,7 @@ void attach(Device& device, const VkDeviceCreateInfo& info) {
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
   keepBufferSizes(device);
   keepFramebuffers(device);
+  keepNeutralPipeline(device);
   const passes::Target& target = device.service<Pipelines>().target;
   if (!target.writesLayers) keepLayeredViews(device);
   device.stageMasks.resumesPasses = true;

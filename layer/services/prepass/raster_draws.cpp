@@ -36,6 +36,7 @@ std::vector<Run> runsOf(std::span<const ListedPrimitive> primitives, const Prepa
   std::map<uint32_t, LastRuns> inLayers;
   std::vector<Run> runs;
   for (const ListedPrimitive& it : primitives) {
+    if (it.key == kNone) continue;
     const size_t group = groupOfKind[it.key % kKinds];
     LastRuns& inLayer = inLayers[it.key >> kKindBits];
     bool needsRun = lastRuns[group] == 0;
@@ -70,7 +71,7 @@ Address totalOf(CommandBuffer& buffer, const Primitives& primitives) {
 void RasterDraws::add(const Piece& piece, const Primitives& primitives) {
   Drawn& drawn = drawn_.emplace_back(Drawn{piece, primitives});
   const std::optional<Rasterization>& own = piece.draw->rasterization;
-  if (!own || own->groups.size() == 1) return;
+  if (!own || (own->groups.size() == 1 && !own->mayLackViewports)) return;
   const PrepassPlan& plan = piece.draw->plan();
   const uint32_t corners = plan.drawnCorners();
   SortJob job{.source = primitives.stream,
@@ -158,6 +159,7 @@ void RasterDraws::listInHostOrder(const Drawn& drawn) {
   const std::vector<Run> runs =
       runsOf(primitives, command.plan(), command.rasterization.value().groups);
 
+  if (runs.empty()) return;
   std::vector<uint32_t> indices;
   for (const Run& run : runs) indices.insert(indices.end(), run.indices.begin(), run.indices.end());
   const BufferPlace place = upload(buffer_, indices);

@@ -147,6 +147,8 @@ Rasterization::Rasterization(const Draw& draw, const PrepassPlan& plan,
       groups[number].kinds |= 1U << (face * kMostViewports + i);
     }
   }
+  mayLackViewports = plan.sortKeys.value().viewport != kNone && viewportCount < kMostViewports;
+  isOrderedByHost = mayLackViewports && plan.joinsLines;
   for (size_t i = 0; i < groups.size(); ++i) {
     const auto own = reachOf(states[i], plan.drawnCorners() == 3);
     for (size_t k = 0; k < groups.size(); ++k) {

@@ -20,6 +20,7 @@ struct Rasterization {
   std::vector<RasterGroup> groups;  // None if all is culled.
   uint32_t viewportCount;
   // Else the groups can be drawn one after the other.
+  bool mayLackViewports = false;  // That its primitives choose.
   bool isOrderedByHost = false;
   std::optional<Outlining> outlining;
 };

@@ -209,9 +209,7 @@ void DrawEncoder::bind(const Variant& variant) {
 }
 
 std::vector<const Command*> DrawEncoder::driverState() const {
-  const StateCommands& commands = buffer_.state().bound.commands;
-  std::vector<const Command*> all = commands.list();
-  if (const Command* earlier = commands.earlierPipeline()) all.insert(all.begin(), earlier);
+  std::vector<const Command*> all = buffer_.state().bound.commands.list();
   if (!now_.hidden) return all;
   std::erase_if(all, [&](const Command* it) { return now_.hidden & kindOfState(*it); });
   if (now_.bound && now_.bound != &now_.program->own) {

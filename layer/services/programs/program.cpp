@@ -22,6 +22,13 @@ const Variant& Program::variantFor(const Draw& draw) const {
   });
 }
 
+std::optional<uint32_t> firstInstanceOf(const Command& draw) {
+  if (const auto* it = draw.tryAs<cmd::DrawIndirectByteCountEXT>()) return it->firstInstance;
+  std::optional<uint32_t> first;
+  forEachDirectDraw(draw, [&](const DirectDraw& it) { first = it.firstInstance; });
+  return first;
+}
+
 bool isCounted(const Command& draw) {
   return draw.id == cmd::DrawIndirectCount::kId || draw.id == cmd::DrawIndexedIndirectCount::kId;
 }

@@ -118,6 +118,9 @@ struct DirectDraw {
   uint32_t firstInstance;
 };
 
+// Nothing if it is in a buffer.
+std::optional<uint32_t> firstInstanceOf(const Command& draw);
+
 // Calls `use` with each of a command's, if it has any.
 template <class Use>
 void forEachDirectDraw(const Command& draw, Use use) {

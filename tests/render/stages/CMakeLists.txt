@@ -3,6 +3,10 @@ add_executable(stage_tests
   capture_order_test.cpp
   capture_test.cpp
   commands_test.cpp
+  compressed.cpp
+  compressed_queries_test.cpp
+  compressed_test.cpp
+  compressed_views_test.cpp
   dependencies_test.cpp
   descriptor_buffers_test.cpp
   descriptors_test.cpp
@@ -23,6 +27,10 @@ add_executable(stage_tests
   played_divisors_test.cpp
   real_drivers_test.cpp
   recipe.cpp
+  robust_access.cpp
+  robust_access_test.cpp
+  robust_descriptors_test.cpp
+  robust_draws_test.cpp
   shaders_test.cpp
   statistics_test.cpp
   stipple_test.cpp

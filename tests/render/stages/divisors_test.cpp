@@ -62,6 +62,15 @@ TEST_P(Divisors, Dynamic) {
   }));
 }
 
+TEST_P(Divisors, OfZeroOnADriverWithoutThem) {
+  compare(everyDraw(useStatic), stack(",zero_divisor"));
+  compare(everyDraw([](Studio& s, uint32_t divisor) {
+            if (divisor == 0) s.use(dynamicPoints());
+            setDivisor(s, divisor);
+          }),
+          stack(",zero_divisor"));
+}
+
 // Debian 12's validation layer crashes on these libraries, so the reference has whole pipelines.
 TEST_P(Divisors, InLibraries) {
   const Script linked = everyDraw([](Studio& s, uint32_t divisor) {
@@ -225,7 +234,7 @@ TEST(RenamedDivisors, HideNothing) {
   EXPECT_TRUE(layered.features().pipelineStatisticsQuery);
 }
 
-TEST(ArmDivisors, HaveTheKhrFormsFeaturesOrAreNotOffered) {
+TEST(ArmDivisors, AreOfferedWholeOrNotAtAll) {
   Stack stack = divisorStack("");
   stack.play = "arm-g715-r54";
   const Instance instance(stack);
@@ -234,7 +243,8 @@ TEST(ArmDivisors, HaveTheKhrFormsFeaturesOrAreNotOffered) {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT};
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &divisors};
   vkGetPhysicalDeviceFeatures2(instance.gpu(), &features);
-  EXPECT_FALSE(divisors.vertexAttributeInstanceRateZeroDivisor);
+  EXPECT_EQ(divisors.vertexAttributeInstanceRateZeroDivisor,
+            VkBool32{instance.offers(kDivisorExt)});
 }
 
 TEST(ForcedDivisors, DrawTheSame) {

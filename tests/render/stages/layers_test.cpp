@@ -62,6 +62,20 @@ TEST_P(Layers, BesideAnInputAttachmentThatNoShaderReads) {
   expectEveryLayerDrawn(compare(fillEachSlice, {.layers = kLayers, .subpasses = 1, .input = true}));
 }
 
+TEST_P(ReplayedLayers, OneThatDoesNotExistIsTheFirst) {
+  for (const uint32_t layers : {1, 2}) {
+    const Outcome outcome = perform(stack(),
+                                    [](Studio& s) {
+                                      s.use(sliced());
+                                      s.beginPass();
+                                      s.draw(3, 1, 0, 5);
+                                      s.endPass();
+                                    },
+                                    {.layers = layers});
+    EXPECT_EQ(outcome.pixels[kWidth + 2], (Vec4{100, 5, 5, 1}));
+  }
+}
+
 // Lavapipe reads layer 0 by itself, so there is no native reference.
 TEST_P(ReplayedLayers, EachReadsItsOwnInputAttachment) {
   const Outcome outcome = perform(

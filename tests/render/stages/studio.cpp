@@ -513,7 +513,7 @@ Stack stackOf(Platform platform) {
       "",
       "",
       "transform_feedback,layer_output,fill_modes,dynamic_fill_mode,multi_draw_indirect,"
-      "draw_indirect_count,vertex_stores,stage_point_size"};
+      "draw_indirect_count,vertex_stores,stage_point_size,robustness2,lax_access"};
   return {.driver = platform == Platform::SwiftShader ? Driver::SwiftShader : Driver::Lavapipe,
           .hide = kHidden[static_cast<int>(platform)],
           .synchronizationValidation = true,

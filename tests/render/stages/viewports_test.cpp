@@ -46,6 +46,29 @@ TEST_P(ManyViewports, SixteenWithTheirOwnScissorsAndDepthRanges) {
   }
 }
 
+// Vulkan leaves this open, so the reference has the same viewports with empty scissors.
+TEST_P(ManyViewports, ThoseThatAreNotSetDrawNothing) {
+  const std::vector<VkViewport> cases[] = {
+      {panel(0)}, sideBySide(0, 2), {panel(0), panel(0, 8, 32)}};
+  for (const std::vector<VkViewport>& viewports : cases) {
+    auto drawing = [](const Recipe& recipe) {
+      return [=](Studio& s) {
+        s.use(recipe);
+        s.beginPass();
+        s.band("the first panel");
+        s.draw(bindTriangles(s, overlappingTriangles(12, 3)));
+        s.endPass();
+      };
+    };
+    std::vector<VkViewport> all = viewports;
+    std::vector scissors(all.size(), kEverywhere);
+    all.resize(3, panel(0));
+    scissors.resize(3);
+    expectSameOutcome(performNatively(drawing(choosing(Stage::Geometry, all, scissors))),
+                      perform(stack(), drawing(choosing(Stage::Geometry, viewports))));
+  }
+}
+
 TEST_P(ManyViewports, OverlappingOnesKeepTheOrder) {
   compare([](Studio& s) {
     s.beginPass();

@@ -15,8 +15,9 @@ void main() {
   uvec3 indices;
   for (uint i = 0; i < 3; ++i) indices[i] = words(own.source.indices)[number * own.corners + rowOf(i, own.corners)];
   const uint record = 4 * own.slots * (own.provoking == 0 ? indices.x : indices.z);
-  uint key = viewportOf(own.source.records, record, own.keys.viewport, own.viewportCount);
+  uint key = viewportOf(own.source.records, record, own.keys.viewport);
+  const bool isDrawn = key < own.viewportCount;
   if (own.keys.facing != kNone && words(own.source.records)[record + own.keys.facing] == 0) key += kMostViewports;
   if (own.keys.layer != kNone) key += words(own.source.records)[record + own.keys.layer] << kKindBits;
-  slotsAt(own.target)[number] = uvec4(key, indices);
+  slotsAt(own.target)[number] = uvec4(isDrawn ? key : kNone, indices);
 }

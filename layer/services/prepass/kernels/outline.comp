@@ -89,7 +89,7 @@ void main() {
     positions[i] = uintBitsToFloat(slotsAt(own.source.records)[(sources[i] + own.clipping.position) / 4]);
   }
   const uint provoking = (own.flags & kProvokesLast) != 0 ? sources.z : sources.x;
-  viewport = Scales(state.viewports).at[viewportOf(own.source.records, provoking, state.viewport, state.viewportCount)];
+  viewport = Scales(state.viewports).at[rowOf(viewportOf(own.source.records, provoking, state.viewport), state.viewportCount)];
   const vec3 plane = normal();
   const float area = -plane.z * sign(viewport.halfWidth * viewport.halfHeight);
   const bool isFront = has(kFrontIsClockwise) ? area < 0 : area > 0;

@@ -15,7 +15,7 @@ SortJob own;
 
 uint bitOf(uint number) {
   const uint record = 4 * own.slots * words(own.source.indices)[number * own.corners + own.provoking];
-  return 1 << viewportOf(own.source.records, record, own.keys.viewport, own.viewportCount);
+  return 1 << viewportOf(own.source.records, record, own.keys.viewport);
 }
 
 void main() {

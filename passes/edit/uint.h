@@ -8,7 +8,7 @@
 #include "ir/constants.h"
 #include "ir/types.h"
 
-namespace underpass::passes::prepass {
+namespace underpass::passes {
 
 // A 32-bit unsigned value whose operators emit instructions, so that addressing reads as
 // arithmetic.
@@ -91,4 +91,4 @@ class UintVariable {
   ir::Instruction* variable_;
 };
 
-}  // namespace underpass::passes::prepass
+}  // namespace underpass::passes
