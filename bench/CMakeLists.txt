@@ -11,6 +11,7 @@ target_link_libraries(underpass_bench_spirv PRIVATE
 
 add_executable(underpass_bench_vulkan
   count_rows.cpp
+  descriptor_rows.cpp
   draw_rows.cpp
   feature_scenes.cpp
   pipeline_rows.cpp
@@ -20,6 +21,7 @@ add_executable(underpass_bench_vulkan
   stage_rows.cpp
   stage_scenes.cpp
   start_rows.cpp
+  texture_rows.cpp
   vulkan_main.cpp)
 target_link_libraries(underpass_bench_vulkan PRIVATE
   underpass_bench_measure underpass_example_common ${CMAKE_DL_LIBS})

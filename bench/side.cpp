@@ -12,21 +12,33 @@ namespace {
 using namespace examples;
 
 Route routeFor(const char* emulate) {
+  // Both are named, since that decides their order.
+  if (std::getenv("UNDERPASS_TEST_PLAY")) {
+    const std::string above = emulate ? "VK_LAYER_UNDERPASS_lowering:" : "";
+    setenv("VK_INSTANCE_LAYERS", (above + "VK_LAYER_UNDERPASS_test_driver").c_str(), 1);
+  }
   if (!emulate) return Route::kNative;
   setenv("VK_UNDERPASS_EMULATE", emulate, 1);
   return Route::kThroughLayer;
 }
 
 // Processor time says nothing of a real GPU's work.
-Device openSoftware(const Instance& instance, bool enablesCapture) {
-  const std::optional<Gpu> gpu = instance.bestGpu();
+Device openSoftware(const Instance& instance, Extras extras) {
+  const std::optional<Gpu> gpu =
+      instance.bestGpu([](const VkPhysicalDeviceFeatures&) { return true; });
   if (!gpu || !(gpu->name.starts_with("llvmpipe") || gpu->name.starts_with("SwiftShader"))) {
     throw std::runtime_error("lavapipe must be the only driver: use scripts/bench");
   }
   VkPhysicalDeviceFeatures features;
   vkGetPhysicalDeviceFeatures(gpu->handle, &features);
-  features.robustBufferAccess = VK_FALSE;
-  if (!enablesCapture) return {gpu->handle, features};
+  features.robustBufferAccess = extras == Extras::Robustness;
+  if (extras == Extras::None) return {gpu->handle, features};
+  if (extras == Extras::Robustness) {
+    const VkPhysicalDeviceRobustness2FeaturesEXT all{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT, nullptr, VK_TRUE, VK_TRUE,
+        VK_TRUE};
+    return {gpu->handle, features, {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME}, &all};
+  }
   VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT queries{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVES_GENERATED_QUERY_FEATURES_EXT, nullptr, VK_TRUE};
   const VkPhysicalDeviceTransformFeedbackFeaturesEXT capture{
@@ -41,8 +53,24 @@ Device openSoftware(const Instance& instance, bool enablesCapture) {
 
 }  // namespace
 
-Side::Side(const char* emulate, bool enablesCapture)
-    : instance(routeFor(emulate)), device(openSoftware(instance, enablesCapture)) {}
+Side::Side(const char* emulate, Extras extras)
+    : instance(routeFor(emulate)), device(openSoftware(instance, extras)) {}
+
+PlayedDriver::PlayedDriver(const char* profile, const char* kept) {
+  const char* given = std::getenv("VK_LAYER_PATH");
+  if (!given) throw std::runtime_error("the layer is missing: use scripts/bench");
+  layerPath_ = given;
+  setenv("VK_LAYER_PATH", (layerPath_ + ":" TEST_DRIVER_FOLDER).c_str(), 1);
+  setenv("UNDERPASS_TEST_PLAY", profile, 1);
+  setenv("UNDERPASS_TEST_KEEP", kept, 1);
+}
+
+PlayedDriver::~PlayedDriver() {
+  for (const char* name : {"VK_INSTANCE_LAYERS", "UNDERPASS_TEST_PLAY", "UNDERPASS_TEST_KEEP"}) {
+    unsetenv(name);
+  }
+  setenv("VK_LAYER_PATH", layerPath_.c_str(), 1);
+}
 
 void printRow(const std::string& name, double baselineSeconds, double layeredSeconds) {
   std::printf("%-62s baseline %8.3f ms, layer %8.3f ms: %.3fx\n", name.c_str(),
@@ -56,7 +84,7 @@ void compare(const std::string& name, const Work& baseline, const Work& layered)
 
 Painter::Painter(const char* emulate, const Frame& frame)
     : indicesPerDraw(uint32_t(frame.mesh.indices.size()) / frame.draws),
-      side_(emulate, frame.enablesCapture),
+      side_(emulate, frame.enablesCapture ? Extras::Capture : Extras::None),
       target_(side_.device, frame.extent, frame.samples),
       pipeline_(side_.device, target_, frame.program, frame.mesh, frame.uniforms),
       draws_(frame.draws),

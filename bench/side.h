@@ -12,13 +12,26 @@ inline constexpr const char* kDistances = "clip_distance,cull_distance";
 inline constexpr const char* kGeometry = "geometry_shader";
 inline constexpr const char* kTessellation = "tessellation_shader";
 
+enum class Extras : uint8_t { None, Capture, Robustness };
+
 // A device of a software driver, with all its core features on.
 struct Side {
   // `emulate` is the layer's setting of that name. Without one, there is no layer.
-  explicit Side(const char* emulate = nullptr, bool enablesCapture = false);
+  explicit Side(const char* emulate = nullptr, Extras extras = Extras::None);
 
   examples::Instance instance;
   examples::Device device;
+};
+
+// While it lasts, new sides are on the test driver, which plays this profile and keeps these items.
+class PlayedDriver {
+ public:
+  explicit PlayedDriver(const char* profile = "", const char* kept = "");
+  ~PlayedDriver();
+  PlayedDriver(const PlayedDriver&) = delete;
+
+ private:
+  std::string layerPath_;
 };
 
 // Times both, and prints a row with their ratio.

@@ -20,12 +20,14 @@ from .compare import compare
 from .dxvk import Dxvk
 from .glmark2 import Glmark2
 from .table import NONE, Driver, print_table
+from .timing import print_frame_times
 from .vkd3d import Vkd3d
-from .wine import Wine
+from .wine import Wine, WineD3d9
 
 CLIENTS: dict[str, Callable[[Path], Client]] = {
-    "vkd3d": Vkd3d, "wine": Wine, "dxvk": Dxvk, "glmark2": Glmark2}
-STEPS = (*CLIENTS, "table")
+    "vkd3d": Vkd3d, "wine": Wine, "d3d9": WineD3d9, "dxvk": Dxvk, "glmark2": Glmark2}
+STEPS = (*CLIENTS, "table", "time")
+TIMED_PROFILES = ("panvk-g610", "arm-g715-r54", "arm-g57-r49")
 HIDDEN = ("clip_distance", "cull_distance", "geometry", "tessellation")
 QUICK = "geometry|layer|tessellation|hull|clip|stream_output|so_statistics|viewports"
 
@@ -55,9 +57,9 @@ def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/clients", description=__doc__)
     option = parser.add_argument
     option("steps", nargs="*", type=_step, metavar="STEP",
-           help="vkd3d (its own tests), wine (Wine's tests on DXVK 2.6), dxvk (our example on"
-                " DXVK 3), glmark2 (on Zink) or table (what Zink and DXVK offer on each driver);"
-                " all by default")
+           help="vkd3d (its own tests), wine and d3d9 (Wine's tests of Direct3D 11 and 9, on DXVK"
+                " 2.6), dxvk (our example on DXVK 3), glmark2 (on Zink), table (what Zink and DXVK"
+                " offer on each driver) or time (a frame on DXVK 3); all by default")
     choice = parser.add_mutually_exclusive_group().add_argument
     choice("--filter", type=_pattern, default="", metavar="REGEX",
            help="run only the tests whose names hold a match")
@@ -93,7 +95,7 @@ def _on_lavapipe(mesa_prefix: Path) -> dict[str, str]:
 
 
 def _compare(client: Client, options: argparse.Namespace) -> list[str]:
-    _install(client.name)
+    _install(client.part)
     tests = [test for test in client.tests() if re.search(options.filter, test)]
     if not tests:
         return [f"{client.name}: no test's name matches '{options.filter}'"]
@@ -136,6 +138,18 @@ def _table(options: argparse.Namespace) -> list[str]:
     return problems
 
 
+def _time(options: argparse.Namespace) -> None:
+    _install("dxvk")
+    base = _on_lavapipe(options.mesa_prefix)
+    for profile in [options.profile] if options.profile else TIMED_PROFILES:
+        stacks = Stacks(options.build, profile=profile)
+        # Being lax is the test driver's own work.
+        layered = {**stacks.layered(), "VK_UNDERPASS_LOG": "error",
+                   "UNDERPASS_TEST_KEEP": "lax_access"}
+        print_frame_times(profile, Dxvk(CLIENTS_FOLDER), {**base, **stacks.reference()},
+                          {**base, **layered}, CLIENTS_FOLDER / "logs/time")
+
+
 def main() -> int:
     options = _parse_arguments()
     problems = []
@@ -149,8 +163,10 @@ def main() -> int:
         for step in options.steps or STEPS:
             if step in CLIENTS:
                 problems += _compare(CLIENTS[step](CLIENTS_FOLDER), options)
-            else:
+            elif step == "table":
                 problems += _table(options)
+            else:
+                _time(options)
     except (SetupError, OSError) as error:
         problems.append(str(error))
     sys.stdout.flush()

@@ -67,12 +67,13 @@ class Command:
 class Client(ABC):
     """A suite whose tests each run in a process of their own."""
 
-    name: str  # Also its part in scripts/clients-install.
+    name: str
+    part: str  # In scripts/clients-install.
     is_suite = True  # It counts its assertions, and has shaders that the layer must rewrite.
 
     def __init__(self, clients_folder: Path) -> None:
         self._clients_folder = clients_folder
-        self._folder = clients_folder / self.name
+        self._folder = clients_folder / self.part
 
     @abstractmethod
     def tests(self) -> list[str]: ...

@@ -33,7 +33,7 @@ def capture_difference(native: bytes, emulated: bytes) -> list[str]:
 
 
 class Dxvk(Client):
-    name = "dxvk"
+    name = part = "dxvk"
 
     def tests(self) -> list[str]:
         return ["tessellation_geometry_clip_stream_output"]
@@ -43,6 +43,9 @@ class Dxvk(Client):
 
     def feature_level_command(self) -> Command:
         return self._command("feature_level")
+
+    def frame_command(self) -> Command:
+        return self._command("frame", self._folder)
 
     def _command(self, program: str, *arguments: Path) -> Command:
         libraries = self._clients_folder / "dxvk-3/usr/lib/x86_64-linux-gnu"

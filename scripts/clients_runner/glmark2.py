@@ -22,7 +22,7 @@ PICTURES = "pictures.pnm"
 
 
 class Glmark2(Client):
-    name = "glmark2"
+    name = part = "glmark2"
     # Its shaders are those of OpenGL 2, and it asserts nothing itself.
     is_suite = False
 

@@ -15,6 +15,9 @@ _SUMMARY = re.compile(r" (\d+) tests executed \(")
 _REWRITE = re.compile(NOTE + r'rewrote (?!.*": drops an unused capability$)', re.MULTILINE)
 # Addresses and handles change from run to run. Windows prints them without a prefix.
 _ADDRESS = re.compile(r"\b(?:0x[0-9a-f]{9,12}|0000[0-9a-f]{12})\b")
+_COLOUR = re.compile(r"0x([0-9a-f]{8})\b")
+# How far two decoders of BC1 to BC5 may be apart.
+ROUNDING_STEPS = 2
 
 
 @dataclass(frozen=True)
@@ -56,13 +59,31 @@ def read(text: str, status: int | None, is_suite: bool = True) -> Outcome:
     )
 
 
+def _differ_in_rounding(one: str, other: str) -> bool:
+    channels = [b"".join(map(bytes.fromhex, _COLOUR.findall(it))) for it in (one, other)]
+    return _COLOUR.sub("", one) == _COLOUR.sub("", other) and all(
+        abs(a - b) <= ROUNDING_STEPS for a, b in zip(*channels))
+
+
+def _new_failures(native: Outcome, emulated: Outcome) -> list[str]:
+    """An assertion that fails natively too may name a colour that is rounded the other way."""
+    unmatched = list((native.failures - emulated.failures).elements())
+    found = []
+    for failure in (emulated.failures - native.failures).elements():
+        if twin := next((it for it in unmatched if _differ_in_rounding(it, failure)), None):
+            unmatched.remove(twin)
+        elif failure not in found:
+            found.append(failure)
+    return found
+
+
 def regressions(native: Outcome, emulated: Outcome) -> list[str]:
     found = []
     if emulated.ending not in ("finished", native.ending):
         found.append(f"{native.ending} natively, {emulated.ending} with the layer")
     elif emulated.executed < native.executed:
         found.append(f"{native.executed} assertions natively, {emulated.executed} with the layer")
-    found += (f"fails at {failure}" for failure in emulated.failures - native.failures)
+    found += (f"fails at {failure}" for failure in _new_failures(native, emulated))
     found += (f"skips at {skip}" for skip in emulated.skips - native.skips)
     found += (f"new {complaint}" for complaint in sorted(emulated.complaints - native.complaints))
     return found

@@ -8,7 +8,7 @@ PROGRAMS = ("d3d12", "d3d12_invalid_usage", "vkd3d_api")
 
 
 class Vkd3d(Client):
-    name = "vkd3d"
+    name = part = "vkd3d"
 
     def tests(self) -> list[str]:
         sources = self._clients_folder / "vkd3d-source/tests"

@@ -1,4 +1,4 @@
-"""Wine's tests of Direct3D 11, on DXVK 2.6."""
+"""Wine's tests of Direct3D 11 and 9, on DXVK 2.6."""
 
 import contextlib
 import os
@@ -15,14 +15,16 @@ from .dxvk import DXVK_SETTINGS
 
 
 class Wine(Client):
-    name = "wine"
+    name = part = "wine"
+    _suite = "d3d11"
+    _program = "d3d11_test.exe"
 
     def tests(self) -> list[str]:
-        return re.findall(r'is_chosen\("(\w+)"\)', (self._folder / "d3d11.c").read_text())
+        return re.findall(r'is_chosen\("(\w+)"\)', (self._folder / f"{self._suite}.c").read_text())
 
     def command(self, test: str) -> Command:
         return Command(
-            ["wine", self._folder / "d3d11_test.exe", "d3d11", "--single"],
+            ["wine", self._folder / self._program, self._suite, "--single"],
             # On neither "wine" nor "windows", no failure is excused as theirs.
             {"UNDERPASS_WINE_TEST": test, "WINETEST_PLATFORM": "dxvk"},
         )
@@ -39,7 +41,8 @@ class Wine(Client):
                 "WINEPREFIX": prefix,
                 "WINEDEBUG": "-all",
                 # Nothing offers a download, edits the user's menus or waits after a crash.
-                "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;d3d11,dxgi=n",
+                "WINEDLLOVERRIDES":
+                    "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;d3d9,d3d11,dxgi=n",
             }
 
             def call(*words: str) -> int:
@@ -54,3 +57,9 @@ class Wine(Client):
             finally:
                 call("wineserver", "--kill")
                 call("wineserver", "--wait")
+
+
+class WineD3d9(Wine):
+    name = "d3d9"
+    _suite = "visual"
+    _program = "d3d9_test.exe"

@@ -80,11 +80,12 @@ def compare(
     if passed < min_passed:
         problems.append(f"only {passed} tests pass natively; expected at least {min_passed}")
     # A played driver may have the suite's own feature, and lack others that its tests use.
-    note = NOTE + ("rewrote" if stacks.profile else suite.rewrite)
-    rewriting = sum(note in outcome.output for outcome in layered.values())
+    notes = ("rewrote", "decodes") if stacks.profile else (suite.rewrite,)
+    rewriting = sum(any(NOTE + note in outcome.output for note in notes)
+                    for outcome in layered.values())
     if rewriting == 0:
         problems.append("the layer rewrote nothing, so these tests say nothing about it")
-    print(f"{len(tests)} tests; the layer rewrote shaders in {rewriting}")
+    print(f"{len(tests)} tests; the layer rewrote shaders or decoded textures in {rewriting}")
     print(f"natively:       {_tally(native)}")
     print(f"with the layer: {_tally(layered)}")
     return problems

@@ -15,7 +15,8 @@ EMULATED_ITEMS = (
     "clip_distance", "cull_distance", "draw_parameters", "geometry", "tessellation",
     "transform_feedback", "geometry_streams", "primitives_generated", "layer_output", "fill_modes",
     "multi_draw_indirect", "draw_indirect_count", "vertex_stores", "stage_point_size",
-    "pipeline_library")
+    "pipeline_library", "robust_buffers", "robust_images", "null_descriptors", "robustness2",
+    "texture_compression_bc")
 
 NOTE = "underpass: info: "
 VIOLATION = "UNDERPASS_TEST_DRIVER: violation: "

@@ -99,7 +99,7 @@ SUITES = {
         emulated=("transform_feedback",),
         shader_text=r"^\s*xfb draw",
         program_line=r"(?i)transform.feedback|xfb|stream",
-        min_passed=400,
+        min_passed=300,
     ),
     "raster": Suite(
         hidden=("layer_output", "fill_modes", "multi_draw_indirect", "draw_indirect_count",

@@ -61,6 +61,14 @@ class Comparing(unittest.TestCase):
         self.assert_worse(run(FAILURE), run(2 * FAILURE), "fails at d3d12:120")
         self.assert_worse(run(FAILURE), run(FAILURE.replace("(0, 1)", "(0, 2)")), "(0, 2)")
 
+    def test_a_failure_may_name_a_colour_that_is_rounded_the_other_way(self):
+        def colour(text):
+            return run(f"visual.c:5: Test failed: Got 0x{text}.\n")
+
+        self.assertEqual(outcome.regressions(colour("ff6e0000"), colour("ff6d0000")), [])
+        self.assert_worse(colour("ff6e0000"), colour("ff6b0000"), "0xff6b0000")
+        self.assert_worse(run(), colour("ff6d0000"), "0xff6d0000")
+
     def test_a_new_skip(self):
         self.assert_worse(run(), run("d3d12:9: Test skipped: No device.\n"), "skips at d3d12:9")
 
