@@ -40,6 +40,7 @@ class Doctor(LaunchTest):
         self.assertRegex(output, "draw_parameters +emulated: the driver lacks it")
         self.assertRegex(output, "geometry_shader +emulated: the driver lacks it")
         self.assertRegex(output, "tessellation_shader +emulated: the driver lacks it")
+        self.assertRegex(output, "primitives_generated_query +emulated")
 
     def test_names_what_an_emulated_stage_hides(self):
         _, hidden = self.gpu(VK_UNDERPASS_EMULATE="geometry_shader")

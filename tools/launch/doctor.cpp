@@ -20,7 +20,7 @@ void printGpu(const GpuReport& gpu) {
   printLine(gpu.name + ": Vulkan " + gpu.apiVersion + (gpu.driver.empty() ? "" : ", ") +
             gpu.driver);
   for (const FeatureReport& feature : gpu.features) {
-    printLine(fmt::format("  {:26}{}{}{}", feature.name, feature.support,
+    printLine(fmt::format("  {:26} {}{}{}", feature.name, feature.support,
                           feature.reason.empty() ? "" : ": ", feature.reason));
   }
   printLine(gpu.hidden.empty() ? "  Nothing is hidden."
