@@ -42,7 +42,8 @@ using CompressedQueries = CompressedTest;
 UNDERPASS_ON(CompressedQueries, BcPlatform::Mali, BcPlatform::SwiftShader);
 
 TEST_P(CompressedQueries, FormatsHaveWhatVulkanRequiresAndNothingThatWrites) {
-  const Instance& instance = sharedDevice(stackOf(GetParam())).instance();
+  const Stack stack = stackOf(GetParam());
+  const Instance& instance = sharedDevice(stack).instance();
   EXPECT_TRUE(instance.features().textureCompressionBC);
   for (const VkFormat format : bcFormats()) {
     VkFormatProperties3 wide{VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3};
@@ -57,7 +58,8 @@ TEST_P(CompressedQueries, FormatsHaveWhatVulkanRequiresAndNothingThatWrites) {
 }
 
 TEST_P(CompressedQueries, OnlyImagesThatWorkAreOffered) {
-  const Instance& instance = sharedDevice(stackOf(GetParam())).instance();
+  const Stack stack = stackOf(GetParam());
+  const Instance& instance = sharedDevice(stack).instance();
   const auto isOffered = [&](VkImageUsageFlags usage, VkImageCreateFlags flags = 0,
                              VkImageTiling tiling = VK_IMAGE_TILING_OPTIMAL,
                              const void* chain = nullptr) {
