@@ -147,6 +147,7 @@ Instruction* texelOutside(Builder& b, const Instruction* read, Uint ones) {
   const bool isSparse = read->type()->is(spv::OpTypeStruct);
   Instruction* type = isSparse ? read->type()->value(1) : read->type();
   std::vector<Instruction*> components;
+  components.reserve(componentCount(type));
   for (Word i = 0; i < componentCount(type); ++i) {
     components.push_back(asNumber((ones >> i) & 1, scalarType(type)));
   }

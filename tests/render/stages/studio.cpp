@@ -506,14 +506,16 @@ void PrintTo(Platform platform, std::ostream* out) {
 }
 
 Stack stackOf(Platform platform) {
+  constexpr const char* kHiddenDrawFeatures =
+      "transform_feedback,layer_output,fill_modes,dynamic_fill_mode,multi_draw_indirect,"
+      "draw_indirect_count,vertex_stores,stage_point_size,robustness2,lax_access";
   constexpr const char* kHidden[] = {
       "geometry",
       "tessellation",
       "geometry,tessellation,layer_output,clip_distance,cull_distance,small_groups",
       "",
       "",
-      "transform_feedback,layer_output,fill_modes,dynamic_fill_mode,multi_draw_indirect,"
-      "draw_indirect_count,vertex_stores,stage_point_size,robustness2,lax_access"};
+      kHiddenDrawFeatures};
   return {.driver = platform == Platform::SwiftShader ? Driver::SwiftShader : Driver::Lavapipe,
           .hide = kHidden[static_cast<int>(platform)],
           .synchronizationValidation = true,

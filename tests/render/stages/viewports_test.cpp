@@ -33,6 +33,7 @@ std::vector<VkViewport> sideBySide(uint32_t firstPanel, uint32_t count) {
 
 TEST_P(ManyViewports, SixteenWithTheirOwnScissorsAndDepthRanges) {
   std::vector<VkRect2D> scissors;
+  scissors.reserve(16);
   for (int32_t i = 0; i < 16; ++i) scissors.push_back({{i % 2 * 32 + i, 0}, {12, kHeight}});
   for (const Stage last : kLastStages) {
     SCOPED_TRACE(static_cast<int>(last));

@@ -60,6 +60,7 @@ TEST_P(Wireframe, EdgesAndCornersFromEachStage) {
 
 TEST_P(Wireframe, CullsByFacing) {
   std::vector<Recipe> recipes;
+  recipes.reserve(8);
   for (uint32_t i = 0; i < 8; ++i) {
     recipes.push_back(inPanel(
         i, trianglesFrom(Stage::Vertex), VK_POLYGON_MODE_LINE, [=](const FixedState& state) {
