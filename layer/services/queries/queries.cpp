@@ -50,6 +50,10 @@ VkResult create(Device& device, const VkQueryPoolCreateInfo* info,
   VkQueryPoolCreateInfo forDriver = *info;
   pool->isStandIn = lacksType(device.offer, pool->type);
   if (pool->isStandIn) forDriver.queryType = VK_QUERY_TYPE_OCCLUSION;
+  // The layer makes queries available after their pass. Lavapipe 26.2 still applies that pass's
+  // view mask there, and would run past the end of the pool.
+  constexpr uint32_t kMostViews = 32;
+  forDriver.queryCount += kMostViews - 1;
   require(device.driver.CreateQueryPool(device.handle, &forDriver, allocator, created));
   device.objects.add(*created, std::move(pool));
   return VK_SUCCESS;
