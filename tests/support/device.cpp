@@ -99,6 +99,16 @@ VkDevice createForStages(const Instance& instance, const Stack& stack) {
   core13.robustImageAccess = VK_FALSE;
   core13.descriptorBindingInlineUniformBlockUpdateAfterBind &= VkBool32{!stack.robustPipelines};
   all.features.robustBufferAccess = stack.robust;
+  VkPhysicalDeviceVulkan12Properties limits{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &limits};
+  vkGetPhysicalDeviceProperties2(instance.gpu(), &properties);
+  if ((stack.robust || stack.robustPipelines) && !limits.robustBufferAccessUpdateAfterBind) {
+    core12.descriptorBindingUniformBufferUpdateAfterBind = VK_FALSE;
+    core12.descriptorBindingStorageBufferUpdateAfterBind = VK_FALSE;
+    core12.descriptorBindingUniformTexelBufferUpdateAfterBind = VK_FALSE;
+    core12.descriptorBindingStorageTexelBufferUpdateAfterBind = VK_FALSE;
+  }
   all.features.shaderInt64 = VK_FALSE;
   if (core12.shaderOutputLayer && core12.shaderOutputViewportIndex) {
     enable(VK_EXT_SHADER_VIEWPORT_INDEX_LAYER_EXTENSION_NAME);

@@ -15,6 +15,8 @@ constexpr VkImageCreateFlags kViewable = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT |
                                          VK_IMAGE_CREATE_EXTENDED_USAGE_BIT |
                                          VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT;
 constexpr VkFlags kCompute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+// A view must allow the layouts that its render pass begins and ends in.
+constexpr VkFlags kPassUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | kTextureUsage;
 constexpr VkRect2D kArea{{1, 2}, {3, 2}};
 constexpr VkClearValue kBlock{
     .color = {.uint32 = {0x9E3779C0, 0x7F4A7C15, 0xF39CC060, 0x5CEDC834}}};
@@ -383,7 +385,7 @@ TEST_P(CompressedViews, TexelsFollowARenderPass) {
     if (lab.isReference) {
       uploadClearedBlocks(lab, texture);
     } else {
-      clearInPass(lab, texture, {blocksOf(lab, texture, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)});
+      clearInPass(lab, texture, {blocksOf(lab, texture, kPassUsage)});
     }
     lab.readTexels("after the pass", texture);
   });
@@ -391,16 +393,15 @@ TEST_P(CompressedViews, TexelsFollowARenderPass) {
 
 TEST_P(CompressedViews, TexelsFollowAnImagelessFramebuffer) {
   compare([](TextureLab& lab) {
-    constexpr VkFlags kUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
     const VkFormat formats[] = {kBc7, kUint};
     const VkImageFormatListCreateInfo list{VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO, nullptr,
                                            2, formats};
-    Texture texture = viewable(lab, kUsage, &list);
+    Texture texture = viewable(lab, kPassUsage, &list);
     const VkFramebufferAttachmentImageInfo described{
         VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENT_IMAGE_INFO,
         nullptr,
         kViewable,
-        kUsage,
+        kPassUsage,
         6,
         5,
         1,
@@ -409,7 +410,7 @@ TEST_P(CompressedViews, TexelsFollowAnImagelessFramebuffer) {
     if (lab.isReference) {
       uploadClearedBlocks(lab, texture);
     } else {
-      clearInPass(lab, texture, {blocksOf(lab, texture, kUsage)}, &described);
+      clearInPass(lab, texture, {blocksOf(lab, texture, kPassUsage)}, &described);
     }
     lab.readTexels("after the pass", texture);
   });
@@ -417,16 +418,15 @@ TEST_P(CompressedViews, TexelsFollowAnImagelessFramebuffer) {
 
 TEST_P(CompressedViews, TwoSlicesAreAttachmentsOfOnePass) {
   compare([](TextureLab& lab) {
-    constexpr VkFlags kUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
     Texture texture = lab.filled(
         {.format = kBc7,
          .extent = {48, 40, 4},
          .levels = 2,
          .type = VK_IMAGE_TYPE_3D,
          .flags = lab.isReference ? 0 : kViewable | VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT,
-         .usage = kTextureUsage | (lab.isReference ? 0 : kUsage)});
+         .usage = kTextureUsage | (lab.isReference ? 0 : kPassUsage)});
     const auto slice = [&](uint32_t z) {
-      return lab.view(texture, kUint, {kColor, 1, 1, z, 1}, VK_IMAGE_VIEW_TYPE_2D, kUsage);
+      return lab.view(texture, kUint, {kColor, 1, 1, z, 1}, VK_IMAGE_VIEW_TYPE_2D, kPassUsage);
     };
     if (lab.isReference) {
       for (const int32_t z : {0, 1}) uploadClearedBlocks(lab, texture, z);
