@@ -338,7 +338,7 @@ void clearInPass(TextureLab& lab, Texture& texture, const std::vector<VkImageVie
   lab.change(texture, kSampled);
   Texture whole = texture;
   VkImageMemoryBarrier2 toSource = lab.changeOf(whole, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
-  toSource.subresourceRange = {kColor, 1, 1, texture.layers - 1, 1};
+  toSource.subresourceRange = {kColor, 1, 1, texture.layers - 1, VK_REMAINING_ARRAY_LAYERS};
   const VkDependencyInfo dependency = dependencyOn(toSource);
   vkCmdPipelineBarrier2(lab.studio.commands, &dependency);
   const auto count = static_cast<uint32_t>(views.size());
