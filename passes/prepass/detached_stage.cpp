@@ -136,6 +136,35 @@ void DetachedStage::redirect(bool outputs, const Locate& locate) {
   }
 }
 
+// Zink 22.3 spells a dynamic index as a tree of loads, and lavapipe 22.3 takes quadratic time to
+// compile loads through addresses.
+void DetachedStage::tieInputs(Uint vertices, const Locate& locate) {
+  constexpr size_t kMostLoadsInPlace = 512;
+  size_t loads = 0;
+  for (const auto& [item, place, shadow, isProvided] : variables_) {
+    if (!item.isOutput && place) loads += accessesOf(shadow).size();
+  }
+  if (loads <= kMostLoadsInPlace) return redirect(false, locate);
+
+  Builder& b = vertices.builder();
+  const UintVariable vertex(module(), "underpass_vertex");
+  for (const Variable& input : variables_) {
+    if (input.item.isOutput || !input.place) continue;
+    if (!input.item.perVertex) {
+      locate(b, *input.place, std::nullopt).loadInto(input.shadow);
+      continue;
+    }
+    const Uint count = vertices.atMost(elementCount(module(), pointeeType(input.shadow)));
+    vertex.set({b, 0U});
+    b.loopWhile([&] { return vertex.get(b).isBelow(count); },
+                [&] {
+                  const Uint own = vertex.get(b);
+                  locate(b, *input.place, own).loadInto(b.access(input.shadow, {own.value()}));
+                  vertex.set(own + 1);
+                });
+  }
+}
+
 void DetachedStage::provide(Builder& b, spv::BuiltIn which,
                             const std::function<Instruction*()>& value) {
   for (Variable& variable : variables_) {

@@ -86,18 +86,19 @@ void convertControl(Stage& stage, const PatchLayouts& layouts, Word vertices, Wo
   const Memory& inputs = kernel.memory(offsetof(StageJob, source.records));
   const PatchRecords patch(kernel, layouts, vertices, plan.patchSlots);
   const UintVariable inputCount(kernel.module(), "underpass_patch_vertices");
-  shader.redirect(false, [&](Builder& b, const Place& place, std::optional<Uint> vertex) {
+  auto input = [&](Builder& b, const Place& place, std::optional<Uint> vertex) {
     if (!vertex) malformed("a control shader's input is not an array");
     const Uint count = inputCount.get(b);
     const Uint first = patch.number.get(b) * count;
     return Record{inputs, (first + vertex->atMost(count - 1)) * inputSlots, layouts.inputs}.at(
         place);
-  });
+  };
   shader.redirect(true, patch);
   auto body = [&](Builder& b, Uint number) {
     const Uint own = waits ? number : number / vertices;
     patch.number.set(own);
     inputCount.set(kernel.job(b, offsetof(StageJob, patchVertices)));
+    shader.tieInputs(inputCount.get(b), input);
     if (!waits) {
       shader.provide(b, spv::BuiltInInvocationId, [&] { return (number % vertices).value(); });
     }
@@ -118,12 +119,12 @@ void convertEvaluation(Stage& stage, const PatchLayouts& layouts, Word vertices,
   const Memory& records = kernel.memory(offsetof(StageJob, target.records));
   const Memory& rows = kernel.memory(offsetof(StageJob, table));
   const PatchRecords patch(kernel, layouts, vertices, plan.patchSlots);
-  shader.redirect(false, patch);
   kernel.wrap([&](Builder& b, Uint number) {
     const Record own{records, number * plan.output.slots, layouts.outputs};
     Instruction* header = records.loadSlot(own.slot);
     const Uint owner(b, b.extract(header, 3));
     patch.number.set(owner);
+    shader.tieInputs({b, vertices}, patch);
     auto id = [&] {
       return rows.loadWord(owner * (sizeof(PatchRow) / 4) + offsetof(PatchRow, id) / 4).value();
     };

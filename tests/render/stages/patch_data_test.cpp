@@ -69,6 +69,32 @@ TEST_P(PatchData, LinesAndPoints) {
   });
 }
 
+// So many that each shader reads a copy of its patch.
+TEST_P(PatchData, HundredsOfLoads) {
+  const auto sumOf = [](const std::string& input) {
+    std::string sum = "vec4 total = vec4(0);";
+    for (int i = 0; i < 520; ++i) {
+      sum += "total[" + std::to_string(i % 3) + "] += " + input + "[" + std::to_string(i % 4) +
+             "][" + std::to_string(i / 4 % 3) + "];";
+    }
+    return sum;
+  };
+  const Recipe recipe{.control = controlShader(4, R"(
+        layout(location = 0) out vec4 mixed[];
+        layout(location = 1) patch out float alpha;
+        void main() {
+          setLevels(2);)" + sumOf("colors") + R"(
+          mixed[gl_InvocationID] = floor(total / 64) + colors[gl_InvocationID];
+          alpha = gl_PrimitiveID + 1;
+        })"),
+                      .evaluation = evaluationShader("quads", R"(
+        layout(location = 0) in vec4 mixed[];
+        layout(location = 1) patch in float alpha;
+        void main() {)" + sumOf("mixed") + "tile(vec4(floor(total.rgb / 64), alpha)); }"),
+                      .patchSize = 5};
+  compare(drawingPatches(recipe));
+}
+
 // As HLSL has them, and with the patch's size in the evaluation shader.
 TEST_P(PatchData, ModesInTheOtherShader) {
   Recipe usual = tiles("triangles, cw, fractional_odd_spacing");
