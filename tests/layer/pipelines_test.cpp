@@ -273,6 +273,17 @@ TEST(IgnoredPointers, UnderRasterizerDiscard) {
   EXPECT_EQ(journal().pipelines.back().size(), 1u);
 }
 
+// Vulkan forbids that shader, and DXVK gives it.
+TEST(RasterizerDiscard, TakesTheFragmentShaderFromARewrittenPipeline) {
+  Bench bench({.validation = false});
+  Draw draw = drawWith({}, {});
+  draw.rasterizerDiscard = true;
+  PipelineInfo pipeline = bench.describe(draw);
+  ASSERT_EQ(pipeline.info.stageCount, 2u);
+  EXPECT_EQ(bench.create({pipeline.info}), VK_SUCCESS);
+  EXPECT_EQ(journal().pipelines.back().size(), 1u);
+}
+
 TEST(IgnoredPointers, WithoutAColourAttachmentOrDynamicState) {
   Bench bench({.validation = false}, {.colorAttachment = false});
   PipelineInfo pipeline = bench.describe(drawWith({.fragment = ""}, {}));

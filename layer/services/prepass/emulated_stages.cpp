@@ -222,11 +222,8 @@ void edit(PipelineBuild& build) {
     assembly = {.sType = assembly.sType, .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
   }
   state.edit().pTessellationState = nullptr;
-  // A raster shader that rasterizes nothing has no outputs for a fragment shader.
-  const VkFlags kept =
-      VK_SHADER_STAGE_VERTEX_BIT |
-      (build.plan.request.state.raster.mayRasterize ? VkFlags{VK_SHADER_STAGE_FRAGMENT_BIT} : 0);
-  std::erase_if(state.stages, [&](const ShaderStage& it) { return !(it.info.stage & kept); });
+  constexpr VkFlags kKept = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+  std::erase_if(state.stages, [](const ShaderStage& it) { return !(it.info.stage & kKept); });
 }
 
 }  // namespace
