@@ -43,7 +43,8 @@ struct VertexFormat {
 // What shaders that fetch their own vertices are compiled for, beyond the pipeline's state.
 struct FetchState {
   bool forbidsFusing = false;
-  bool joinsLines = false;  // Into strips, along which a stipple runs on.
+  bool joinsLines = false;                // Into strips, along which a stipple runs on.
+  std::optional<uint32_t> patchVertices;  // A dynamic size, for a plan that needs it.
   // A location that is not listed has aligned words for each vertex, as many as the draw says.
   std::vector<VertexFormat> formats;
 

@@ -136,32 +136,26 @@ void DetachedStage::redirect(bool outputs, const Locate& locate) {
   }
 }
 
-// Zink 22.3 spells a dynamic index as a tree of loads, and lavapipe 22.3 takes quadratic time to
-// compile loads through addresses.
-void DetachedStage::tieInputs(Uint vertices, const Locate& locate) {
+bool DetachedStage::prefersCopiedInputs() const {
   constexpr size_t kMostLoadsInPlace = 512;
   size_t loads = 0;
   for (const auto& [item, place, shadow, isProvided] : variables_) {
     if (!item.isOutput && place) loads += accessesOf(shadow).size();
   }
-  if (loads <= kMostLoadsInPlace) return redirect(false, locate);
+  return loads > kMostLoadsInPlace;
+}
 
-  Builder& b = vertices.builder();
-  const UintVariable vertex(module(), "underpass_vertex");
-  for (const Variable& input : variables_) {
-    if (input.item.isOutput || !input.place) continue;
-    if (!input.item.perVertex) {
-      locate(b, *input.place, std::nullopt).loadInto(input.shadow);
+void DetachedStage::tieInputs(Builder& b, std::optional<Word> vertices, const Locate& locate) {
+  if (!vertices || !prefersCopiedInputs()) return redirect(false, locate);
+  for (const auto& [item, place, shadow, isProvided] : variables_) {
+    if (item.isOutput || !place) continue;
+    if (!item.perVertex) {
+      locate(b, *place, std::nullopt).loadInto(shadow);
       continue;
     }
-    const Uint count = vertices.atMost(elementCount(module(), pointeeType(input.shadow)));
-    vertex.set({b, 0U});
-    b.loopWhile([&] { return vertex.get(b).isBelow(count); },
-                [&] {
-                  const Uint own = vertex.get(b);
-                  locate(b, *input.place, own).loadInto(b.access(input.shadow, {own.value()}));
-                  vertex.set(own + 1);
-                });
+    for (Word i = 0; i < std::min(*vertices, elementCount(module(), pointeeType(shadow))); ++i) {
+      locate(b, *place, Uint(b, i)).loadInto(b.element(shadow, i));
+    }
   }
 }
 

@@ -18,9 +18,11 @@ class DetachedStage {
   // item that is not per vertex.
   using Locate = std::function<Cursor(ir::Builder&, const Place&, std::optional<Uint> vertex)>;
   void redirect(bool outputs, const Locate& locate);
-  // Redirects the inputs of that many vertices, or copies them here if the shader has very many
-  // loads.
-  void tieInputs(Uint vertices, const Locate& locate);
+  // Zink 22.3 spells a dynamic index as a tree of loads, and lavapipe 22.3 takes quadratic time to
+  // compile loads through addresses. So a shader with hundreds of them does better with a copy.
+  bool prefersCopiedInputs() const;
+  // Redirects the inputs, or copies them here if it prefers that and their number is known.
+  void tieInputs(ir::Builder& b, std::optional<ir::Word> vertices, const Locate& locate);
   // Gives a built-in input its value, which is computed only if the shader reads it.
   void provide(ir::Builder& b, spv::BuiltIn which, const std::function<ir::Instruction*()>& value);
   // Copies the outputs that the record has room for.

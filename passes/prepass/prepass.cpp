@@ -212,7 +212,11 @@ class PrepassBuilder {
   }
 
   PatchLayouts planPatches(const Layout& outputs) const {
-    PatchLayouts layouts{.inputs = link(stages_[0], control_), .outputs = outputs};
+    PatchLayouts layouts{.inputs = link(stages_[0], control_),
+                         .outputs = outputs,
+                         .inputVertices = state_.fetch.patchVertices
+                                              ? state_.fetch.patchVertices
+                                              : state_.controlPoints.vertices};
     for (const bool perVertex : {false, true}) {
       Layout& layout = perVertex ? layouts.vertices : layouts.patch;
       for (const Stage* stage : {control_, evaluation_}) {

@@ -36,6 +36,7 @@ struct TessellationPlan {
   uint domain = kTriangleDomain;
   Spacing spacing = Spacing::Equal;
   bool isClockwise = false;
+  bool needsPatchSize = false;  // To be compiled in, even if it is dynamic.
 };
 
 struct GeometryPlan {

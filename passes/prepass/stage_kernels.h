@@ -11,10 +11,11 @@ void convertVertexStage(Stage& stage, std::span<const VertexFormat> formats, con
                         bool storesId, PrepassPlan& plan);
 
 struct PatchLayouts {
-  Layout inputs;    // Of the control shader.
-  Layout patch;     // What that writes once, but for the levels,
-  Layout vertices;  // and for each vertex.
-  Layout outputs;   // Of the evaluation shader.
+  Layout inputs;                          // Of the control shader.
+  Layout patch;                           // What that writes once, but for the levels,
+  Layout vertices;                        // and for each vertex.
+  Layout outputs;                         // Of the evaluation shader.
+  std::optional<ir::Word> inputVertices;  // Of the control shader, unless each draw says.
 };
 
 // A patch's outputs live in memory that nothing clears. Call this before linking.

@@ -83,6 +83,7 @@ void convertControl(Stage& stage, const PatchLayouts& layouts, Word vertices, Wo
   plan.patchInvocations = waits ? 0 : vertices;
   Kernel kernel(stage, waits);
   DetachedStage& shader = kernel.shader();
+  plan.needsPatchSize = shader.prefersCopiedInputs();
   const Memory& inputs = kernel.memory(offsetof(StageJob, source.records));
   const PatchRecords patch(kernel, layouts, vertices, plan.patchSlots);
   const UintVariable inputCount(kernel.module(), "underpass_patch_vertices");
@@ -98,7 +99,7 @@ void convertControl(Stage& stage, const PatchLayouts& layouts, Word vertices, Wo
     const Uint own = waits ? number : number / vertices;
     patch.number.set(own);
     inputCount.set(kernel.job(b, offsetof(StageJob, patchVertices)));
-    shader.tieInputs(inputCount.get(b), input);
+    shader.tieInputs(b, layouts.inputVertices, input);
     if (!waits) {
       shader.provide(b, spv::BuiltInInvocationId, [&] { return (number % vertices).value(); });
     }
@@ -124,7 +125,7 @@ void convertEvaluation(Stage& stage, const PatchLayouts& layouts, Word vertices,
     Instruction* header = records.loadSlot(own.slot);
     const Uint owner(b, b.extract(header, 3));
     patch.number.set(owner);
-    shader.tieInputs({b, vertices}, patch);
+    shader.tieInputs(b, vertices, patch);
     auto id = [&] {
       return rows.loadWord(owner * (sizeof(PatchRow) / 4) + offsetof(PatchRow, id) / 4).value();
     };

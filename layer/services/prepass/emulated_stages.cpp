@@ -53,10 +53,14 @@ passes::FetchState fetchStateOf(const Draw& draw) {
       indirectDrawsOf(draw.buffer.device, *draw.command).value().most > kMostFusedCommands;
   const bool hasLines = !own || own->plan.primitive() == passes::Primitive::Lines ||
                         draw.state.polygonMode == VK_POLYGON_MODE_LINE;
+  const bool needsPatchSize = own && own->plan.tessellation &&
+                              own->plan.tessellation->needsPatchSize &&
+                              !draw.program.fixed.patchVertices;
   return {
       .forbidsFusing = (!own || own->plan.fused) &&
                        (restarts || isOpenEnded || pass.isCapturing || pass.isCounted),
       .joinsLines = draw.program.fixed.stipples.value_or(hasLines && draw.state.stipples == true),
+      .patchVertices = needsPatchSize ? draw.state.patchVertices : std::nullopt,
       .formats = formatsOf(draw.state.vertexInput.value_or(VertexInput{}), &draw)};
 }
 

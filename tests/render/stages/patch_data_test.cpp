@@ -79,7 +79,7 @@ TEST_P(PatchData, HundredsOfLoads) {
     }
     return sum;
   };
-  const Recipe recipe{.control = controlShader(4, R"(
+  Recipe recipe{.control = controlShader(4, R"(
         layout(location = 0) out vec4 mixed[];
         layout(location = 1) patch out float alpha;
         void main() {
@@ -87,12 +87,24 @@ TEST_P(PatchData, HundredsOfLoads) {
           mixed[gl_InvocationID] = floor(total / 64) + colors[gl_InvocationID];
           alpha = gl_PrimitiveID + 1;
         })"),
-                      .evaluation = evaluationShader("quads", R"(
+                .evaluation = evaluationShader("quads", R"(
         layout(location = 0) in vec4 mixed[];
         layout(location = 1) patch in float alpha;
         void main() {)" + sumOf("mixed") + "tile(vec4(floor(total.rgb / 64), alpha)); }"),
-                      .patchSize = 5};
+                .patchSize = 5};
   compare(drawingPatches(recipe));
+  if (!onLavapipe()) return;  // Only it has dynamic patch sizes.
+  recipe.dynamic = {VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT};
+  compare([&](Studio& s) {
+    s.use(recipe);
+    s.beginPass();
+    for (const uint32_t size : {4, 7}) {
+      s.band("patches of " + std::to_string(size));
+      UNDERPASS_EXT(s, vkCmdSetPatchControlPointsEXT)(s.commands, size);
+      s.draw(3 * size);
+    }
+    s.endPass();
+  });
 }
 
 // As HLSL has them, and with the patch's size in the evaluation shader.
