@@ -21,6 +21,7 @@ endif()
 
 add_subdirectory(tools)
 add_subdirectory(layer)
+add_subdirectory(android)
 add_subdirectory(render)
 add_subdirectory(apps)
 add_subdirectory(clients)

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "common/platform/system.h"
 #include "common/text.h"
 
 namespace underpass {
@@ -18,7 +19,7 @@ size_t homePrefix(std::string_view path) {
 bool namesPath(std::string_view key) { return key.ends_with("_dir") || key.ends_with("_file"); }
 
 std::string expandHome(std::string_view path) {
-  const char* home = secure_getenv("HOME");
+  const char* home = platform::environmentValue("HOME");
   const size_t prefix = homePrefix(path);
   if (prefix == 0 || !home || !*home) return std::string(path);
   return home + std::string(path.substr(prefix));

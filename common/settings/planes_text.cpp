@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 
 #include "common/text.h"
@@ -15,18 +17,22 @@ using passes::Plane;
 
 constexpr std::string_view kSeparators = ",; \t\r\n";
 
-template <class T, class... Base>
-std::errc parseWhole(std::string_view text, T& value, Base... base) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+std::errc parseWhole(std::string_view text, uint32_t& value, int base = 10) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   return end == text.data() + text.size() ? error : std::errc::invalid_argument;
 }
 
+// The NDK's libc++ has no from_chars for floating-point numbers.
 float parseCoefficient(std::string_view text) {
-  const bool hasPlus = text.starts_with('+') && !text.starts_with("+-");
-  double value = 0;  // So that a number too small for a float becomes 0.
-  const std::errc error = parseWhole(text.substr(hasPlus ? 1 : 0), value);
-  if (error == std::errc::invalid_argument) ir::unsupported(inQuotes(text) + " is not a number");
-  if (error != std::errc() || !(std::abs(value) <= std::numeric_limits<float>::max())) {
+  static const locale_t kPlainLocale = newlocale(LC_ALL_MASK, "C", nullptr);
+  const std::string terminated(text);
+  char* end = nullptr;
+  // A double, so that a number too small for a float becomes 0.
+  const double value = strtod_l(terminated.c_str(), &end, kPlainLocale);
+  if (end != terminated.c_str() + text.size() || text.find_first_of("xX\f\v") != text.npos) {
+    ir::unsupported(inQuotes(text) + " is not a number");
+  }
+  if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
     ir::unsupported(inQuotes(text) + " is not a finite number that fits a float");
   }
   return static_cast<float>(value);

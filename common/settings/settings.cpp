@@ -90,14 +90,9 @@ std::string applyVertex(Settings& settings, const SettingDefinition&, std::strin
 }
 
 std::string parseFlag(std::string_view text, bool& flag) {
-  const std::string word = lowerCase(trim(text));
-  auto isOneOf = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-  };
-  const bool isTrue = isOneOf({"true", "1", "on", "yes"});
-  const bool isFalse = isOneOf({"false", "0", "off", "no"});
-  if (isTrue || isFalse) flag = isTrue;
-  if (isTrue || isFalse || word.empty()) return {};
+  const std::optional<bool> truth = truthOf(text);
+  flag = truth.value_or(flag);
+  if (truth || trim(text).empty()) return {};
   return inQuotes(text) + " is not valid; the valid values are true, false";
 }
 
@@ -135,13 +130,22 @@ std::string applyLowerFilter(Settings& settings, const SettingDefinition&, std::
   return settings.lowerFilter.parse(text);
 }
 
-std::string applyTreatment(Settings& settings, const SettingDefinition& self,
-                           std::string_view text) {
-  const auto& names = passes::kTreatmentNames;
-  ShaderFilter& filter = settings.treated[std::ranges::find(names, self.key) - names.begin()];
+// A filter with a bad term chooses nothing.
+std::string parseChoice(ShaderFilter& filter, std::string_view text) {
   std::string problem = filter.parse(text);
   if (!problem.empty()) filter = {};
   return problem;
+}
+
+std::string applyDumpVertices(Settings& settings, const SettingDefinition&, std::string_view text) {
+  if (settings.dumpFolder.empty() && !trim(text).empty()) return "it needs dump_dir";
+  return parseChoice(settings.dumpVertices, text);
+}
+
+std::string applyTreatment(Settings& settings, const SettingDefinition& self,
+                           std::string_view text) {
+  const auto& names = passes::kTreatmentNames;
+  return parseChoice(settings.treated[std::ranges::find(names, self.key) - names.begin()], text);
 }
 
 std::string applyColour(Settings& settings, const SettingDefinition&, std::string_view text) {
@@ -185,6 +189,13 @@ void reportUnknownKeys(const RawSettings& raw, std::span<const SettingDefinition
 
 }  // namespace
 
+std::optional<bool> truthOf(std::string_view text) {
+  const std::string word = lowerCase(trim(text));
+  if (word == "true" || word == "1" || word == "on" || word == "yes") return true;
+  if (word == "false" || word == "0" || word == "off" || word == "no") return false;
+  return std::nullopt;
+}
+
 std::vector<SettingDefinition> settingDefinitions() {
   const std::vector<std::string_view> features = featureNames();
   std::vector<std::string_view> emulate = features;
@@ -220,6 +231,10 @@ std::vector<SettingDefinition> settingDefinitions() {
        applyPath<&Settings::dumpFolder>,
        "Save shaders and pipelines in this folder"},
       {"dump_ir", {}, applyDumpIr, "Save the IR after each pass too", true},
+      {"dump_vertices",
+       {},
+       applyDumpVertices,
+       "Save what these shaders' draws hand to the rasterizer"},
       {"replace_dir",
        {},
        applyPath<&Settings::replaceFolder>,

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "common/settings/log_level.h"
+#include "common/platform/log_level.h"
 #include "common/settings/shader_filter.h"
 #include "common/settings/sources.h"
 #include "passes/core/lowerings.h"
@@ -28,6 +28,7 @@ struct Settings {
   ShaderFilter clipPlanesFilter;
   std::string dumpFolder;
   bool dumpIr = false;
+  ShaderFilter dumpVertices;  // If it is empty, it chooses nothing.
   std::string replaceFolder;
   passes::PerTreatment<ShaderFilter> treated;  // Here an empty filter chooses nothing.
   passes::Colour paintColour = passes::kMagenta;
@@ -48,6 +49,9 @@ struct SettingDefinition {
   std::string_view summary;
   bool isFlag = false;  // It is true or false.
 };
+
+// What a flag's value means. Nothing if it is no such value.
+std::optional<bool> truthOf(std::string_view text);
 
 // The one definition of the settings, in the order that they are applied. Tests hold the manifest
 // and the docs to it.

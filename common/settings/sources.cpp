@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "common/identity.h"
+#include "common/platform/system.h"
 #include "common/settings/paths.h"
 #include "common/text.h"
 #include "common/vk/chain.h"
@@ -44,7 +45,7 @@ std::string valueText(const VkLayerSettingEXT& setting, uint32_t index) {
 }
 
 fs::path pathFromEnvironment(const char* name) {
-  const char* value = secure_getenv(name);
+  const char* value = platform::environmentValue(name);
   return expandHome(value ? value : "");
 }
 
@@ -114,6 +115,15 @@ void addFromFile(RawSettings& settings, const fs::path& path) {
   }
 }
 
+void addFromProperties(RawSettings& settings) {
+  const std::string prefix = "debug.vulkan." + std::string(kFilePrefix);
+  for (const auto& [name, value] : platform::propertiesStartingWith(prefix)) {
+    // A property cannot be removed, only emptied.
+    if (trim(value).empty()) continue;
+    settings.byKey[lowerCase(name.substr(prefix.size()))] = {std::string(unquote(value)), name};
+  }
+}
+
 }  // namespace
 
 void addFromApplication(RawSettings& settings, const void* instanceChain) {
@@ -165,7 +175,7 @@ void addFromEnvironment(RawSettings& settings) {
       const std::string_view entry = *variable;
       if (!entry.starts_with(prefix) || (prefix == kShort && entry.starts_with(kLong))) continue;
       const std::string name(entry.substr(0, entry.find('=')));
-      const char* value = secure_getenv(name.c_str());
+      const char* value = platform::environmentValue(name.c_str());
       if (!value || trim(value).empty()) continue;
       settings.byKey[lowerCase(name.substr(prefix.size()))] = {std::string(unquote(value)), name};
     }
@@ -176,6 +186,7 @@ RawSettings collectSettings(const void* instanceChain) {
   RawSettings settings;
   addFromApplication(settings, instanceChain);
   if (const fs::path file = findSettingsFile(settings); !file.empty()) addFromFile(settings, file);
+  addFromProperties(settings);
   addFromEnvironment(settings);
   return settings;
 }

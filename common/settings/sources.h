@@ -23,7 +23,8 @@ void addFromApplication(RawSettings& settings, const void* instanceChain);
 void addFromFileText(RawSettings& settings, std::string_view text, const std::string& fileName);
 void addFromEnvironment(RawSettings& settings);
 
-// The application's, overridden by the settings file, overridden by the environment.
+// The application's, overridden in turn by the settings file, system properties and the
+// environment.
 RawSettings collectSettings(const void* instanceChain);
 
 }  // namespace underpass

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <map>
 
+#include "layer/base/log.h"
+#include "layer/base/ownership.h"
 #include "layer/core/format_promises.h"
 #include "layer/core/offer.h"
-#include "layer/platform/log.h"
-#include "layer/platform/ownership.h"
 
 namespace underpass::layer {
 

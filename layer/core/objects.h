@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/vk/handle.h"
-#include "layer/platform/ownership.h"
+#include "layer/base/ownership.h"
 #include "layer/vk/driver_failure.h"
 
 namespace underpass::layer {

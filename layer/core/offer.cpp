@@ -99,6 +99,8 @@ void Offer::settle(const VkDeviceCreateInfo* device) {
   for (const Description& it : catalogue()) {
     if (it.kind == Kind::Extension && device && isEnabledBy(it, *device)) wanted.insert(it.name);
   }
+  if (!settings_->dumpVertices.isEmpty() && holds("emulated_draws"))
+    wanted.insert("emulated_draws");
   markUsed(wanted);
   if (uses("pipelines") && device && enables(*device, VK_EXT_SHADER_OBJECT_EXTENSION_NAME)) {
     wanted.insert("shader_objects");
@@ -179,7 +181,8 @@ void Offer::collectChanges() {
     if (!emulates(it.name)) continue;
     for (const Clause& clause : clausesOf(it, Verb::Provides)) change(clause.subject, VK_TRUE);
     for (const Clause& clause : clausesOf(it, Verb::Brings)) {
-      if (driver_->fieldNamed(clause.subject)) change(clause.subject, VK_TRUE);
+      if (alwaysLowers(it.name) && driver_->fieldNamed(clause.subject))
+        change(clause.subject, VK_TRUE);
     }
     for (const Clause& limit : clausesOf(it, Verb::Limits)) {
       change(limit.subject, limit.number > 0 ? limit.number : driver_->valueOf(limit.text));

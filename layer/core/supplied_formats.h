@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "layer/base/log.h"
 #include "layer/core/offer.h"
-#include "layer/platform/log.h"
 
 namespace underpass::layer {
 

@@ -1,8 +1,6 @@
-// The loader's way in: the one exported function, and the lookups that it hands out.
+// The lookups through which a loader finds the layer's commands.
 
 #include "layer/entry/entry.h"
-
-#include <vulkan/vk_layer.h>
 
 namespace underpass::layer {
 namespace {
@@ -47,6 +45,8 @@ PFN_vkVoidFunction choose(PFN_vkVoidFunction own, PFN_vkVoidFunction next) {
   return own && next ? own : next;
 }
 
+}  // namespace
+
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, const char* name) {
   if (name == std::string_view("vkGetDeviceProcAddr")) return erased(getDeviceProcAddr);
   const Device* device = DispatchMap<Device>::global().find(handle);
@@ -82,17 +82,4 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, 
   return choose(own, instance->nextProcAddr(handle, name));
 }
 
-}  // namespace
-
 }  // namespace underpass::layer
-
-extern "C" [[gnu::visibility("default")]] VKAPI_ATTR VkResult VKAPI_CALL
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
-  constexpr uint32_t kVersion = 2;
-  if (pVersionStruct->loaderLayerInterfaceVersion < kVersion) return VK_ERROR_INITIALIZATION_FAILED;
-  pVersionStruct->loaderLayerInterfaceVersion = kVersion;
-  pVersionStruct->pfnGetInstanceProcAddr = underpass::layer::getInstanceProcAddr;
-  pVersionStruct->pfnGetDeviceProcAddr = underpass::layer::getDeviceProcAddr;
-  pVersionStruct->pfnGetPhysicalDeviceProcAddr = underpass::layer::getPhysicalDeviceProcAddr;
-  return VK_SUCCESS;
-}

@@ -18,6 +18,13 @@ std::span<const InstanceHook> messengerHooks();
 std::span<const InstanceHook> physicalDeviceHooks();
 std::span<const InstanceHook> formatHooks();
 
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, const char* name);
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getPhysicalDeviceProcAddr(VkInstance handle,
+                                                                   const char* name);
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, const char* name);
+// Android's loader does not, and its links end before pfnNextGetPhysicalDeviceProcAddr.
+inline std::atomic<bool> hasLoaderNegotiated = false;
+
 VKAPI_ATTR VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info,
                                               const VkAllocationCallbacks* allocator,
                                               VkInstance* handle);

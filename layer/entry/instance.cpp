@@ -22,7 +22,8 @@ VkResult create(VkInstanceCreateInfo info, const VkAllocationCallbacks* allocato
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
   auto instance = std::make_unique<Instance>(parseSettings(collectSettings(info.pNext)));
   instance->nextProcAddr = link->pfnNextGetInstanceProcAddr;
-  instance->nextPhysicalDeviceProcAddr = link->pfnNextGetPhysicalDeviceProcAddr;
+  if (hasLoaderNegotiated)
+    instance->nextPhysicalDeviceProcAddr = link->pfnNextGetPhysicalDeviceProcAddr;
   if (info.pApplicationInfo) {
     instance->apiVersion = std::max(info.pApplicationInfo->apiVersion, instance->apiVersion);
     if (const char* name = info.pApplicationInfo->pApplicationName)

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "common/vk/chain.h"
-#include "layer/platform/log.h"
+#include "layer/base/log.h"
 #include "layer/vk/arena.h"
 #include "layer/vk/ignored_state.h"
 #include "layer/vk/stage_masks.h"

@@ -29,6 +29,7 @@ struct PipelineState {
   Colour colour = kMagenta;  // For the treatments that paint.
   bool keepsIr = false;
   bool fetchesVertices = false;  // For a draw that the driver's input assembly cannot take.
+  bool savesVertices = false;    // The host reads what the rasterizer gets.
   bool clipsGeometry = false;    // In compute, and not in the fragment shader.
   bool keepsItsStages = false;   // It comes by a route that the pre-pass does not follow.
   // The vertex stage's limits have room for the geometry stage's descriptors too.

@@ -123,9 +123,9 @@ bool computesWithFloats(const EntryPoint& entry) {
 
 bool canFuse(const FusedStages& stages, const PrepassPlan& plan, const PipelineState& state,
              const Target& target) {
-  if (!target.fusesStages || state.fetch.forbidsFusing || plan.tessellation || plan.clipping ||
-      plan.sortKeys || plan.joinsLines || !state.raster.mayRasterize ||
-      !isPureStage(stages.vertex)) {
+  if (!target.fusesStages || state.fetch.forbidsFusing || state.savesVertices ||
+      plan.tessellation || plan.clipping || plan.sortKeys || plan.joinsLines ||
+      !state.raster.mayRasterize || !isPureStage(stages.vertex)) {
     return false;
   }
   // Layers that are drawn one by one get copies of the application's own descriptor sets.

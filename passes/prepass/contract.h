@@ -132,6 +132,17 @@ struct Total {
   uint primitives;
 };
 
+// Copies the record of each corner of the first primitives to where the host sees it.
+struct SaveJob {
+  Stream source;
+  Address total;
+  Address target;
+  uint primitives;  // The most.
+  uint corners;
+  uint slots;
+  uint unused;
+};
+
 // Each producer has had room for its most indices, and has left a count. This closes the gaps.
 struct CompactJob {
   Address counts;

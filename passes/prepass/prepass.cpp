@@ -13,6 +13,7 @@
 #include "passes/prepass/invariance.h"
 #include "passes/prepass/native_stages.h"
 #include "passes/prepass/raster_shader.h"
+#include "passes/prepass/saved_outputs.h"
 #include "passes/prepass/single_corner.h"
 #include "passes/prepass/stage_kernels.h"
 #include "passes/prepass/stores.h"
@@ -162,6 +163,9 @@ class PrepassBuilder {
     if (request.isClipped) layout.add({kPositionKey});
     planSorting(interface, request);
     plan_.captures = blame(last_.shader, [&] { return capturesOf(last_.entry, layout); });
+    if (state_.savesVertices) {
+      plan_.savedOutputs = blame(last_.shader, [&] { return savedOutputsOf(last_.entry, layout); });
+    }
     if (request.isClipped) blame(last_.shader, [&] { planClipping(interface, request); });
     return request;
   }

@@ -55,6 +55,14 @@ struct FusedPlan {
   uint32_t sets = 0;            // and that any stage does.
 };
 
+// A number or a vector in the record of a vertex that is rasterized.
+struct SavedOutput {
+  std::string name;
+  NumberKind kind;  // A number of 64 bits counts as two unsigned words.
+  uint firstWord;
+  uint words;
+};
+
 // How a pipeline's stages before the rasterizer are emulated.
 struct PrepassPlan {
   std::vector<ir::Word> locations;  // The attributes that the vertex shader reads.
@@ -76,6 +84,7 @@ struct PrepassPlan {
   bool joinsLines = false;
   bool runsForEachView = false;
   bool readsImages = false;
+  std::optional<std::vector<SavedOutput>> savedOutputs;  // If the host reads its vertices.
 
   // What the last stage makes.
   StreamShape last() const {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tests/layer/bench.h"
+#include "tests/support/mesa.h"
 #include "tests/support/programs.h"
 
 namespace underpass::test {
@@ -85,7 +86,7 @@ TEST(PlayedUses, CommandsOfALackingExtensionOrVersionAreNull) {
   };
   EXPECT_TRUE(has(kG57, "vkCmdBeginTransformFeedbackEXT"));
   EXPECT_FALSE(has(kG610, "vkCmdBeginTransformFeedbackEXT"));
-  EXPECT_EQ(has(kG610, "vkCmdPushDescriptorSet"), LAVAPIPE_IS_CURRENT);
+  EXPECT_EQ(has(kG610, "vkCmdPushDescriptorSet"), LAVAPIPE_IS_CURRENT());
   EXPECT_FALSE(has(kG57, "vkCmdPushDescriptorSet"));
   EXPECT_TRUE(has(kG57, "vkCmdPushDescriptorSetKHR"));
 }

@@ -1,6 +1,7 @@
 // Work that takes the layer through creating, binding, drawing and destroying.
 #pragma once
 
+#include "tests/support/mesa.h"
 #include "tests/support/pipeline.h"
 
 namespace underpass::test {
@@ -8,7 +9,7 @@ namespace underpass::test {
 constexpr Route kAllRoutes[] = {Route::Whole,
                                 Route::FastLinked,
                                 Route::NestedAndOptimized,
-#if LAVAPIPE_IS_CURRENT
+#if LAVAPIPE_IS_CURRENT()
                                 Route::Objects,
                                 Route::LinkedObjects,
                                 Route::ObjectBinaries

@@ -55,8 +55,11 @@ def check_clipping(options, prefix):
 def check_exports(options, prefix):
     library = only(prefix.rglob("libVkLayer_underpass.so"))
     names = run(options.nm, "--dynamic", "--defined-only", "--format=posix", library)
-    expect([line.split()[0] for line in names.splitlines()]
-           == ["vkNegotiateLoaderLayerInterfaceVersion"], f"the library exports:\n{names}")
+    for_android = {name.format(owner) for owner in ("Instance", "Device") for name in (
+        "vkGet{}ProcAddr", "vkEnumerate{}LayerProperties", "vkEnumerate{}ExtensionProperties")}
+    expect({line.split()[0] for line in names.splitlines()}
+           == {"vkNegotiateLoaderLayerInterfaceVersion", *for_android},
+           f"the library exports:\n{names}")
 
 
 def check_consumer(options, prefix):

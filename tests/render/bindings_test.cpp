@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/compare.h"
+#include "tests/support/mesa.h"
 #include "tests/support/programs.h"
 #include "tests/support/renderer.h"
 #include "tests/support/shapes.h"
@@ -34,7 +35,7 @@ TEST(PipelineCache, StaysRightWhenALoweringIsTurnedOnOrOff) {
 }
 
 // Debian 12's lavapipe has neither of these.
-#if LAVAPIPE_IS_CURRENT && defined(VK_EXT_descriptor_heap)
+#if LAVAPIPE_IS_CURRENT() && defined(VK_EXT_descriptor_heap)
 
 #define COMMAND(name) UNDERPASS_DEVICE_COMMAND(objects.device(), name)
 

@@ -9,6 +9,7 @@
 
 #include "tests/layer/messages.h"
 #include "tests/support/compare.h"
+#include "tests/support/mesa.h"
 #include "tests/support/process.h"
 #include "tests/support/programs.h"
 #include "tests/support/renderer.h"
@@ -134,7 +135,7 @@ TEST(PipelineRoutes, ClipEachView) {
 }
 
 // Debian 12's lavapipe has neither of these.
-#if LAVAPIPE_IS_CURRENT
+#if LAVAPIPE_IS_CURRENT()
 
 // Each invocation writes a vertex of its own, with an index that is not constant.
 Draw meshOf(const std::vector<Vertex>& vertices, const std::string& fragment) {

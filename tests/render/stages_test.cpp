@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/compare.h"
+#include "tests/support/mesa.h"
 #include "tests/support/programs.h"
 #include "tests/support/shapes.h"
 
@@ -283,7 +284,7 @@ TEST(Stacks, OlderApplications) {
   }
 }
 
-#if LAVAPIPE_IS_CURRENT
+#if LAVAPIPE_IS_CURRENT()
 TEST(Stacks, InlineModules) {
   Scene scene = everyDistance({.clip = 5, .cull = 3, .geometry = true});
   scene.draws[0].inlineModules = true;

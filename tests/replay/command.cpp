@@ -1,5 +1,7 @@
 #include "tests/replay/command.h"
 
+#include "tests/support/mesa.h"
+
 #include <sys/wait.h>
 
 #include <cstdio>

@@ -8,6 +8,7 @@
 #include <list>
 #include <utility>
 
+#include "tests/support/mesa.h"
 #include "tests/support/process.h"
 
 namespace underpass::test {

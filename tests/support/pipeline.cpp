@@ -1,5 +1,7 @@
 #include "tests/support/pipeline.h"
 
+#include "tests/support/mesa.h"
+
 #include <algorithm>
 
 namespace underpass::test {
@@ -154,7 +156,7 @@ void PipelineInfo::setFragmentState(const Target& target, const Draw& draw) {
                   .minSampleShading = 1,
                   .alphaToCoverageEnable = draw.alphaToCoverage};
   // Older validation layers check the ignored sample count against the render pass.
-  if (LAVAPIPE_IS_CURRENT && isDynamic(VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)) {
+  if (LAVAPIPE_IS_CURRENT() && isDynamic(VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)) {
     multisample_.rasterizationSamples = VK_SAMPLE_COUNT_1_BIT;
   }
   depth_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,

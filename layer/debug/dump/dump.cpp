@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "layer/core/command_buffer.h"
 #include "layer/core/implementation.h"
 #include "layer/core/kept_objects.h"
 #include "layer/debug/dump/pipeline_file.h"
@@ -34,6 +35,8 @@ class Dump : public PipelineObserver {
     return start(plan, "shader_objects", infos);
   }
 
+  void writeCounts() const { draws_.writeCounts(); }
+
  private:
   template <class Info>
   Result start(const PipelinePlan& plan, const char* kind, const Info& info) const {
@@ -42,11 +45,12 @@ class Dump : public PipelineObserver {
       recipe = recipe_;
       recipe["pipeline"] = recipeOf(device_, info);
     }
-    return std::make_shared<PipelineFile>(device_, folder_, plan, kind, std::move(recipe));
+    return std::make_shared<PipelineFile>(device_, folder_, draws_, plan, kind, std::move(recipe));
   }
 
   const Device& device_;
   DumpFolder folder_;
+  mutable DrawFiles draws_{folder_};
   nlohmann::json recipe_;  // The device's part of each.
 };
 
@@ -54,6 +58,14 @@ void attach(Device& device, const VkDeviceCreateInfo& info) {
   keepLayouts(device);
   keepSamplers(device);
   device.service<Pipelines>().observer = std::make_unique<Dump>(device, info);
+  device.onEnd.push_back([](CommandBuffer& buffer) {
+    static_cast<const Dump&>(*buffer.device.service<Pipelines>().observer).writeCounts();
+  });
+  if (!device.settings.dumpVertices.isEmpty() && !device.offer.uses("emulated_draws")) {
+    const Clause* need = device.offer.unmetNeed(*findDescription("emulated_draws"));
+    device.log.warning("the setting dump_vertices saves nothing, since the driver lacks " +
+                       std::string(need->text));
+  }
 }
 
 }  // namespace

@@ -5,9 +5,11 @@
 #include <span>
 #include <string>
 
-#include "layer/platform/log.h"
+#include "layer/base/log.h"
 
 namespace underpass::layer {
+
+inline constexpr int kDumpFormat = 1;
 
 // Writes the files of docs/dump-format.md, each whole or not at all. The first failure gives a
 // warning, and none stops the application. Safe to use from any thread.

@@ -13,8 +13,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kFormat = 1;
-
 std::string textOf(const Json& json) {
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -77,6 +75,8 @@ std::string whyEmulated(const Device& device, std::string_view feature) {
 std::string reasonFor(const std::string& pass, const Device& device, const PipelinePlan& plan) {
   const LoweringRequest& request = plan.request;
   const std::vector<std::string_view>& causes = plan.lowered.causes;
+  if (pass == passes::kStreamsPass && request.state.savesVertices)
+    return "the setting dump_vertices chooses it";
   // Many features share the pre-pass. Only a draw's state calls for it without a known one.
   const bool namesCauses =
       pass == passes::kStreamsPass && (!causes.empty() || !request.state.fetchesVertices);
@@ -201,12 +201,12 @@ void writeIr(const DumpFolder& dump, const PipelinePlan& plan, Json& record) {
 
 }  // namespace
 
-PipelineFile::PipelineFile(const Device& device, const DumpFolder& folder, const PipelinePlan& plan,
-                           const char* kind, Json recipe)
-    : folder_(folder) {
+PipelineFile::PipelineFile(const Device& device, const DumpFolder& folder, DrawFiles& draws,
+                           const PipelinePlan& plan, const char* kind, Json recipe)
+    : folder_(folder), draws_(draws) {
   const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
   Json record{
-      {"format", kFormat},
+      {"format", kDumpFormat},
       {"kind", kind},
       {"name", ""},
       {"application", device.instance.applicationName},
@@ -220,12 +220,11 @@ PipelineFile::PipelineFile(const Device& device, const DumpFolder& folder, const
       {"notes", plan.notes},
       {"stages", describeStages(device, folder, plan)},
       {"recipe", std::move(recipe)}};
-  const std::string id = idOf(record);
-  record["id"] = id;
+  record["id"] = id_ = idOf(record);
   if (device.settings.dumpIr) writeIr(folder, plan, record);
-  file_ = "pipelines/" + id + ".json";
   text_ = textOf(record);
-  folder_.write(file_, text_);
+  folder_.write(file(), text_);
+  if (!plan.refusal) watchForExit();
   started_ = std::chrono::steady_clock::now();
 }
 
@@ -235,14 +234,32 @@ void PipelineFile::rewrite(Edit edit) {
   edit(record);
   text_ = textOf(record);
   // Left as it was, it would accuse the pipeline of a crash.
-  if (!folder_.write(file_, text_)) folder_.remove(file_);
+  if (!folder_.write(file(), text_)) folder_.remove(file());
+}
+
+// An exit by the thread that compiles is the driver's own doing.
+void PipelineFile::watchForExit() {
+  atExit_.emplace([this, compiling = std::this_thread::get_id()](std::thread::id exiting) {
+    if (exiting != compiling) rewrite([](Json& record) { record["exited"] = true; });
+  });
+}
+
+void PipelineFile::setOrigin(const Observation& origin) {
+  const std::string& id = static_cast<const PipelineFile&>(origin).id_;
+  if (id == id_) return;
+  const bool isCompiling = atExit_.has_value();
+  atExit_.reset();
+  rewrite([&](Json& record) { record["variant_of"] = id; });
+  if (isCompiling) watchForExit();
 }
 
 void PipelineFile::setResult(VkResult result) {
+  atExit_.reset();
   const Milliseconds taken = std::chrono::steady_clock::now() - started_;
   rewrite([&](Json& record) {
     record["status"] = result == VK_SUCCESS ? "created" : "failed";
     record["result"] = result;
+    record.erase("exited");
     record["times"]["driver_ms"] = taken.count();
   });
 }

@@ -40,6 +40,8 @@ bool setsAdjacency(const CommandBuffer&, const Command& command) {
 }
 
 void attach(Device& device, const VkDeviceCreateInfo&) {
+  if (!device.offer.alwaysLowers("geometry_shader"))
+    return;  // The driver keeps it for other pipelines.
   addPipelineStep(device, {describe, vary, edit});
   device.stageMasks.emulated |= VK_PIPELINE_STAGE_GEOMETRY_SHADER_BIT;
   device.withhold(cmd::SetPrimitiveTopology::kId, setsAdjacency);

@@ -25,6 +25,8 @@ bool isOfPatches(const CommandBuffer&, const Command& command) {
 }
 
 void attach(Device& device, const VkDeviceCreateInfo&) {
+  if (!device.offer.alwaysLowers("tessellation_shader"))
+    return;  // The driver keeps it for other pipelines.
   addPipelineStep(device, {.edit = edit});
   device.stageMasks.emulated |= VK_PIPELINE_STAGE_TESSELLATION_CONTROL_SHADER_BIT |
                                 VK_PIPELINE_STAGE_TESSELLATION_EVALUATION_SHADER_BIT;

@@ -24,14 +24,14 @@ constexpr uint32_t kAlignment = 32;  // The longest row of one block.
 Helper kernelOf(Format format) {
   const uint32_t sign = format.isSigned() ? kIsSigned : 0;
   switch (format->codec) {
-    case Codec::Bc1Opaque: return {kS3tc, kNoAlpha};
-    case Codec::Bc1: return {kS3tc, kOneBitAlpha};
-    case Codec::Bc2: return {kS3tc, kExplicitAlpha};
-    case Codec::Bc3: return {kS3tc, kInterpolatedAlpha};
-    case Codec::Bc4: return {kRgtc, sign};
-    case Codec::Bc5: return {kRgtc, sign | kHasGreen};
-    case Codec::Bc6h: return {kBc6h, sign};
-    default: return {kBc7};
+    case Codec::Bc1Opaque: return {"s3tc", kS3tc, kNoAlpha};
+    case Codec::Bc1: return {"s3tc", kS3tc, kOneBitAlpha};
+    case Codec::Bc2: return {"s3tc", kS3tc, kExplicitAlpha};
+    case Codec::Bc3: return {"s3tc", kS3tc, kInterpolatedAlpha};
+    case Codec::Bc4: return {"rgtc", kRgtc, sign};
+    case Codec::Bc5: return {"rgtc", kRgtc, sign | kHasGreen};
+    case Codec::Bc6h: return {"bc6h", kBc6h, sign};
+    default: return {"bc7", kBc7};
   }
 }
 

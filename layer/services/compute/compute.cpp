@@ -3,6 +3,7 @@
 #include "layer/core/device_request.h"
 #include "layer/core/hook.h"
 #include "layer/services/images/images.h"
+#include "layer/services/pipelines/pipelines.h"
 
 namespace underpass::layer {
 namespace {
@@ -27,6 +28,13 @@ VkResult allocate(Device& device, const VkMemoryAllocateInfo* given,
   }
   const auto lock = lockAllocations(device);
   return device.driver.AllocateMemory(device.handle, &info, allocator, memory);
+}
+
+PipelinePlan planOf(const Helper& helper) {
+  passes::LoweredShader kernel{.stage = spv::ExecutionModelGLCompute,
+                               .code = {helper.code.begin(), helper.code.end()}};
+  return {.lowered = {.shaders = {std::move(kernel)}},
+          .notes = {std::string("the layer's own kernel: ") + helper.name}};
 }
 
 // The helpers' atomics have device scope.
@@ -65,17 +73,26 @@ VkComputePipelineCreateInfo kernelInfo(const PipelineLayout& layout) {
 }
 
 ComputePipeline compileKernel(const Device& device, VkComputePipelineCreateInfo info,
-                              std::span<const uint32_t> code, VkPipelineCache cache) {
+                              std::span<const uint32_t> code, VkPipelineCache cache,
+                              const std::function<PipelinePlan()>& plan) {
+  const Pipelines* pipelines = device.services.find<Pipelines>();
+  const auto observation =
+      pipelines && pipelines->observer ? pipelines->observe(plan(), info) : nullptr;
   const DeviceDispatch& driver = device.driver;
   const VkShaderModuleCreateInfo module{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                         .codeSize = code.size_bytes(),
                                         .pCode = code.data()};
-  require(driver.CreateShaderModule(device.handle, &module, nullptr, &info.stage.module));
-  const Cleanup ofModule = device.destroyer(driver.DestroyShaderModule, info.stage.module);
   VkPipeline made = VK_NULL_HANDLE;
-  require(driver.CreateComputePipelines(device.handle, cache, 1, &info, nullptr, &made));
-  return {made, device.objects.find<PipelineLayout>(info.layout),
-          device.destroyer(driver.DestroyPipeline, made)};
+  VkResult result = driver.CreateShaderModule(device.handle, &module, nullptr, &info.stage.module);
+  if (result == VK_SUCCESS) {
+    result = driver.CreateComputePipelines(device.handle, cache, 1, &info, nullptr, &made);
+    driver.DestroyShaderModule(device.handle, info.stage.module, nullptr);
+  }
+  ComputePipeline kernel{made, device.objects.find<PipelineLayout>(info.layout)};
+  if (result == VK_SUCCESS) kernel.destruction = device.destroyer(driver.DestroyPipeline, made);
+  if (observation) observation->setResult(result);
+  require(result);
+  return kernel;
 }
 
 const ComputePipeline& pipelineOf(const Device& device, const Helper& helper,
@@ -90,7 +107,7 @@ const ComputePipeline& pipelineOf(const Device& device, const Helper& helper,
     const VkSpecializationInfo constants{1, &entry, entry.size, &helper.constant};
     VkComputePipelineCreateInfo info = kernelInfo(layout ? *layout : *usual);
     info.stage.pSpecializationInfo = &constants;
-    return compileKernel(device, info, helper.code, VK_NULL_HANDLE);
+    return compileKernel(device, info, helper.code, VK_NULL_HANDLE, [&] { return planOf(helper); });
   });
 }
 

@@ -9,6 +9,8 @@ namespace underpass::layer {
 
 using namespace passes::prepass;
 
+struct PipelinePlan;
+
 // What any buffer of the layer's needs, if a kernel touches it.
 inline constexpr VkBufferUsageFlags kKernelUsage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                                                    VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
@@ -44,13 +46,15 @@ struct ComputePipeline {
 // The push constants of every kernel that a Dispatcher runs.
 inline constexpr VkPushConstantRange kLaunchRange{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Launch)};
 VkComputePipelineCreateInfo kernelInfo(const PipelineLayout& layout);
-// `info` lacks only its module. Throws DriverFailure.
+// `info` lacks only its module. `plan` says what an observer is shown. Throws DriverFailure.
 ComputePipeline compileKernel(const Device& device, VkComputePipelineCreateInfo info,
-                              std::span<const uint32_t> code, VkPipelineCache cache);
+                              std::span<const uint32_t> code, VkPipelineCache cache,
+                              const std::function<PipelinePlan()>& plan);
 
 // A kernel that is built into the library, with the value of its specialization constant. It is
 // compiled when a device first needs it.
 struct Helper {
+  const char* name;
   std::span<const uint32_t> code;
   uint32_t constant = 0;
 };

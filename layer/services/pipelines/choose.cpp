@@ -83,8 +83,12 @@ void chooseLowerings(const Device& device, LoweringRequest& request) {
         anyAppliesTo(state.lowerings, shader.stage) || std::ranges::max(shader.treatments);
   }
 
-  if (request.has(spv::ExecutionModelVertex) && !request.isSkipped() &&
-      !settings.clipPlanes.planes.empty() && identities.areSelectedBy(settings.clipPlanesFilter)) {
+  if (!request.has(spv::ExecutionModelVertex) || request.isSkipped()) return;
+  if (!settings.dumpVertices.isEmpty() && identities.areSelectedBy(settings.dumpVertices)) {
+    state.savesVertices = state.fetchesVertices = device.offer.uses("emulated_draws");
+    pipelines.unmet.meet("dump_vertices");
+  }
+  if (!settings.clipPlanes.planes.empty() && identities.areSelectedBy(settings.clipPlanesFilter)) {
     state.clipPlanes = settings.clipPlanes;
     request.needsLowering = true;
     pipelines.unmet.meet("clip_planes_filter");

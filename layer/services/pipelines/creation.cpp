@@ -131,13 +131,13 @@ VkResult GraphicsCreation::prepareWhole(GraphicsLibrary library, bool links) {
       PipelineBuild{device_, driverLinks ? *library.own : whole, std::move(plan), cache_});
   if (const VkResult result = build(made, driverLinks ? &whole : nullptr)) return result;
 
-  program_ = makeProgram(device_, whole, made.plan, std::move(made.variant));
+  program_ = makeProgram(device_, whole, made.plan, std::move(made.variant), *observation_);
   if (program_) record()->program = program_;
   if (!program_ || !program_->mayFetchVertices()) return VK_SUCCESS;
   program_->compile =
-      [&device = device_, source = std::move(library),
+      [&device = device_, source = std::move(library), origin = observation_,
        cache = device_.objects.find<PipelineCache>(cache_)](const VariantRequest& request) {
-        return compileVariant(device, source, CacheUse(cache.get()).handle(), request);
+        return compileVariant(device, source, CacheUse(cache.get()).handle(), request, *origin);
       };
   return VK_SUCCESS;
 }
@@ -204,7 +204,8 @@ void GraphicsCreation::finish(VkPipeline created, VkResult result) {
 }
 
 Variant GraphicsCreation::compileVariant(Device& device, const GraphicsLibrary& source,
-                                         VkPipelineCache cache, const VariantRequest& request) {
+                                         VkPipelineCache cache, const VariantRequest& request,
+                                         const Observation& origin) {
   PipelineBuild made{device, GraphicsState::merge(device, source), {}, cache};
   made.state.dropFlagsOfCall();
   made.plan = planGraphics(device, made.state, &request);
@@ -214,7 +215,9 @@ Variant GraphicsCreation::compileVariant(Device& device, const GraphicsLibrary& 
       .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
   const Info none{.pMultisampleState = &kOneSample};
   GraphicsCreation creation(device, cache, none);
-  require(creation.build(made));
+  const VkResult prepared = creation.build(made);
+  creation.observation_->setOrigin(origin);
+  require(prepared);
   VkPipeline& handle = made.variant.pipeline;
   const VkResult result = device.driver.CreateGraphicsPipelines(device.handle, cache, 1,
                                                                 &creation.info_, nullptr, &handle);

@@ -61,7 +61,8 @@ class GraphicsCreation : Creation {
 
  private:
   static Variant compileVariant(Device& device, const GraphicsLibrary& source,
-                                VkPipelineCache cache, const VariantRequest& request);
+                                VkPipelineCache cache, const VariantRequest& request,
+                                const Observation& origin);
   // Throws ir::Error.
   GraphicsLibrary gather(GraphicsState own);
   VkResult prepareLibrary(GraphicsLibrary library);

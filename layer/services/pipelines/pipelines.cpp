@@ -12,11 +12,6 @@
 namespace underpass::layer {
 namespace {
 
-struct Unobserved : Observation {
-  void setResult(VkResult) override {}
-  void setName(const std::string&) override {}
-};
-
 passes::Target targetOf(const Offer& offer, const Settings& settings) {
   const DriverFacts& driver = offer.driver();
   VkPhysicalDeviceProperties2 shown{kStructureType<decltype(shown)>, nullptr, driver.properties};
@@ -149,7 +144,7 @@ Pipelines::Pipelines(const Device& device)
     : log(device.log),
       target(targetOf(device.offer, device.settings)),
       replacements(device.settings.replaceFolder, log),
-      unobserved(std::make_shared<Unobserved>()),
+      unobserved(std::make_shared<Observation>()),
       unmet(device.settings, replacements) {}
 
 void addPipelineStep(Device& device, const PipelineStep& step) {
@@ -171,12 +166,15 @@ void PipelineBuild::edit() {
 }
 
 std::shared_ptr<Program> makeProgram(const Device& device, const GraphicsState& state,
-                                     const PipelinePlan& plan, Variant own) {
+                                     const PipelinePlan& plan, Variant own,
+                                     const Observation& observation) {
   auto program = std::make_shared<Program>();
+  program->observer = observation.observeDraws();
   for (const PipelineStep& step : device.service<Pipelines>().steps) {
     if (step.vary) step.vary(state, plan, *program);
   }
-  if (program->rules.empty() && own.steps.empty() && own.stages.empty()) return nullptr;
+  if (program->rules.empty() && own.steps.empty() && own.stages.empty() && !program->observer)
+    return nullptr;
   program->fixed = state.fixed;
   program->hasDynamicStrides = state.isDynamic(VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE);
   program->own = std::move(own);

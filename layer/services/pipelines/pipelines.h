@@ -6,6 +6,17 @@
 
 namespace underpass::layer {
 
+// Follows one pipeline, or one set of shader objects, to its end. This one does nothing.
+class Observation {
+ public:
+  virtual ~Observation() = default;
+  virtual void setResult(VkResult) {}
+  virtual void setName(const std::string&) {}
+  // For a variant: the pipeline that the application knows.
+  virtual void setOrigin(const Observation&) {}
+  virtual std::shared_ptr<DrawObserver> observeDraws() const { return nullptr; }
+};
+
 // A graphics pipeline, or a part of one, between its lowering and the driver.
 struct PipelineBuild {
   // Runs the steps' `edit`. One that throws ir::Error refuses the pipeline.
@@ -16,6 +27,7 @@ struct PipelineBuild {
   PipelinePlan plan;
   VkPipelineCache cache = VK_NULL_HANDLE;
   Variant variant;
+  std::shared_ptr<Observation> observation;  // Once it is compiled from shader objects.
 };
 
 // What a feature or service does to pipelines. Each function is optional.
@@ -35,15 +47,8 @@ struct PipelineStep {
 void addPipelineStep(Device& device, const PipelineStep& step);
 // With the rules of all the steps. Null if its draws need nothing of the layer.
 std::shared_ptr<Program> makeProgram(const Device& device, const GraphicsState& state,
-                                     const PipelinePlan& plan, Variant own);
-
-// Follows one pipeline, or one set of shader objects, to its end.
-class Observation {
- public:
-  virtual ~Observation() = default;
-  virtual void setResult(VkResult result) = 0;
-  virtual void setName(const std::string& name) = 0;
-};
+                                     const PipelinePlan& plan, Variant own,
+                                     const Observation& observation);
 
 // Is told of each shader and pipeline before the driver sees it. The create infos are the driver's,
 // but for their code.

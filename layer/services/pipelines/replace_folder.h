@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "layer/platform/log.h"
+#include "layer/base/log.h"
 #include "passes/replace/check_replacements.h"
 
 namespace underpass::layer {

@@ -8,6 +8,7 @@ UnmetRequests::UnmetRequests(const Settings& settings, const ReplaceFolder& repl
   }
   if (!settings.lowerFilter.isEmpty()) settings_.emplace("lower_filter");
   if (!settings.clipPlanesFilter.isEmpty()) settings_.emplace("clip_planes_filter");
+  if (!settings.dumpVertices.isEmpty()) settings_.emplace("dump_vertices");
   for (const auto& [hash, files] : replacements.files()) hashes_.insert(hash);
   hasRequests_ = !settings_.empty() || !hashes_.empty();
 }

@@ -47,11 +47,11 @@ void Captures::record(Dispatcher& dispatcher, Additions& additions) {
     Batch<TallyJob> batch;
     batch.add({tallies + first * sizeof(Tally), script_.captureOffsets, count}, 1);
     dispatcher.nextPhase();
-    dispatcher.run(Helper{kTally}, batch);
+    dispatcher.run(Helper{"tally", kTally}, batch);
   }
   for (CaptureJob& job : copies_.jobs) job.tally += tallies;
   dispatcher.nextPhase();
-  dispatcher.run(Helper{kCapture}, std::exchange(copies_, {}));
+  dispatcher.run(Helper{"capture", kCapture}, std::exchange(copies_, {}));
   for (const auto& [query, count] : std::exchange(counted_, {})) {
     additions.addStored(query, tallies + count);
   }

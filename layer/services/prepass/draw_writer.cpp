@@ -231,8 +231,10 @@ void DrawWriter::addStored(const Draw& draw, const EmulatedStages& stages, uint3
   }
   // The application's barriers may name a stage that the driver has, and that runs in compute here.
   script_.otherReaders.stages |= device_.stageMasks.stage(pipelineStagesOf(plan));
-  script_.needsHost |=
-      stored.indirect || stored.restartingIndices || stored.predicate || plan.tessellation;
+  stored.observer = draw.program.observer.get();
+  stored.savesVertices = plan.savedOutputs && stored.observer && stored.observer->wantsVertices();
+  script_.needsHost |= stored.savesVertices || stored.indirect || stored.restartingIndices ||
+                       stored.predicate || plan.tessellation;
   script_.steps.push_back({.stored = &stored, .sortsLayers = plan.sortsLayers});
 }
 

@@ -94,48 +94,10 @@ void vary(const GraphicsState&, const PipelinePlan& plan, Program& program) {
   if (hasAny(&ShaderCode::mayCapture)) rules.push_back({isCaptured, fetchVertices});
 }
 
-// A kernel has a file of its own in a dump.
-PipelinePlan planOf(const PipelineBuild& build, passes::LoweredShader kernel) {
-  const std::string note = "kernel for " + kernel.name;
-  kernel.stage = spv::ExecutionModelGLCompute;
-  return {.request = {.target = build.device.service<Pipelines>().target,
-                      .state = {.fetchesVertices = build.plan.request.state.fetchesVertices}},
-          .lowered = {.shaders = {std::move(kernel)}, .causes = build.plan.lowered.causes},
-          .notes = {note}};
-}
-
 std::shared_ptr<const PipelineLayout> layoutOf(const PipelineBuild& build) {
   auto own = build.device.objects.find<PipelineLayout>(build.state.info().layout);
   if (!own) ir::unsupported("it has no live pipeline layout");
   return own;
-}
-
-EmulatedStages::Kernel makeKernel(const PipelineBuild& build, const StageKernel& source) {
-  const Device& device = build.device;
-  const GraphicsState& state = build.state;
-  EmulatedStages::Kernel kernel{
-      {device, *layoutOf(build), stageBit(source.shader.stage), source.sets, kLaunchRange}};
-  VkComputePipelineCreateInfo info = kernelInfo(*kernel.layout.layout());
-  info.flags = state.flags() & (VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT |
-                                VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
-                                VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT);
-  for (const void* chain :
-       {state.stage(stageBit(source.shader.stage))->info.pNext, state.info().pNext}) {
-    const auto* robustness = find<VkPipelineRobustnessCreateInfo>(chain);
-    if (robustness && !info.pNext) state.copier->add(info.pNext, *robustness);
-  }
-  const Pipelines& pipelines = device.service<Pipelines>();
-  const auto observation = pipelines.observer
-                               ? pipelines.observe(planOf(build, source.shader), info)
-                               : pipelines.unobserved;
-  try {
-    kernel.pipeline = compileKernel(device, info, source.shader.code, build.cache);
-  } catch (const DriverFailure& failure) {
-    observation->setResult(failure.result);
-    throw;
-  }
-  observation->setResult(VK_SUCCESS);
-  return kernel;
 }
 
 // Each of its bindings has one element, which a fused shader must get in every instance.
@@ -190,7 +152,7 @@ std::shared_ptr<EmulatedStages> makeStages(PipelineBuild& build, const PrepassPl
   auto stages = std::make_shared<EmulatedStages>();
   stages->plan = plan;
   for (const StageKernel& it : std::exchange(stages->plan.kernels, {})) {
-    stages->kernels.at(it.shader.stage) = makeKernel(build, it);
+    stages->kernels.at(it.shader.stage) = kernelFor(build, *layoutOf(build), it);
   }
   if (!plan.fused || plan.fused->geometrySets == 0) return stages;
   StageLayout layout(build.device, *layoutOf(build), plan.fused->geometrySets, plan.fused->sets);
@@ -212,6 +174,7 @@ void edit(PipelineBuild& build) {
     const std::shared_ptr<EmulatedStages> stages = makeStages(build, *plan);
     build.variant.steps.push_back(stages);
     build.variant.ownState = kVertexState;
+    build.variant.isFused = plan->fused.has_value();
     if (plan->sortKeys) {
       const bool isOutlined = plan->outline != passes::Outline::None;
       build.variant.ownState |=

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "layer/services/compute/compute.h"
-#include "layer/services/descriptors/stage_layout.h"
-#include "layer/services/pipelines/pipelines.h"
+#include "layer/services/prepass/compiled_kernel.h"
 #include "layer/services/prepass/rasterizer_state.h"
 
 namespace underpass::layer {
@@ -14,15 +12,10 @@ inline constexpr uint32_t kLayerBinding = 2;
 
 // The stages of a variant that the layer runs. As its last step, they take its draws.
 struct EmulatedStages : DrawStep {
-  struct Kernel {
-    StageLayout layout;
-    ComputePipeline pipeline;
-  };
-
   void take(Draw draw, DrawEncoder& encoder) const override;
 
-  PrepassPlan plan;                                // Without the kernels' code.
-  std::array<std::optional<Kernel>, 4> kernels;    // By execution model.
+  PrepassPlan plan;                                              // Without the kernels' code.
+  std::array<std::shared_ptr<const CompiledKernel>, 4> kernels;  // By execution model.
   std::optional<StageLayout> fusedLayout;          // Unless the application's will do.
   std::optional<FixedRasterizerState> rasterizer;  // If the plan has sort keys.
 };

@@ -93,7 +93,7 @@ void PatchLevel::addPatches(Piece piece, uint32_t first, const std::vector<Patch
 void PatchLevel::flush() {
   rounds_.dispatcher.nextPhase();
   for (const auto& [kind, batch] : std::exchange(tessellators_, {})) {
-    rounds_.dispatcher.run(Helper{kTessellate, kind}, batch);
+    rounds_.dispatcher.run(Helper{"tessellate", kTessellate, kind}, batch);
   }
   rounds_.runShader(spv::ExecutionModelTessellationEvaluation, evaluation_);
   for (const Piece& piece : std::exchange(pieces_, {})) next_.add(piece);

@@ -16,6 +16,11 @@ struct Primitives {
   std::optional<BufferPlace> total;  // A Total that the GPU writes.
 };
 
+// Their Total, which is made if the host knows the number.
+inline BufferPlace totalOf(CommandBuffer& buffer, const Primitives& primitives) {
+  return primitives.total ? *primitives.total : upload(buffer, Total{{}, primitives.count});
+}
+
 // Some consecutive primitives of one draw, on their way from level to level.
 struct Piece {
   size_t step;

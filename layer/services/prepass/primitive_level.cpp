@@ -119,6 +119,7 @@ void PrimitiveLevel::addPart(const Piece& piece, const Primitives& source) {
   } else if (plan.clipping) {
     drawn = clip(piece, drawn);
   }
+  rounds_.saver.add(piece, drawn);
   if (plan.joinsLines && !(own && own->isOrderedByHost)) drawn = join(drawn);
   draws_.add(piece, drawn);
 }
@@ -170,7 +171,7 @@ void PrimitiveLevel::count(const StoredCommand& draw, std::span<const Primitives
   if (queries.empty() && !draw.tally) return;
   std::vector<Address> counts;
   for (const Primitives& it : streams)
-    counts.push_back(totalOf(buffer_, it) + offsetof(Total, primitives));
+    counts.push_back(totalOf(buffer_, it).address + offsetof(Total, primitives));
   if (draw.tally) rounds_.captures.addDraw(draw, streams, counts, queries);
   auto add = [&](Address target, Address count) {
     for (uint32_t i = 0; i < draw.viewsOfRun; ++i) rounds_.additions.addStored(target, count);
@@ -208,7 +209,7 @@ RemakeJob PrimitiveLevel::remake(const Piece& piece, const Primitives& source, u
   made.stream.indices = made.indices.address;
   return {.source = source.stream,
           .target = made.stream,
-          .total = totalOf(buffer_, source),
+          .total = totalOf(buffer_, source).address,
           .counts = scratch_.take(kWord * source.count).address,
           .blends = upload(buffer_, plan.blends).address,
           .clipping = plan.clipping.value(),
@@ -243,7 +244,7 @@ Primitives PrimitiveLevel::join(const Primitives& source) {
   const RemakeJob job{
       .source = source.stream,
       .target = {.indices = scratch_.take(kWord * source.count * kJoinedRoom).address},
-      .total = totalOf(buffer_, source),
+      .total = totalOf(buffer_, source).address,
       .counts = scratch_.take(kWord * source.count).address,
       .count = source.count};
   joins_.add(job, job.count);
@@ -253,22 +254,27 @@ Primitives PrimitiveLevel::join(const Primitives& source) {
 void PrimitiveLevel::flush() {
   if (std::exchange(isEmpty_, true)) return;
   Dispatcher& dispatcher = rounds_.dispatcher;
-  auto run = [&](std::span<const uint32_t> code, auto& batch) {
+  auto run = [&](const Helper& kernel, auto& batch) {
     dispatcher.nextPhase();
-    dispatcher.run(Helper{code}, std::exchange(batch, {}));
+    dispatcher.run(kernel, std::exchange(batch, {}));
   };
+  const Helper compaction{"compact", kCompact};
   rounds_.runShader(spv::ExecutionModelGeometry, geometry_);
-  run(kCompact, ofGeometry_);
-  run(kClip, clips_);
+  run(compaction, ofGeometry_);
+  run({"clip", kClip}, clips_);
   for (const auto& [kind, batch] : std::exchange(outlines_, {})) {
-    dispatcher.run(Helper{kOutline, kind}, batch);
+    dispatcher.run(Helper{"outline", kOutline, kind}, batch);
   }
-  run(kCompact, ofClips_);
-  run(kJoin, joins_);
-  run(kCompact, ofJoins_);
+  run(compaction, ofClips_);
+  run({"join", kJoin}, joins_);
+  run(compaction, ofJoins_);
   rounds_.captures.record(dispatcher, rounds_.additions);
   rounds_.additions.record(dispatcher);
   draws_.sort();
+  if (rounds_.saver.record(dispatcher)) {
+    rounds_.waitForGpu();
+    rounds_.saver.collect();
+  }
   rounds_.rasters = draws_.take();
   scratch_.clear();
 }

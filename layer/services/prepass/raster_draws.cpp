@@ -63,11 +63,6 @@ std::vector<Run> runsOf(std::span<const ListedPrimitive> primitives, const Prepa
 
 }  // namespace
 
-Address totalOf(CommandBuffer& buffer, const Primitives& primitives) {
-  return (primitives.total ? *primitives.total : upload(buffer, Total{{}, primitives.count}))
-      .address;
-}
-
 void RasterDraws::add(const Piece& piece, const Primitives& primitives) {
   Drawn& drawn = drawn_.emplace_back(Drawn{piece, primitives});
   const std::optional<Rasterization>& own = piece.draw->rasterization;
@@ -75,7 +70,7 @@ void RasterDraws::add(const Piece& piece, const Primitives& primitives) {
   const PrepassPlan& plan = piece.draw->plan();
   const uint32_t corners = plan.drawnCorners();
   SortJob job{.source = primitives.stream,
-              .total = totalOf(buffer_, primitives),
+              .total = totalOf(buffer_, primitives).address,
               .keys = plan.sortKeys.value(),
               .viewportCount = own->viewportCount,
               .slots = plan.last().slots,
@@ -101,8 +96,8 @@ void RasterDraws::add(const Piece& piece, const Primitives& primitives) {
 void RasterDraws::sort() {
   const bool needsHost = !lists_.jobs.empty();
   rounds_.dispatcher.nextPhase();
-  rounds_.dispatcher.run(Helper{kSort}, std::exchange(sorts_, {}));
-  rounds_.dispatcher.run(Helper{kList}, std::exchange(lists_, {}));
+  rounds_.dispatcher.run(Helper{"sort", kSort}, std::exchange(sorts_, {}));
+  rounds_.dispatcher.run(Helper{"list", kList}, std::exchange(lists_, {}));
   if (needsHost) rounds_.waitForGpu();
 }
 

@@ -40,7 +40,4 @@ class RasterDraws {
   std::vector<RasterCommand> commands_;
 };
 
-// Of a Total, which is made if the host knows the number.
-Address totalOf(CommandBuffer& buffer, const Primitives& primitives);
-
 }  // namespace underpass::layer

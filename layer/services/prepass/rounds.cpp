@@ -36,7 +36,10 @@ void Rounds::openCompute() {
 }
 
 void Rounds::enterCompute(size_t step) {
-  if (!rasters.empty()) playUpTo(step);
+  if (!rasters.empty()) {
+    if (DrawObserver* observer = script.steps[step].stored->observer) observer->tookRound();
+    playUpTo(step);
+  }
   openCompute();
 }
 
@@ -67,6 +70,7 @@ void Rounds::recycleUploads(size_t step) {
 void Rounds::finish() {
   playUpTo(script.steps.size());
   if (!late_) player_.restoreState();
+  saver.finish();
 }
 
 void Rounds::ShaderJobs::add(const StoredCommand& draw, const StageJob& job, uint32_t invocations,
@@ -82,7 +86,7 @@ void Rounds::ShaderJobs::add(const StoredCommand& draw, const StageJob& job, uin
 void Rounds::runShader(spv::ExecutionModel stage, ShaderJobs& jobs) {
   dispatcher.nextPhase();
   for (const auto& [draw, batch] : std::exchange(jobs.batches, {})) {
-    const EmulatedStages::Kernel& kernel = draw->stages.kernels.at(stage).value();
+    const CompiledKernel& kernel = *draw->stages.kernels.at(stage);
     kernel.layout.bind(buffer, *draw->sets, [&](const Command& it) { buffer.play(it); });
     dispatcher.run(kernel.pipeline, batch);
   }

@@ -2,6 +2,7 @@
 
 #include "layer/services/prepass/captures.h"
 #include "layer/services/prepass/part_player.h"
+#include "layer/services/prepass/vertex_saver.h"
 #include "layer/services/submissions/late_work.h"
 
 namespace underpass::layer {
@@ -43,6 +44,7 @@ class Rounds {
   Dispatcher dispatcher{buffer};
   Captures captures{script};
   Additions additions;
+  VertexSaver saver{buffer};
   std::vector<RasterCommand> rasters;
   const Inherited inherited;
 

@@ -25,12 +25,13 @@ void runScript(CommandBuffer& buffer, const Script& script, Heap& heap, LateReco
     const bool isLast = i + 1 == script.stretches.size();
     const size_t end = isLast ? script.steps.size() : script.stretches[i + 1].firstStep;
     if (!stretch.rewrites.jobs.empty() || !stretch.gates.jobs.empty()) rounds.openCompute();
-    rounds.dispatcher.run(Helper{kRewrite}, stretch.rewrites);
-    rounds.dispatcher.run(Helper{kGate}, stretch.gates);
+    rounds.dispatcher.run(Helper{"rewrite", kRewrite}, stretch.rewrites);
+    rounds.dispatcher.run(Helper{"gate", kGate}, stretch.gates);
 
     const std::vector<KnownDraw> draws = readDraws(rounds, stretch.firstStep, end);
     for (std::span left = draws; !left.empty();) {
       for (const std::vector<uint32_t>& indices : readIndices(rounds, left)) {
+        rounds.saver.open(*script.steps[left[0].step].stored);
         vertices.add(left[0].step, left[0].draw, left[0].number, indices);
         left = left.subspan(1);
       }

@@ -48,6 +48,8 @@ struct StoredCommand {
   std::optional<Tally> tally;  // If it is captured.
   Address captures = 0;
   uint32_t captureCount = 0;
+  DrawObserver* observer = nullptr;
+  bool savesVertices = false;
 
   const PrepassPlan& plan() const { return stages.plan; }
 };

@@ -158,7 +158,10 @@ Draw DrawEncoder::drawOf(const Command* command) const {
 
 void DrawEncoder::draw(const Command& command) {
   resolveShaders();
-  if (now_.program) return proceed(drawOf(&command));
+  if (now_.program) {
+    if (now_.program->observer) now_.program->observer->recorded(drawOf(&command));
+    return proceed(drawOf(&command));
+  }
   returnSets();
   emitDraw(command, 0);
 }

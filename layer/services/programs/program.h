@@ -2,6 +2,7 @@
 
 #include "layer/core/bound_state.h"
 #include "layer/core/objects.h"
+#include "layer/services/programs/draw_observer.h"
 #include "passes/core/fetch_state.h"
 
 namespace underpass::passes {
@@ -65,6 +66,7 @@ struct Variant {
 
   std::vector<std::shared_ptr<const DrawStep>> steps;
   StateKinds ownState = 0;  // The application's commands for these are kept from the driver.
+  bool isFused = false;
   std::shared_ptr<const void> storage;
   Cleanup destruction;
 };
@@ -98,6 +100,7 @@ struct Program {
   passes::FetchState ownFetchState;
   std::function<Variant(const VariantRequest&)> compile;
   OnceMap<std::pair<uint32_t, passes::FetchState>, Variant> variants;
+  std::shared_ptr<DrawObserver> observer;  // Or null.
 };
 
 struct Pipeline : Object {

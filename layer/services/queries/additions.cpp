@@ -32,7 +32,7 @@ void Additions::record(Dispatcher& dispatcher) {
   }
   stored_.clear();
   dispatcher.nextPhase();
-  dispatcher.run(Helper{kAddCounts}, batch);
+  dispatcher.run(Helper{"add_counts", kAddCounts}, batch);
 }
 
 }  // namespace underpass::layer

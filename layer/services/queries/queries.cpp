@@ -142,7 +142,9 @@ void copyResults(CommandBuffer& buffer, VkQueryPool pool, uint32_t first, uint32
             count);
   OpenQueries::of(buffer).pause();
   barrier(buffer, kTransferWork | kComputeWork, kComputeWork);
-  runQueryKernels(buffer, [batch](Dispatcher& it) { it.run(Helper{kCopyQueries}, batch); });
+  runQueryKernels(buffer, [batch](Dispatcher& it) {
+    it.run(Helper{"copy_queries", kCopyQueries}, batch);
+  });
   barrier(buffer, kComputeWork, kTransferWork | kHostReads);
   OpenQueries::of(buffer).resume();
 }

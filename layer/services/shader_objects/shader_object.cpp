@@ -79,7 +79,8 @@ PipelineBuild compile(Device& device, const Set& set, const VariantRequest* requ
   }
   build.edit();
   const std::vector<VkShaderCreateInfoEXT> infos = variantInfos(set, plan);
-  const auto observation = device.service<Pipelines>().observe(plan, std::span(infos));
+  const auto& observation = build.observation =
+      device.service<Pipelines>().observe(plan, std::span(infos));
   require(plan.report(device.log));
   const VkResult result = shielded([&] {
     for (size_t i = 0; i < infos.size(); ++i) {
@@ -105,7 +106,8 @@ PipelineBuild compile(Device& device, const Set& set, const VariantRequest* requ
 
 ShaderObject::KeptProgram keepProgram(Device& device, const Set& set) {
   PipelineBuild build = compile(device, set, nullptr);
-  const auto program = makeProgram(device, build.state, build.plan, std::move(build.variant));
+  const auto program =
+      makeProgram(device, build.state, build.plan, std::move(build.variant), *build.observation);
   const std::vector<std::weak_ptr<ShaderObject>> members(set.begin(), set.end());
   program->rules.push_back({[](const Draw& draw) { return draw.state.movesSamples == true; },
                             [](passes::PipelineState& it) { it.raster.movesSamples = true; }});

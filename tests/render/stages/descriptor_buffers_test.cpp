@@ -1,8 +1,9 @@
 // Emulated stages that find their descriptors in a descriptor buffer.
 
 #include "tests/render/stages/patches.h"
+#include "tests/support/mesa.h"
 
-#if LAVAPIPE_IS_CURRENT
+#if LAVAPIPE_IS_CURRENT()
 namespace underpass::test {
 namespace {
 

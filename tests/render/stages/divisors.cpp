@@ -1,10 +1,12 @@
 #include "tests/render/stages/divisors.h"
 
+#include "tests/support/mesa.h"
+
 namespace underpass::test {
 
 Stack divisorStack(const std::string& hide) {
   // The older validation layer does not know the KHR form.
-  return {.validation = LAVAPIPE_IS_CURRENT,
+  return {.validation = LAVAPIPE_IS_CURRENT(),
           .hide = hide,
           .synchronizationValidation = true,
           .stageFeatures = true,

@@ -107,6 +107,23 @@ TEST_P(PatchData, HundredsOfLoads) {
   });
 }
 
+TEST_P(PatchData, PipelinesShareTheKernelsOfEqualStages) {
+  const Script script = [](Studio& s) {
+    s.beginPass();
+    for (const std::string level : {"3", "4"}) {
+      s.use(tiles("quads", level));
+      s.band("level " + level);
+      s.draw(15);
+    }
+    s.endPass();
+  };
+  compare(script);
+  const size_t before = journal().pipelines.size();
+  perform(stack(), script);
+  // Two of their own, two control kernels, and one kernel for each of the other stages.
+  EXPECT_EQ(journal().pipelines.size() - before, 6U);
+}
+
 // As HLSL has them, and with the patch's size in the evaluation shader.
 TEST_P(PatchData, ModesInTheOtherShader) {
   Recipe usual = tiles("triangles, cw, fractional_odd_spacing");

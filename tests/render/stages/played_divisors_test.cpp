@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tests/render/stages/divisors.h"
+#include "tests/support/mesa.h"
 
 namespace underpass::test {
 namespace {
@@ -44,7 +45,7 @@ TEST(PlayedDivisors, OfArmsDriversAreThoseOfTheKhrForm) {
   for (const char* profile : {"arm-g57-r49", "arm-g715-r54"}) {
     const Instance instance(bare("", profile));
     EXPECT_FALSE(instance.offers(kDivisorExt));
-    EXPECT_EQ(instance.offers(kDivisorKhr), LAVAPIPE_IS_CURRENT);
+    EXPECT_EQ(instance.offers(kDivisorKhr), LAVAPIPE_IS_CURRENT());
   }
 }
 

@@ -1,6 +1,7 @@
 // What shaders get from accesses that are out of range, and from null descriptors.
 
 #include "tests/render/stages/robust_access.h"
+#include "tests/support/mesa.h"
 
 namespace underpass::test {
 namespace {
@@ -209,7 +210,7 @@ TEST_P(RobustAccess, NullBuffersAreEmpty) {
 // declares.
 TEST_P(RobustAccess, NullImagesAreEmpty) {
   Stack checked = robust();
-  checked.validation = checked.synchronizationValidation = LAVAPIPE_IS_CURRENT || !onLavapipe();
+  checked.validation = checked.synchronizationValidation = LAVAPIPE_IS_CURRENT() || !onLavapipe();
   expectStores(
       Words(12),
       [](Studio& s) {

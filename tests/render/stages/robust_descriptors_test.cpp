@@ -1,6 +1,7 @@
 // The checks follow a descriptor however it is set.
 
 #include "tests/render/stages/robust_access.h"
+#include "tests/support/mesa.h"
 
 namespace underpass::test {
 namespace {
@@ -145,7 +146,7 @@ TEST_P(RobustDescriptors, TheApplicationKeepsAllItsSets) {
 
 // Lavapipe 22.3 has no descriptor indexing, and SwiftShader none for buffers that are robust.
 using RobustIndexing = RobustTest;
-#if LAVAPIPE_IS_CURRENT
+#if LAVAPIPE_IS_CURRENT()
 UNDERPASS_ON(RobustIndexing, Platform::Played, Platform::OwnStages, Platform::SwiftShader);
 #else
 UNDERPASS_ON(RobustIndexing, Platform::SwiftShader);

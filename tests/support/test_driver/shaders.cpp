@@ -1,6 +1,8 @@
 // Records the SPIR-V that reaches the driver, and checks it. Like a compiler, it refuses
 // a capability, stage or built-in that it lacks.
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -57,8 +59,9 @@ void miscompile(std::vector<uint32_t>& code) {
   if (marker != code.end() && hasDecoration(code, spv::DecorationRelaxedPrecision)) *marker = 0;
 }
 
-// Another: it crashes on one constant.
+// Others: it crashes or hangs on one constant.
 void crashOnMarker(std::vector<uint32_t>& code) {
+  while (findMarker("UNDERPASS_TEST_HANG", code) != code.end()) pause();
   if (findMarker("UNDERPASS_TEST_ABORT", code) != code.end()) std::abort();
 }
 

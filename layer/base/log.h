@@ -8,14 +8,14 @@
 #include <set>
 #include <string>
 
-#include "common/settings/log_level.h"
+#include "common/platform/log_level.h"
 
 namespace underpass::layer {
 
 // One for each instance. Safe to use from any thread.
 class Log {
  public:
-  // Without `file`, or if it cannot be opened, lines go to standard error.
+  // Without `file`, or if it cannot be opened, lines go to standard error and the system's log.
   Log(LogLevel level, const std::string& file);
   Log(const Log&) = delete;
   ~Log();

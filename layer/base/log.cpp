@@ -1,9 +1,10 @@
-#include "layer/platform/log.h"
+#include "layer/base/log.h"
 
 #include <algorithm>
 #include <system_error>
 
 #include "common/identity.h"
+#include "common/platform/system.h"
 
 namespace underpass::layer {
 namespace {
@@ -57,6 +58,7 @@ void Log::write(LogLevel level, const std::string& message) const {
   std::FILE* out = file_ ? file_ : stderr;
   std::fprintf(out, "underpass: %s: %s\n", info.name, text.c_str());
   std::fflush(out);
+  if (!file_) platform::writeToSystemLog(level, text);
   const VkDebugUtilsMessengerCallbackDataEXT data{
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
       .pMessageIdName = kProductName,

@@ -1,0 +1,7 @@
+// As much of the NDK's header as the layer uses.
+#pragma once
+
+enum { ANDROID_LOG_DEBUG = 3, ANDROID_LOG_INFO, ANDROID_LOG_WARN, ANDROID_LOG_ERROR };
+
+extern "C" [[gnu::visibility("default")]] int __android_log_write(int priority, const char* tag,
+                                                                  const char* text);
