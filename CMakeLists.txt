@@ -59,6 +59,8 @@ add_subdirectory(common)
 add_subdirectory(layer)
 if(UNDERPASS_BUILD_COMMAND)
   add_subdirectory(tools)
+elseif(UNDERPASS_BUILD_EXAMPLES)
+  add_subdirectory(tools/offscreen)
 endif()
 
 if(UNDERPASS_BUILD_EXAMPLES OR all_tests)

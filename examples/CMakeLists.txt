@@ -1,26 +1,19 @@
 # Their time goes into the driver, and full optimization would only slow the build.
 add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-find_package(Vulkan REQUIRED)
-find_package(PNG REQUIRED)
-
 add_library(underpass_example_common STATIC
-  common/device.cpp
-  common/image.cpp
-  common/instance.cpp
-  common/mesh.cpp
-  common/mesh_pipeline.cpp
-  common/target.cpp)
-target_link_libraries(underpass_example_common PUBLIC Vulkan::Vulkan fmt::fmt PRIVATE PNG::PNG)
+  common/instance.cpp common/mesh.cpp common/mesh_pipeline.cpp common/target.cpp)
+target_link_libraries(underpass_example_common PUBLIC underpass_offscreen)
 
 add_library(underpass_example_scenes STATIC
-  common/comparison.cpp cutaway/planet.cpp fur/creature.cpp gallery/knots.cpp terrain/island.cpp)
+  common/comparison.cpp cutaway/planet.cpp fur/creature.cpp gallery/knots.cpp gallery/views.cpp
+  terrain/island.cpp)
 target_link_libraries(underpass_example_scenes
   PUBLIC underpass_example_common underpass_headers CLI11::CLI11)
 underpass_embed_shaders(underpass_example_scenes
   cutaway/planet.vert cutaway/planet.frag
   fur/creature.vert fur/fur.frag fur/fur.geom fur/skin.frag
-  gallery/knots.vert gallery/knots_cut.vert
+  gallery/knots.vert gallery/knots_cut.vert gallery/views.vert gallery/views.frag
   sweep/knot.vert sweep/knot.frag
   terrain/island.vert terrain/island.tesc terrain/island.tese terrain/island.frag
   INCLUDES ${CMAKE_CURRENT_SOURCE_DIR}/sweep/project.glsl)

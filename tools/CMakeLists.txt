@@ -1,5 +1,7 @@
+add_subdirectory(offscreen)
+
 add_executable(underpass
-  dump.cpp files.cpp info.cpp lower.cpp opt.cpp out_of_memory.cpp printable.cpp
+  dump.cpp files.cpp info.cpp isolate.cpp lower.cpp opt.cpp out_of_memory.cpp printable.cpp
   specialization.cpp validate.cpp entry/main.cpp)
 target_link_libraries(underpass PRIVATE underpass_common CLI11::CLI11 spirv_tools
   nlohmann_json::nlohmann_json)
@@ -15,3 +17,4 @@ install(TARGETS underpass)
 add_subdirectory(inspect)
 add_subdirectory(launch)
 add_subdirectory(replay)
+add_subdirectory(selftest)

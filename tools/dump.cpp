@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kFormat = 1;
-constexpr uintmax_t kMaxPipelineBytes = 16 << 20;
+constexpr uintmax_t kMaxRecordBytes = 16 << 20;
 constexpr int kMaxNesting = 100;
 constexpr size_t kHashDigits = 16;
 
@@ -76,9 +76,20 @@ std::vector<std::string> Dump::pipelineIds() const {
 }
 
 nlohmann::json Dump::pipeline(const std::string& id) const {
-  const fs::path file = resolve("pipelines/" + id + ".json");
+  return record("pipelines/" + id + ".json");
+}
+
+std::vector<std::string> Dump::recordsIn(const std::string& folder) const {
+  std::vector<std::string> names;
+  for (const fs::path& file : hashedFiles(folder_ / folder, ".json"))
+    names.push_back(folder / file.filename());
+  return names;
+}
+
+nlohmann::json Dump::record(const std::string& relative) const {
+  const fs::path file = resolve(relative);
   const Activity activity("reading " + file.string());
-  if (fs::file_size(file) > kMaxPipelineBytes) throw Failure(file.string() + " is over 16 MiB");
+  if (fs::file_size(file) > kMaxRecordBytes) throw Failure(file.string() + " is over 16 MiB");
   auto limitNesting = [&](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
     if (depth > kMaxNesting) throw Failure(file.string() + " is nested too deeply");
     return true;
@@ -93,6 +104,10 @@ nlohmann::json Dump::pipeline(const std::string& id) const {
   } catch (const nlohmann::json::exception& error) {
     throw Failure(file.string() + " is damaged: " + error.what());
   }
+}
+
+bool wasLeftCompiling(const nlohmann::json& pipeline) {
+  return pipeline.at("status") == "compiling" && !pipeline.value("exited", false);
 }
 
 fs::path Dump::resolve(const std::string& relative) const {

@@ -29,11 +29,19 @@ class Dump {
   // Fails on a file that is damaged, or of a newer format.
   nlohmann::json pipeline(const std::string& id) const;
 
+  // The JSON files in one of its folders, relative to the dump and sorted.
+  std::vector<std::string> recordsIn(const std::string& folder) const;
+  // Fails as `pipeline` does.
+  nlohmann::json record(const std::string& relative) const;
+
   // A file that a pipeline names. Fails unless it lies inside the dump.
   std::filesystem::path resolve(const std::string& relative) const;
 
  private:
   std::filesystem::path folder_;
 };
+
+// Whether the driver never returned from this pipeline, although the process did not exit.
+bool wasLeftCompiling(const nlohmann::json& pipeline);
 
 }  // namespace underpass::tools

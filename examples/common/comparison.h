@@ -2,10 +2,12 @@
 
 #include <string>
 
-#include "examples/common/image.h"
 #include "examples/common/instance.h"
+#include "tools/offscreen/image.h"
 
 namespace underpass::examples {
+
+using namespace offscreen;
 
 // A picture that needs features which the layer can emulate.
 struct Comparison {

@@ -4,10 +4,12 @@
 
 #include <string_view>
 
-#include "examples/common/check.h"
+#include "tools/offscreen/check.h"
 
 namespace underpass::examples {
 namespace {
+
+using offscreen::check;
 
 constexpr const char* kLayerName = "VK_LAYER_UNDERPASS_lowering";
 constexpr const char* kDebugUtils = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;

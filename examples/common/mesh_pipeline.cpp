@@ -6,22 +6,25 @@ namespace {
 constexpr VkShaderStageFlags kStages = VK_SHADER_STAGE_ALL_GRAPHICS;
 constexpr VkDescriptorType kUniformBuffer = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
 constexpr VkPushConstantRange kPushConstants{kStages, 0, 128};
+constexpr VkDescriptorType kTexture = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 
-VkDescriptorSetLayout createSetLayout(Device& device) {
-  const VkDescriptorSetLayoutBinding binding{0, kUniformBuffer, 1, kStages};
+VkDescriptorSetLayout createSetLayout(Device& device, bool hasTexture) {
+  const VkDescriptorSetLayoutBinding bindings[] = {{0, kUniformBuffer, 1, kStages},
+                                                   {1, kTexture, 1, kStages}};
   const VkDescriptorSetLayoutCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-      .bindingCount = 1,
-      .pBindings = &binding};
+      .bindingCount = hasTexture ? 2U : 1U,
+      .pBindings = bindings};
   return device.create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, info);
 }
 
-VkDescriptorSet createSet(Device& device, VkDescriptorSetLayout layout, VkBuffer uniforms) {
-  const VkDescriptorPoolSize size{kUniformBuffer, 1};
+VkDescriptorSet createSet(Device& device, VkDescriptorSetLayout layout, VkBuffer uniforms,
+                          VkImageView texture) {
+  const VkDescriptorPoolSize sizes[] = {{kUniformBuffer, 1}, {kTexture, 1}};
   const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = 1,
-                                        .poolSizeCount = 1,
-                                        .pPoolSizes = &size};
+                                        .poolSizeCount = 2,
+                                        .pPoolSizes = sizes};
   const VkDescriptorSetAllocateInfo info{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
       .descriptorPool = device.create(vkCreateDescriptorPool, vkDestroyDescriptorPool, pool),
@@ -31,11 +34,18 @@ VkDescriptorSet createSet(Device& device, VkDescriptorSetLayout layout, VkBuffer
   check(vkAllocateDescriptorSets(device.handle(), &info, &set), "allocate a descriptor set");
 
   const VkDescriptorBufferInfo buffer{uniforms, 0, VK_WHOLE_SIZE};
-  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                   .dstSet = set,
-                                   .descriptorCount = 1,
-                                   .descriptorType = kUniformBuffer,
-                                   .pBufferInfo = &buffer};
+  VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                             .dstSet = set,
+                             .descriptorCount = 1,
+                             .descriptorType = kUniformBuffer,
+                             .pBufferInfo = &buffer};
+  vkUpdateDescriptorSets(device.handle(), 1, &write, 0, nullptr);
+  if (texture == VK_NULL_HANDLE) return set;
+  const VkDescriptorImageInfo image{
+      device.create(vkCreateSampler, vkDestroySampler,
+                    VkSamplerCreateInfo{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO}),
+      texture, VK_IMAGE_LAYOUT_GENERAL};
+  write = {write.sType, nullptr, set, 1, 0, 1, kTexture, &image};
   vkUpdateDescriptorSets(device.handle(), 1, &write, 0, nullptr);
   return set;
 }
@@ -141,8 +151,9 @@ MeshPipeline::MeshPipeline(Device& device, const Target& target, const Program& 
                               std::as_bytes(std::span(mesh.vertices)))),
       indices_(
           device.upload(VK_BUFFER_USAGE_INDEX_BUFFER_BIT, std::as_bytes(std::span(mesh.indices)))) {
-  VkDescriptorSetLayout setLayout = createSetLayout(device);
-  set_ = createSet(device, setLayout, device.upload(VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, uniforms));
+  VkDescriptorSetLayout setLayout = createSetLayout(device, program.texture != VK_NULL_HANDLE);
+  set_ = createSet(device, setLayout, device.upload(VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, uniforms),
+                   program.texture);
   const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                           .setLayoutCount = 1,
                                           .pSetLayouts = &setLayout,

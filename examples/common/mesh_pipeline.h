@@ -1,8 +1,8 @@
 #pragma once
 
-#include "examples/common/device.h"
 #include "examples/common/mesh.h"
 #include "examples/common/target.h"
+#include "tools/offscreen/device.h"
 
 namespace underpass::examples {
 
@@ -20,7 +20,8 @@ class MeshPipeline {
     VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
     uint32_t patchSize = 0;  // If not 0, the topology is patches of this many points.
     VkPolygonMode polygonMode = VK_POLYGON_MODE_FILL;
-    std::vector<VkViewport> viewports;  // If not just the whole target.
+    std::vector<VkViewport> viewports;     // If not just the whole target.
+    VkImageView texture = VK_NULL_HANDLE;  // If it has one, shaders sample it at binding 1.
   };
 
   static Program program(std::span<const uint32_t> vertex, std::span<const uint32_t> fragment) {

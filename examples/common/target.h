@@ -1,9 +1,11 @@
 #pragma once
 
-#include "examples/common/device.h"
-#include "examples/common/image.h"
+#include "tools/offscreen/device.h"
+#include "tools/offscreen/image.h"
 
 namespace underpass::examples {
+
+using namespace offscreen;
 
 // An off-screen sRGB colour buffer with depth, multisampled or not.
 class Target {

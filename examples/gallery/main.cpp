@@ -3,10 +3,11 @@
 #include "examples/cutaway/planet.h"
 #include "examples/fur/creature.h"
 #include "examples/gallery/knots.h"
+#include "examples/gallery/views.h"
 #include "examples/terrain/island.h"
 
 int main(int argc, char** argv) {
   using namespace underpass::examples;
-  return runComparisons({kPlanet, kKnots, kCreature, kIsland}, "every emulation", "demo.png", argc,
-                        argv);
+  return runComparisons({kPlanet, kKnots, kCreature, kIsland, kViews}, "every emulation",
+                        "demo.png", argc, argv);
 }

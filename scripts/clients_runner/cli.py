@@ -8,11 +8,12 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Callable
 
 from piglit_runner.arguments import absolute, positive
-from piglit_runner.stacks import CHECKOUT, PROFILES, Stacks, validation_layer
+from piglit_runner.stacks import CHECKOUT, EMULATED_ITEMS, PROFILES, Stacks, validation_layer
 from piglit_runner.zink import SetupError, Zink, find, layer_environment
 
 from .client import Client
@@ -29,6 +30,9 @@ CLIENTS: dict[str, Callable[[Path], Client]] = {
 STEPS = (*CLIENTS, "table", "time")
 TIMED_PROFILES = ("panvk-g610", "arm-g715-r54", "arm-g57-r49")
 HIDDEN = ("clip_distance", "cull_distance", "geometry", "tessellation")
+# Each of these is hidden by itself too, to check that the doctor knows who needs it.
+SINGLY_HIDDEN = (*EMULATED_ITEMS, "multi_viewport", "sample_rate_shading", "demote",
+                 "device_addresses", "divisor_ext", "small_groups")
 QUICK = "geometry|layer|tessellation|hull|clip|stream_output|so_statistics|viewports"
 
 
@@ -125,11 +129,13 @@ def _table(options: argparse.Namespace) -> list[str]:
         driver("poor lavapipe", lavapipe, HIDDEN),
         *(driver(profile, lavapipe, profile=profile) for profile in profiles),
         driver("SwiftShader", swiftshader),
+        *(replace(driver(f"lavapipe without {item}", lavapipe, (item,)), is_shown=False)
+          for item in SINGLY_HIDDEN),
     ]
     piglit = find(Path("/usr/lib"), "*/piglit", "install piglit")
     zink = Zink(piglit, options.mesa_prefix, options.jobs)
-    problems = print_table(drivers, zink, CLIENTS_FOLDER, CLIENTS_FOLDER / "logs/table",
-                           options.jobs)
+    problems = print_table(drivers, zink, options.build / "bin/underpass", CLIENTS_FOLDER,
+                           CLIENTS_FOLDER / "logs/table", options.jobs)
     # Current Zink needs more than SwiftShader has.
     older = Zink(piglit, Path("/usr"), options.jobs)
     on_it = driver("SwiftShader", {"VK_DRIVER_FILES": str(manifest)})

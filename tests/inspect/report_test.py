@@ -1,5 +1,8 @@
 """Opens the page of `underpass report` in Chromium, and uses it."""
 
+import json
+import math
+import struct
 import unittest
 
 from browser import Browser
@@ -88,6 +91,56 @@ class ReportTest(CommandTest):
         self.browser.evaluate("document.head.append(document.createElement('style'))")
         self.assertNotEqual(self.browser.complaints(), [])
         self.browser.events.clear()
+
+    def test_lists_stages_libraries_and_kernels_under_their_pipeline(self):
+        self.underpass("selftest", "--only", "tessellation_shader", VK_UNDERPASS_DUMP_DIR="dump")
+        self.add_pipeline(1, state={"part": True}, stages=[self.fragment])
+        self.add_pipeline(2, name="late", status="compiling", exited=True)
+        self.open_report()
+        self.assertEqual(self.browser.texts(".entry.trouble"), [])
+        names = self.browser.texts(".entry .heading")
+        self.assertIn("libraryfragment", names)
+        self.assertEqual(names[-5:], ["vertex + control + evaluation + fragment", "kernelvertex",
+                                      "kernelcontrol", "kernelevaluation",
+                                      "kernelthe layer's own tessellate"])
+        self.assertEqual(len(self.browser.texts(".entry.child")), 3)
+        self.search("stored 16 vertices")
+        self.assertIn("local_size_x", self.text(".stage:nth-of-type(2) td.added"))
+
+    def test_saved_vertices_are_a_table_and_a_wireframe_with_marks(self):
+        def words(*numbers):
+            return list(struct.unpack("4I", struct.pack("4f", *numbers)))
+
+        good = [words(0, 0, 0, 1), words(1, 0, 0, 2), words(0, 1, 0, 1)]
+        bad = [words(math.nan, 0, 0, 1), words(0, -math.inf, 0, 1), words(0, 0, 0, -1)]
+        draw = {"format": 1, "primitive": "triangles", "primitives": 7,
+                "outputs": [{"name": "Position", "type": "float", "components": 4}],
+                "vertices": good + bad + good[:2] + bad[2:]}
+        name = f"dump/vertices/{self.pipeline['id']}"
+        self.write(f"{name}.1.json", json.dumps(draw))
+        self.write(f"{name}.2.json", json.dumps({**draw, "vertices": [[1]]}))
+        self.open_report(f"#id={self.pipeline['id']}")
+        self.assertIn("3 of 7 triangles", self.text(".draw .title"))
+        self.assertEqual(self.browser.texts("tr.marked td:last-child"),
+                         ["NaN", "infinity", "w <= 0", "w <= 0"])
+        edges, marked = (self.browser.evaluate(f"document.querySelector('path[class=\"{kind}\"]')"
+                                               ".getAttribute('d')")
+                         for kind in ("edges", "edges marked"))
+        self.assertEqual(edges, "M0,0L0.5,0M0.5,0L0,1M0,1L0,0")
+        self.assertTrue(marked.startswith("M0,0L0.5,0M0.5,0L1.2"), marked)
+        self.assertIn("2.json is damaged", self.text("#problems"))
+        self.assertIn("(nan, 0, 0, 1)  ! NaN", self.underpass("show", self.pipeline["id"],
+                                                              "--dump", "dump")[0])
+
+    def test_the_page_of_the_self_test_has_its_pictures_and_facts(self):
+        self.underpass("selftest", "--only", "clip_distance,cull_distance", "-o", "page.html",
+                       status=1, VK_UNDERPASS_PAINT="all", VK_UNDERPASS_LOWER_FILTER="name:<img>")
+        self.browser.open((self.folder / "page.html").as_uri())
+        self.assertEqual(self.browser.texts(".Wrong h3"), ["clip_distance", "cull_distance"])
+        self.assertEqual(self.browser.evaluate("[...document.images].map(it => it.naturalWidth)"),
+                         [64] * 6)
+        for fact in ["name:<img>", "DXVK 3", self.pipeline["device"]["name"]]:
+            self.assertIn(fact, self.text("#facts"))
 
     def test_thousands_of_pipelines(self):
         versions = self.underpass("report", "dump", "-o", "-")[0].count("#version")

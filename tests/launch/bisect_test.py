@@ -128,6 +128,14 @@ class Bisect(LaunchTest):
                                    "false", status=1)
         self.assertIn("needs lower_filter", errors)
 
+    def test_narrows_a_forced_stage(self):
+        self.dump(8)
+        report = self.bisect("chosen 3", "--try", "geometry_shader")
+        self.assertEqual(report["settings"],
+                         {"emulate": "geometry_shader", "lower_filter": hash_of(3)})
+        # It is emulated in all pipelines or in none.
+        self.underpass("bisect", "--try", "texture_compression_bc", "false", status=2)
+
     def test_a_test_judges_runs_that_succeed(self):
         self.dump(8)
         test = ["--test", 'test -z "$VK_INSTANCE_LAYERS" && grep -q 0 picture']

@@ -33,6 +33,14 @@ class Cases(LaunchTest):
                                    status=1, **stack)
         self.assertIn("18 of 19", output)
 
+    def test_the_compiler_hangs_on_one_shader(self):
+        # The launcher's child is what hangs, and it would keep the output open.
+        report = self.report("bisect", "--timeout", "5", "--", "sh", "-c", '"$@"; exit', "sh",
+                             TILES, "20", "--unchecked", **OVER_TEST_DRIVER,
+                             UNDERPASS_TEST_HANG=marker(11))
+        self.assertEqual(report["shader"]["name"], "tile 11")
+        self.assertEqual(report["runs"][0]["grounds"], "the timeout")
+
     def test_swiftshader_does_not_clip_a_depth_only_pass(self):
         application = ["--", TILES, "6", "--occluder"]
         self.underpass("run", *application)

@@ -42,6 +42,28 @@ class Doctor(LaunchTest):
         self.assertRegex(output, "tessellation_shader +emulated: the driver lacks it")
         self.assertRegex(output, "primitives_generated_query +emulated")
 
+    def test_says_that_dxvk_does_not_start_on_swiftshader(self):
+        output, _ = self.underpass("doctor", **ON_SWIFTSHADER)
+        self.assertRegex(output, "DXVK 3 +does not start +does not start\n +still missing: "
+                                 ".*dualSrcBlend")
+
+    def test_gives_each_clients_level_alone_and_with_the_layer(self):
+        def clients(**variables):
+            return self.report("doctor", **OVER_TEST_DRIVER, **variables)["gpus"][0]["clients"]
+
+        self.assertEqual(clients(UNDERPASS_TEST_HIDE="tessellation,vertex_stores")["dxvk_2_6"], {
+            "name": "DXVK 2.1 to 2.6", "alone": "10_1", "with_layer": "11_1", "missing": [],
+            "missing_alone": ["tessellationShader", "vertexPipelineStoresAndAtomics"]})
+        mali = clients(UNDERPASS_TEST_PLAY="panvk-g52")
+        self.assertEqual((mali["dxvk_2_6"]["alone"], mali["dxvk_2_6"]["with_layer"]),
+                         (None, "11_1"))
+        self.assertIn("descriptorIndexing", mali["dxvk_3"]["missing"])
+        self.assertIn("maxComputeWorkGroupInvocations>=1024", mali["zink"]["missing"])
+
+    def test_lists_hidden_features_and_lowered_limits(self):
+        _, hidden = self.gpu(VK_UNDERPASS_EMULATE="robust_buffer_access2")
+        self.assertIn("maxPushDescriptors above 31", hidden)
+
     def test_names_what_an_emulated_stage_hides(self):
         _, hidden = self.gpu(VK_UNDERPASS_EMULATE="geometry_shader")
         self.assertNotIn("pipelineStatisticsQuery", hidden)

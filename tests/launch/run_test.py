@@ -23,6 +23,14 @@ class Run(LaunchTest):
         self.underpass("run", "--", "sh", "-c", "kill -ABRT $$", status=-signal.SIGABRT)
         self.assertEqual(self.underpass("run", "cat", answers="text")[0], "text")
 
+    def test_a_flag_takes_the_word_after_it_only_before_the_dashes(self):
+        seen = self.seen("--dump-dir", "true", "--dump-ir", "true", "--fuse-stages", "OFF")
+        self.assertEqual((seen["VK_UNDERPASS_DUMP_IR"], seen["VK_UNDERPASS_FUSE_STAGES"]),
+                         ("true", "OFF"))
+        self.underpass("run", "--fuse-stages", "false", status=1)
+        output, _ = self.underpass("run", "echo", "--fuse-stages", "false", "--", "x")
+        self.assertEqual(output, "--fuse-stages false -- x\n")
+
     def test_fails_as_a_shell_does(self):
         _, errors = self.underpass("run", "--", "no\x1b[2Jsuch", status=127)
         self.assertIn(r"cannot run no\x1b[2Jsuch", errors)

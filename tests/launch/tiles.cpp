@@ -1,10 +1,11 @@
-// Usage: tiles SHADERS [--occluder] [--unchecked]
+// Usage: tiles SHADERS [--occluder] [--unchecked] [--exit-at-end-of-input]
 // Draws a row of white tiles with one vertex shader and a fragment shader each, and exits with 1
 // unless all are white. Tile i's shader is named "tile i" and holds the word 0x5EED0000 + i.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "examples/common/instance.h"
 #include "examples/common/target.h"
@@ -136,6 +137,12 @@ Image drawTiles(uint32_t tiles, bool withOccluder) {
 
 int run(const std::vector<std::string>& arguments) {
   auto has = [&](const char* flag) { return std::ranges::count(arguments, flag) > 0; };
+  if (has("--exit-at-end-of-input")) {
+    std::thread(drawTiles, 1, false).detach();
+    while (std::getchar() != EOF) {
+    }
+    return 0;
+  }
   const Image picture = drawTiles(std::stoi(arguments.at(1)) - 1, has("--occluder"));
   const size_t white = std::ranges::count(picture.pixels, Image::Pixel{255, 255, 255, 255});
   fmt::print("{} of {} tiles are white\n", white, picture.width);

@@ -9,6 +9,7 @@
 #include "tools/opt.h"
 #include "tools/out_of_memory.h"
 #include "tools/replay/arguments.h"
+#include "tools/selftest/arguments.h"
 
 namespace underpass::tools {
 namespace {
@@ -93,6 +94,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", UNDERPASS_VERSION);
   app.require_subcommand(1);
   addLaunchCommands(app, {argv, argv + argc});
+  addSelftestCommand(app);
   addInspectCommands(app);
   addReplayCommand(app);
   OptOptions opt;
@@ -100,7 +102,9 @@ int run(int argc, char** argv) {
   InfoOptions info;
   addInfo(app, info);
   try {
-    app.parse(argc, argv);
+    std::vector<std::string> words = withFlagValuesJoined(app, {argv, argv + argc});
+    std::ranges::reverse(words);  // As CLI11 takes them.
+    app.parse(words);
   } catch (const CLI::RuntimeError& ending) {
     return ending.get_exit_code();  // A command's own exit status.
   } catch (const CLI::ParseError& error) {

@@ -40,7 +40,8 @@ StageRecord readStage(const Json& json) {
                     .hash = text(json, "hash"),
                     .original = text(json, "original"),
                     .replacement = text(json, "replacement"),
-                    .handedDown = text(json, "handed_down")};
+                    .handedDown = text(json, "handed_down"),
+                    .kernel = text(json, "kernel")};
   for (const Json& constant : field(json, "specialization")) {
     stage.specialization[constant.at("id").get<uint32_t>()] = constant.at("bits");
   }
@@ -48,6 +49,14 @@ StageRecord readStage(const Json& json) {
     stage.plan.push_back({text(step, "pass"), text(step, "detail"), text(step, "reason")});
   }
   return stage;
+}
+
+std::string roleOf(const PipelineRecord& pipeline) {
+  const std::string note = pipeline.notes.empty() ? "" : pipeline.notes[0];
+  if (note.starts_with("kernel for ")) return "kernel";
+  if (note.starts_with("the layer's own kernel")) return "own_kernel";
+  if (!pipeline.parent.empty()) return "variant";
+  return pipeline.state.contains("part") ? "library" : "application";
 }
 
 PipelineRecord readPipeline(const std::string& id, const Json& json) {
@@ -68,12 +77,53 @@ PipelineRecord readPipeline(const std::string& id, const Json& json) {
   }
   for (const Json& note : field(json, "notes")) pipeline.notes.push_back(note);
   for (const Json& stage : json.at("stages")) pipeline.stages.push_back(readStage(stage));
+  for (StageRecord& stage : pipeline.stages) {
+    stage.runsIn = !stage.kernel.empty() ? stage.kernel : stage.handedDown;
+    if (stage.runsIn.empty() && !pipeline.state.contains("part"))
+      stage.runsIn = pipeline.stages[0].handedDown;
+  }
+  pipeline.hasExited = pipeline.status == "compiling" && !wasLeftCompiling(json);
+  pipeline.parent = text(json, "variant_of");
+  pipeline.role = roleOf(pipeline);
   return pipeline;
 }
 
 auto listingOrder(const PipelineRecord& pipeline) {
-  return std::tuple(pipeline.status != "compiling", pipeline.status == "created", pipeline.started,
+  return std::tuple(!pipeline.isSuspect(), !pipeline.isInTrouble(), pipeline.started,
                     std::string_view(pipeline.id));
+}
+
+// A kernel is compiled before its pipeline, and several may share it. It goes to the first.
+void findParentsOfKernels(std::vector<PipelineRecord>& pipelines) {
+  std::map<std::string, std::string> users;
+  for (const PipelineRecord& pipeline : pipelines) {
+    for (const StageRecord& stage : pipeline.stages) {
+      if (!stage.kernel.empty())
+        users.try_emplace(stage.kernel, pipeline.parent.empty() ? pipeline.id : pipeline.parent);
+    }
+  }
+  for (PipelineRecord& pipeline : pipelines) {
+    if (pipeline.role != "kernel" || pipeline.stages.empty()) continue;
+    if (const auto user = users.find(pipeline.stages[0].handedDown); user != users.end())
+      pipeline.parent = user->second;
+  }
+}
+
+// A file that is damaged becomes a problem.
+void readRecords(const Dump& dump, const std::string& folder, Catalog& catalog,
+                 const std::function<void(const std::string& file, const Json& json)>& use) {
+  const std::vector<std::string> files = dump.recordsIn(folder);
+  Progress progress("reading " + folder, files.size());
+  for (const std::string& file : files) {
+    try {
+      use(file, dump.record(file));
+    } catch (const Json::exception& error) {
+      catalog.problems.push_back(file + " is damaged: " + error.what());
+    } catch (const std::runtime_error& error) {
+      catalog.problems.emplace_back(error.what());
+    }
+    progress.advance();
+  }
 }
 
 void listShaders(const Dump& dump, Catalog& catalog) {
@@ -102,6 +152,8 @@ Json stageJson(const StageRecord& stage) {
   json["original"] = orNull(stage.original);
   json["replacement"] = orNull(stage.replacement);
   json["handed_down"] = orNull(stage.handedDown);
+  json["kernel"] = orNull(stage.kernel);
+  json["runs_in"] = orNull(stage.runsIn);
   json["specialization"] = json["plan"] = Json::array();
   for (const auto& [id, bits] : stage.specialization) {
     // As text, since 64 bits do not survive JavaScript's numbers.
@@ -121,6 +173,9 @@ Json pipelineJson(const PipelineRecord& pipeline) {
   json["application"] = pipeline.application;
   json["device"] = pipeline.device;
   json["status"] = pipeline.status;
+  json["exited"] = pipeline.hasExited;
+  json["role"] = pipeline.role;
+  json["parent"] = orNull(pipeline.parent);
   json["error"] = orNull(pipeline.error);
   json["result"] = orNull(pipeline.result);
   json["times"]["started"] = orNull(pipeline.started);
@@ -130,31 +185,53 @@ Json pipelineJson(const PipelineRecord& pipeline) {
   json["notes"] = pipeline.notes;
   json["stages"] = Json::array();
   for (const StageRecord& stage : pipeline.stages) json["stages"].push_back(stageJson(stage));
+  addDrawsJson(pipeline.draws, json);
   return json;
 }
 
 }  // namespace
 
+std::vector<std::string> StageRecord::driverFiles() const {
+  if (runsIn.empty()) return {};
+  if (handedDown.empty() || handedDown == runsIn) return {runsIn};
+  return {runsIn, handedDown};
+}
+
 Catalog readCatalog(const Dump& dump) {
   Catalog catalog;
-  const std::vector<std::string> ids = dump.pipelineIds();
-  Progress progress("reading pipelines", ids.size());
-  for (const std::string& id : ids) {
-    try {
-      catalog.pipelines.push_back(readPipeline(id, dump.pipeline(id)));
-    } catch (const Json::exception& error) {
-      catalog.problems.push_back("pipelines/" + id + ".json is damaged: " + error.what());
-    } catch (const std::runtime_error& error) {
-      catalog.problems.emplace_back(error.what());
-    }
-    progress.advance();
-  }
+  auto stemOf = [](const std::string& file) { return std::filesystem::path(file).stem(); };
+  std::map<std::string, Draws> draws;
+  readRecords(dump, "draws", catalog,
+              [&](const std::string&, const Json& json) { addCounts(json, draws); });
+  readRecords(dump, "vertices", catalog, [&](const std::string& file, const Json& json) {
+    draws[stemOf(file).stem()].saved.push_back(readSavedDraw(file, json));
+  });
+  readRecords(dump, "pipelines", catalog, [&](const std::string& file, const Json& json) {
+    PipelineRecord& pipeline = catalog.pipelines.emplace_back(readPipeline(stemOf(file), json));
+    pipeline.draws = std::move(draws[pipeline.id]);
+  });
   std::ranges::sort(catalog.pipelines, {}, listingOrder);
+  findParentsOfKernels(catalog.pipelines);
   try {
     listShaders(dump, catalog);
   } catch (const std::runtime_error& error) {
     catalog.problems.push_back(std::string("the shaders cannot be listed: ") + error.what());
   }
+  return catalog;
+}
+
+Catalog byFamily(Catalog catalog) {
+  std::vector<PipelineRecord>& pipelines = catalog.pipelines;
+  std::ranges::stable_partition(pipelines, [](const PipelineRecord& it) {
+    return it.role != "own_kernel" || it.isInTrouble();
+  });
+  // A family is where its first member was, so trouble stays at the top.
+  auto familyOf = [](const PipelineRecord& it) { return it.parent.empty() ? it.id : it.parent; };
+  std::map<std::string, size_t> places;
+  for (const PipelineRecord& it : pipelines) places.try_emplace(familyOf(it), places.size());
+  std::ranges::stable_sort(pipelines, {}, [&](const PipelineRecord& it) {
+    return std::pair(places.at(familyOf(it)), !it.parent.empty());
+  });
   return catalog;
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "tools/dump.h"
+#include "tools/inspect/draws.h"
 
 // A dump's records with their types checked: see docs/dump-format.md. A null text is empty here.
 namespace underpass::tools {
@@ -16,9 +17,15 @@ struct StepRecord {
 
 struct StageRecord {
   std::string stage, entryPoint, name, hash;
-  std::string original, replacement, handedDown;  // Relative to the dump.
+  std::string original, replacement, handedDown, kernel;  // Relative to the dump.
+  // The code in which the driver runs it: its kernel, a raster shader that it is fused into, or
+  // what was handed down.
+  std::string runsIn;
   std::map<uint32_t, uint64_t> specialization;
   std::vector<StepRecord> plan;
+
+  // The kernel that a vertex shader became comes before the raster shader that took its place.
+  std::vector<std::string> driverFiles() const;
 };
 
 struct PipelineRecord {
@@ -28,6 +35,13 @@ struct PipelineRecord {
   std::map<std::string, std::string> state;
   std::vector<std::string> notes;
   std::vector<StageRecord> stages;
+  bool hasExited = false;  // The process did, while it was compiled.
+  std::string role;        // "application", "library", "variant", "kernel" or "own_kernel".
+  std::string parent;      // The pipeline that a variant or kernel was made for.
+  Draws draws;
+
+  bool isSuspect() const { return status == "compiling" && !hasExited; }
+  bool isInTrouble() const { return status != "created" && !hasExited; }
 };
 
 struct ShaderRecord {
@@ -44,6 +58,8 @@ struct Catalog {
 };
 
 Catalog readCatalog(const Dump& dump);
+// For people: what was made for a pipeline follows it, and the layer's own kernels come last.
+Catalog byFamily(Catalog catalog);
 
 // As docs/inspect.md describes it.
 nlohmann::json catalogJson(const Catalog& catalog);

@@ -6,9 +6,9 @@
 #include <sstream>
 
 #include "tools/files.h"
-#include "tools/inspect/isolate.h"
 #include "tools/inspect/stages.h"
 #include "tools/inspect/tidy_glsl.h"
+#include "tools/isolate.h"
 
 namespace underpass::tools {
 namespace {
@@ -88,7 +88,7 @@ std::string namesAndTexts(const ShaderCode& shader) {
 
 std::vector<GlslEntryPoint> decompile(const ShaderCode& shader) {
   std::istringstream fields(
-      runIsolated(shader.label + ": SPIRV-Cross", [&] { return namesAndTexts(shader); }));
+      runLibrary(shader.label + ": SPIRV-Cross", [&] { return namesAndTexts(shader); }));
   std::vector<GlslEntryPoint> entries;
   for (GlslEntryPoint entry;
        std::getline(fields, entry.name, '\0') && std::getline(fields, entry.text, '\0');) {

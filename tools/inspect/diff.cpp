@@ -42,6 +42,7 @@ bool printDiff(const ShaderCode& before, const ShaderCode& after, const DiffOpti
 // One way in which a shader reached the driver.
 struct Outcome {
   const StageRecord* stage;
+  std::string file;
   const PipelineRecord* firstPipeline;
   size_t pipelines = 0;
 };
@@ -53,14 +54,18 @@ std::vector<Outcome> outcomesOf(const Catalog& catalog, const std::string& name)
   std::map<std::tuple<std::string, std::string, std::string>, size_t> places;
   for (const PipelineRecord& pipeline : catalog.pipelines) {
     for (const StageRecord& stage : pipeline.stages) {
-      const bool isWanted =
-          chosen ? chosen == &pipeline
-                 : file == stage.original || file == stage.replacement || file == stage.handedDown;
-      if (!isWanted || stage.handedDown.empty()) continue;
-      const auto [place, isNew] =
-          places.try_emplace({stage.original, stage.handedDown, stage.entryPoint}, outcomes.size());
-      if (isNew) outcomes.push_back({&stage, &pipeline});
-      ++outcomes[place->second].pipelines;
+      for (const std::string& got : stage.driverFiles()) {
+        const bool isWanted =
+            chosen ? chosen == &pipeline
+                   : file == stage.original || file == stage.replacement || file == got;
+        // A kernel is compared with the shader that it was, not with nothing.
+        if (!isWanted || (!chosen && pipeline.role == "kernel" && !pipeline.parent.empty()))
+          continue;
+        const auto [place, isNew] =
+            places.try_emplace({stage.original, got, stage.entryPoint}, outcomes.size());
+        if (isNew) outcomes.push_back({&stage, got, &pipeline});
+        ++outcomes[place->second].pipelines;
+      }
     }
   }
   return outcomes;
@@ -84,15 +89,15 @@ bool diffHandedDown(const DiffOptions& options) {
   bool differs = false;
   for (const Outcome& outcome : outcomes) {
     const StageRecord& stage = *outcome.stage;
-    if (stage.handedDown == stage.original) {
+    if (outcome.file == stage.original) {
       tell(printableName(stage.original) + " is unchanged in " + whoGotIt(outcome));
       continue;
     }
     const ShaderCode before = stage.original.empty()
                                   ? ShaderCode{.label = "/dev/null"}
                                   : loadDumpedShader(dump, stage.original, stage.entryPoint);
-    differs |= printDiff(before, loadDumpedShader(dump, stage.handedDown, stage.entryPoint),
-                         options, "\t" + whoGotIt(outcome));
+    differs |= printDiff(before, loadDumpedShader(dump, outcome.file, stage.entryPoint), options,
+                         "\t" + whoGotIt(outcome));
   }
   return differs;
 }

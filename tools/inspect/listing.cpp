@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "tools/printable.h"
 
 namespace underpass::tools {
@@ -15,33 +17,40 @@ std::string line(const std::string& text) {
 std::string shortName(const std::string& file) { return std::filesystem::path(file).stem(); }
 
 std::string heading(const PipelineRecord& pipeline) {
-  return line(fmt::format("{}  {:9}  {:8}  {}", pipeline.id, pipeline.status, pipeline.kind,
-                          pipeline.name));
+  const std::string& kind = pipeline.role == "application" ? pipeline.kind : pipeline.role;
+  return line(fmt::format("{}  {:9}  {:8}  {}", pipeline.id,
+                          pipeline.hasExited ? "cut short" : pipeline.status, kind, pipeline.name));
 }
 
 std::string outcome(const PipelineRecord& pipeline) {
   std::string text;
-  if (pipeline.status == "compiling") {
+  if (pipeline.isSuspect()) {
     text += line("  The driver never returned: it crashed or hung, or is still at work.");
   }
+  if (pipeline.hasExited) text += line("  The program exited while another thread compiled this.");
+  if (!pipeline.parent.empty()) text += line("  made for " + pipeline.parent);
   if (pipeline.status == "failed" && pipeline.result) {
     text += line(fmt::format("  The driver returned VkResult {}.", *pipeline.result));
   }
   if (!pipeline.error.empty()) text += line("  error: " + pipeline.error);
   for (const std::string& note : pipeline.notes) text += line("  note: " + note);
+  for (const std::string& counts : describeCounts(pipeline.draws)) text += line("  " + counts);
   return text;
 }
 
 std::string stageLine(const StageRecord& stage) {
   std::string text = stage.original.empty() ? "added " + stage.stage : shortName(stage.original);
   if (!stage.name.empty()) text += "  " + stage.name;
-  if (!stage.handedDown.empty() && stage.handedDown != stage.original) {
-    std::vector<std::string> causes;
-    causes.reserve(stage.plan.size());
-    for (const StepRecord& step : stage.plan) causes.push_back(step.pass);
-    text += "  -> " + shortName(stage.handedDown);
-    if (!causes.empty()) text += fmt::format(" ({})", fmt::join(causes, ", "));
+  if (stage.runsIn.empty() || stage.runsIn == stage.original) return line("  " + text);
+  text += "  -> " + shortName(stage.runsIn);
+  if (!stage.kernel.empty() && !stage.handedDown.empty())
+    text += ", " + shortName(stage.handedDown);
+  std::vector<std::string> causes;
+  for (const StepRecord& step : stage.plan) {
+    if (std::ranges::count(causes, step.pass) == 0) causes.push_back(step.pass);
   }
+  if (stage.handedDown.empty() && stage.kernel.empty()) causes.emplace_back("fused");
+  if (!causes.empty()) text += fmt::format(" ({})", fmt::join(causes, ", "));
   return line("  " + text);
 }
 
@@ -52,6 +61,8 @@ std::string listDump(const Catalog& catalog) {
   for (const PipelineRecord& pipeline : catalog.pipelines) {
     text += heading(pipeline) + outcome(pipeline);
     for (const StageRecord& stage : pipeline.stages) text += stageLine(stage);
+    if (const size_t saved = pipeline.draws.saved.size())
+      text += fmt::format("  draws with saved vertices: {}\n", saved);
   }
   text += fmt::format("\nShaders: {}\n", catalog.shaders.size());
   for (const ShaderRecord& shader : catalog.shaders) {
@@ -68,6 +79,7 @@ std::string describePipeline(const PipelineRecord& pipeline) {
   if (pipeline.loweringMs) text += fmt::format("  lowering: {:.2f} ms\n", *pipeline.loweringMs);
   if (pipeline.driverMs) text += fmt::format("  driver: {:.2f} ms\n", *pipeline.driverMs);
   for (const auto& [key, value] : pipeline.state) text += line(fmt::format("  {}: {}", key, value));
+  std::set<std::string> reasons;
   for (const StageRecord& stage : pipeline.stages) {
     text += stageLine(stage);
     for (const auto& [id, bits] : stage.specialization) {
@@ -75,8 +87,12 @@ std::string describePipeline(const PipelineRecord& pipeline) {
     }
     for (const StepRecord& step : stage.plan) {
       text += line("    " + step.pass + (step.detail.empty() ? "" : ": " + step.detail));
-      text += line("      why: " + step.reason);
+      if (reasons.insert(step.reason).second) text += line("      why: " + step.reason);
     }
+  }
+  for (const SavedDraw& draw : pipeline.draws.saved) {
+    text += "\n";
+    for (const std::string& vertex : describeVertices(draw)) text += line(vertex);
   }
   return text;
 }

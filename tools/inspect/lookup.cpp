@@ -30,7 +30,7 @@ std::set<std::string> matchingShaders(const Catalog& catalog, const std::string&
     for (const StageRecord& stage : pipeline.stages) {
       // A replacement that no pass changed lies in both folders, under one name.
       const auto nameOf = [](const std::string& file) { return file.substr(file.find('/') + 1); };
-      for (const std::string& file : {stage.replacement, stage.handedDown}) {
+      for (const std::string& file : {stage.replacement, stage.handedDown, stage.kernel}) {
         if (matches(file, name) && std::ranges::count(files, nameOf(file), nameOf) == 0) {
           files.insert(file);
         }

@@ -20,10 +20,11 @@ Json tabsOf(const StageRecord& stage, ReportSources& sources) {
     const size_t view = sources.addView(before, after == before ? "" : after, stage.entryPoint);
     tabs.push_back({{"before", before}, {"after", after}, {"view", view}});
   };
-  add(stage.original, stage.handedDown);
-  if (!stage.replacement.empty() && stage.replacement != stage.handedDown) {
+  for (const std::string& file : stage.driverFiles()) add(stage.original, file);
+  if (tabs.empty()) add(stage.original, "");
+  if (!stage.replacement.empty() && stage.replacement != stage.runsIn) {
     add(stage.original, stage.replacement);
-    if (!stage.handedDown.empty()) add(stage.replacement, stage.handedDown);
+    if (!stage.runsIn.empty()) add(stage.replacement, stage.runsIn);
   }
   return tabs;
 }
@@ -43,6 +44,7 @@ Json pageData(const Dump& dump, const Catalog& catalog) {
   ReportSources sources(dump);
   Progress progress("translating shaders", catalog.pipelines.size() + catalog.shaders.size());
   for (size_t i = 0; i < catalog.pipelines.size(); ++i, progress.advance()) {
+    data["pipelines"][i]["counts"] = describeCounts(catalog.pipelines[i].draws);
     const std::vector<StageRecord>& stages = catalog.pipelines[i].stages;
     for (size_t j = 0; j < stages.size(); ++j) {
       data["pipelines"][i]["stages"][j]["tabs"] = tabsOf(stages[j], sources);
@@ -68,7 +70,7 @@ Json pageData(const Dump& dump, const Catalog& catalog) {
 void runReport(const ReportOptions& options) {
   const Activity activity("making the report on " + options.dump);
   const Dump dump(options.dump);
-  const Catalog catalog = readCatalog(dump);
+  const Catalog catalog = byFamily(readCatalog(dump));
   for (const std::string& problem : catalog.problems) tell(problem);
 
   const std::string data =

@@ -12,7 +12,7 @@ namespace {
 void showDump(const Dump& dump, const ShowOptions& options) {
   const Catalog catalog = readCatalog(dump);
   for (const std::string& problem : catalog.problems) tell(problem);
-  writeFile("-", options.json ? catalogJsonText(catalog) + "\n" : listDump(catalog));
+  writeFile("-", options.json ? catalogJsonText(catalog) + "\n" : listDump(byFamily(catalog)));
 }
 
 void showShader(const ShaderCode& shader, const ShowOptions& options) {

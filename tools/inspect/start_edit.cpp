@@ -68,7 +68,16 @@ std::string editableAssembly(const ShaderCode& shader, const std::string& name) 
 
 ShaderCode findOriginal(const EditOptions& options) {
   const Dump dump = openDump(options.dump, options.shader);
-  const std::string file = findShaderFile(readCatalog(dump), fs::path(options.shader).filename());
+  const Catalog catalog = readCatalog(dump);
+  std::string file = findShaderFile(catalog, fs::path(options.shader).filename());
+  for (const PipelineRecord& pipeline : catalog.pipelines) {
+    for (const StageRecord& stage : pipeline.stages) {
+      if (stage.kernel != file) continue;
+      tell(file + " is the kernel of " + stage.original +
+           ", and is made anew from an edit of that");
+      file = stage.original;
+    }
+  }
   if (!file.starts_with("shaders/")) {
     throw Failure(file + " is not the application's shader: edit the one that it came from");
   }

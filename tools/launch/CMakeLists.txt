@@ -2,6 +2,7 @@ find_package(Vulkan REQUIRED)
 
 target_sources(underpass PRIVATE
   bisect.cpp
+  clients.cpp
   cure.cpp
   diagnosis.cpp
   doctor.cpp

@@ -35,6 +35,25 @@ inline void addLaunchOptions(CLI::App& command) {
   }
 }
 
+// CLI11 takes a flag's value only after "=". In `--dump-ir true -- app`, `true` is no program.
+inline std::vector<std::string> withFlagValuesJoined(const CLI::App& app, CommandLine line) {
+  std::vector<std::string> words(line.begin() + 1, line.end());
+  if (words.empty() || (words[0] != "run" && words[0] != "bisect")) return words;
+  const CLI::App& command = *app.get_subcommand(words[0]);
+  for (auto word = words.begin() + 1;
+       words.end() - word > 2 && word->starts_with('-') && *word != "--"; ++word) {
+    const CLI::Option* option = command.get_option_no_throw(*word);
+    if (!option) continue;
+    if (option->get_items_expected_max() > 0) {
+      ++word;
+    } else if (truthOf(word[1]) && std::find(word, words.end(), "--") != words.end()) {
+      *word += "=" + word[1];
+      word = words.erase(word + 1) - 1;
+    }
+  }
+  return words;
+}
+
 inline Launch parsedLaunch(const CLI::App& command, CommandLine line) {
   Launch launch;
   for (const SettingDefinition& setting : settingDefinitions()) {
@@ -80,7 +99,7 @@ inline void addRun(CLI::App& app, CommandLine line) {
 
 inline void addDoctor(CLI::App& app) {
   CLI::App* doctor = app.add_subcommand(
-      "doctor", "Check that the layer loads, and show what it would emulate on each GPU.");
+      "doctor", "Show what DXVK and Zink get on each GPU, and what the layer would emulate.");
   const CLI::Option* json = doctor->add_flag("--json")->description("Print JSON");
   doctor->footer(
       "It takes the settings from the environment and the settings file, as the layer does.\n"
@@ -102,6 +121,11 @@ inline void addBisect(CLI::App& app, CommandLine line) {
           ->add_option("--test", options->test, "A shell command that judges runs that exit with 0")
           ->type_name("COMMAND");
   bisect->add_flag("--ask", options->ask, "Ask whether each run was good")->excludes(test);
+  bisect
+      ->add_option("--timeout", options->timeout,
+                   "Kill a run that takes longer, and count it as bad")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1, 86400));
   bisect->add_option("--dump", options->dump, "Take the shaders from this dump, and save a run")
       ->transform(expandHome)
       ->type_name("FOLDER");

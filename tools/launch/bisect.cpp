@@ -151,7 +151,8 @@ void tellProgress(const Finding& finding) {
 }  // namespace
 
 bool runBisect(const Launch& launch, const BisectOptions& options) {
-  const Judge judge{launch.command, options.ask, options.test, currentEnvironment()};
+  const Judge judge{launch.command, options.ask, options.test, currentEnvironment(),
+                    options.timeout};
   prepareLaunch(launch.settings);
   Bisection bisection(judge, Cure(options.cures));
   const Activity activity("bisecting " + launch.command[0],

@@ -8,6 +8,7 @@ struct BisectOptions {
   std::vector<std::string> cures = {"skip"};
   std::string dump;
   std::string test;
+  unsigned timeout = 0;  // In seconds, unless it is 0.
   bool ask = false;
   bool json = false;
 };

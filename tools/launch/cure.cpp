@@ -38,7 +38,9 @@ void requireNarrowable(const std::string& name) {
 std::vector<std::string> cureNames() {
   std::vector<std::string> names(std::begin(kFilteredCures), std::end(kFilteredCures));
   for (const std::string_view name : passes::kLoweringNames) names.emplace_back(name);
-  for (const std::string_view name : featureNames()) names.emplace_back(name);
+  for (const std::string_view name : featureNames()) {
+    if (findDescription(name)->isByPipeline) names.emplace_back(name);
+  }
   return names;
 }
 

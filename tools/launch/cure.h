@@ -7,7 +7,7 @@
 
 namespace underpass::tools {
 
-// Skipping, the workarounds, the lowerings and the features that can be forced.
+// Skipping, the workarounds, the lowerings and the features that can be forced on chosen pipelines.
 std::vector<std::string> cureNames();
 
 // What bisect tries on shaders: one or more of cureNames(), on top of the user's settings.

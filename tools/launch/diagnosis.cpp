@@ -61,29 +61,36 @@ FeatureReport reportExtension(const Description& extension, const GpuView& bare,
                                    : "the driver lacks " + std::string(need->text)};
 }
 
+// An extension stands for its own features and limits too.
+std::vector<std::string> hiddenBy(const GpuView& layered, const GpuView& bare) {
+  std::vector<std::string> hidden;
+  std::ranges::set_difference(bare.extensions, layered.extensions, std::back_inserter(hidden));
+  for (const auto& [name, left] : layered.values) {
+    const auto own = bare.values.find(name);
+    if (own == bare.values.end() || left >= own->second) continue;
+    if (left == 0) {
+      hidden.push_back(name);
+    } else if (name.starts_with("max")) {
+      hidden.push_back(name + " above " + std::to_string(left));
+    }
+  }
+  if (bare.apiVersion != layered.apiVersion) {
+    hidden.push_back("Vulkan versions after " + layered.apiVersion);
+  }
+  return hidden;
+}
+
 GpuReport reportGpu(const GpuView& bare, const GpuView* layered, const Settings& settings) {
-  GpuReport report{bare.name, bare.driver, bare.apiVersion};
-  std::set<std::string> hiddenFeatures;
+  GpuReport report{bare.name, bare.driver, bare.apiVersion, bare.isSoftware,
+                   reportClients(bare, layered ? *layered : bare)};
   for (const Description& it : catalogue()) {
     if (it.kind == Description::Kind::Feature) {
       report.features.push_back(reportFeature(it, bare, layered, settings));
     } else if (it.kind == Description::Kind::Extension) {
       report.features.push_back(reportExtension(it, bare, layered));
     }
-    for (const Clause& clause : clausesOf(it, Verb::Hides, factsOf(bare, bare))) {
-      if (layered && !clause.namesExtension() && bare.facts.contains(clause.subject) &&
-          !layered->facts.contains(clause.subject)) {
-        hiddenFeatures.emplace(clause.subject);
-      }
-    }
   }
-  if (!layered) return report;
-  std::ranges::set_difference(bare.extensions, layered->extensions,
-                              std::back_inserter(report.hidden));
-  std::ranges::copy(hiddenFeatures, std::back_inserter(report.hidden));
-  if (bare.apiVersion != layered->apiVersion) {
-    report.hidden.push_back("Vulkan versions after " + layered->apiVersion);
-  }
+  if (layered) report.hidden = hiddenBy(*layered, bare);
   return report;
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/launch/clients.h"
+
 namespace underpass::tools {
 
 struct FeatureReport {
@@ -17,6 +19,8 @@ struct GpuReport {
   std::string name;
   std::string driver;
   std::string apiVersion;
+  bool isSoftware;
+  std::vector<ClientReport> clients;
   std::vector<FeatureReport> features;
   std::vector<std::string> hidden;
 };

@@ -59,7 +59,8 @@ std::string variableOf(std::string_view key) {
 
 bool takesList(std::string_view key) {
   return key == "emulate" || key == "disable" || key == "lower" || key == "clip_planes" ||
-         key.ends_with("_filter") || std::ranges::count(passes::kTreatmentNames, key) != 0;
+         key == "dump_vertices" || key.ends_with("_filter") ||
+         std::ranges::count(passes::kTreatmentNames, key) != 0;
 }
 
 std::string joinRepeated(std::string_view key, const std::vector<std::string>& lists) {

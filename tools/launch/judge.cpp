@@ -44,9 +44,9 @@ std::optional<Judgement> askPerson(Ending ending) {
 
 Judgement Judge::run() const {
   while (asks) {
-    if (auto answer = askPerson(runToEnd(command, currentEnvironment()))) return *answer;
+    if (auto answer = askPerson(runToEnd(command, currentEnvironment(), timeout))) return *answer;
   }
-  const Ending ending = runToEnd(command, currentEnvironment());
+  const Ending ending = runToEnd(command, currentEnvironment(), timeout);
   // After a failure the test would look at what an earlier run left. A launcher script turns a
   // crash into an exit status.
   const Verdict own = verdictOf(ending);

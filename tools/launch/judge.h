@@ -16,6 +16,7 @@ struct Judge {
   bool asks = false;
   std::string test;             // A shell command that judges a run that succeeds, or empty.
   Environment testEnvironment;  // Without the layer.
+  unsigned timeout = 0;         // For the command, in seconds.
 
   Judgement run() const;
   // For the run that shows the fault. If the command cannot tell and a person is there, this and

@@ -39,6 +39,15 @@ GpuView viewOf(const DriverFacts& driver) {
       if (driver.has(clause.subject)) view.facts.emplace(clause.subject);
     }
   }
+  for (const Field& field : allFields()) {
+    if (driver.fieldNamed(field.name) == &field)
+      view.values[field.name] = driver.valueOf(field.name);
+  }
+  for (int format = 1; format <= VK_FORMAT_ASTC_12x12_SRGB_BLOCK; ++format) {
+    view.formats[static_cast<VkFormat>(format)] =
+        driver.propertiesOf(static_cast<VkFormat>(format));
+  }
+  view.isSoftware = driver.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   return view;
 }
 

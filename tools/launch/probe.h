@@ -1,5 +1,8 @@
 #pragma once
 
+#include <vulkan/vulkan_core.h>
+
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -14,6 +17,9 @@ struct GpuView {
   // All the names of the catalogue's descriptions that hold for it.
   std::set<std::string, std::less<>> facts;
   std::set<std::string> extensions;
+  std::map<std::string, uint32_t, std::less<>> values;  // Of each feature and property that it has.
+  std::map<VkFormat, VkFormatProperties> formats;       // Those of Vulkan 1.0.
+  bool isSoftware = false;
 };
 
 struct Probe {

@@ -14,7 +14,12 @@ namespace underpass::tools {
 namespace {
 
 std::atomic<int> interruptingSignal;
-std::atomic<pid_t> runningChild;
+std::atomic<pid_t> runningChild;  // Negative for a process group.
+std::atomic<bool> hasTimedOut;
+
+void onTimeout(int /*signal*/) {
+  if (const pid_t child = runningChild) hasTimedOut = kill(child, SIGKILL) == 0;
+}
 
 void onInterrupt(int signal, siginfo_t* info, void* /*context*/) {
   const bool isRepeated = interruptingSignal.exchange(signal) != 0;
@@ -22,7 +27,7 @@ void onInterrupt(int signal, siginfo_t* info, void* /*context*/) {
   if (child == 0) return;
   if (isRepeated) {
     kill(child, SIGKILL);
-  } else if (info->si_code != SI_KERNEL) {  // The terminal's signals reach the child by themselves.
+  } else if (child < 0 || info->si_code != SI_KERNEL) {  // The terminal's reach our own group.
     kill(child, signal);
   }
 }
@@ -40,6 +45,7 @@ CannotStart::CannotStart(const std::string& program, int error)
       status(error == ENOENT ? 127 : 126) {}
 
 std::string Ending::describe() const {
+  if (hasTimedOut) return "the timeout";
   if (signal == 0) return "exit status " + std::to_string(status);
   return "signal " + std::to_string(signal) + ", " + strsignal(signal);
 }
@@ -57,29 +63,37 @@ void become(Command command) {
   throw CannotStart(command[0], errno);
 }
 
-Ending runToEnd(Command command, Environment environment) {
+Ending runToEnd(Command command, Environment environment, unsigned timeout) {
   throwIfInterrupted();
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-  if (!isatty(STDIN_FILENO)) {
+  if (timeout > 0 || !isatty(STDIN_FILENO)) {
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (timeout > 0) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, command[0].c_str(), &files, nullptr,
+  const int error = posix_spawnp(&child, command[0].c_str(), &files, &attributes,
                                  pointersTo(command).data(), pointersTo(environment).data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) throw CannotStart(command[0], error);
 
-  runningChild = child;
-  if (interruptingSignal != 0) kill(child, interruptingSignal);  // It came during the start.
+  runningChild = timeout > 0 ? -child : child;
+  if (interruptingSignal != 0) kill(runningChild, interruptingSignal);  // It came during the start.
+  hasTimedOut = false;
+  std::signal(SIGALRM, onTimeout);
+  alarm(timeout);
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) throw std::system_error(errno, std::generic_category(), "waitpid");
   }
   runningChild = 0;
+  alarm(0);
   throwIfInterrupted();
-  return WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status)}
+  return WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status), .hasTimedOut = hasTimedOut}
                              : Ending{.status = WEXITSTATUS(status)};
 }
 

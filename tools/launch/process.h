@@ -24,6 +24,7 @@ struct Interrupted {
 struct Ending {
   int status = 0;
   int signal = 0;  // Other than 0 if one killed the process.
+  bool hasTimedOut = false;
 
   std::string describe() const;
 };
@@ -33,8 +34,9 @@ Environment currentEnvironment();
 [[noreturn]] void become(Command command);
 
 // Its standard output goes to standard error. It gets standard input only if that is a terminal,
-// since the first of several runs would use up a pipe.
-Ending runToEnd(Command command, Environment environment);
+// since the first of several runs would use up a pipe. With a timeout, in seconds, it gets none: it
+// has a process group of its own, so that what a launcher has started is killed with it.
+Ending runToEnd(Command command, Environment environment, unsigned timeout = 0);
 
 // From now on Ctrl-C, SIGTERM and SIGHUP end the running child, and then throw Interrupted.
 void catchInterrupts();

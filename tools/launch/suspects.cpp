@@ -29,7 +29,7 @@ void addPipeline(std::map<std::string, Suspect>& byHash, const nlohmann::json& p
   for (const std::string& hash : hashes) {
     Suspect& suspect = byHash[hash];
     ++suspect.pipelines;
-    suspect.wasCompiling |= pipeline.at("status") == "compiling";
+    suspect.wasCompiling |= wasLeftCompiling(pipeline);
     suspect.partners.insert(hashes.begin(), hashes.end());
     suspect.partners.erase(hash);
   }

@@ -64,6 +64,7 @@ Record readRecord(const Dump& dump, const std::string& id) {
                   .kind = whole->at("kind"),
                   .name = textOrEmpty(*whole, "name"),
                   .status = whole->at("status"),
+                  .isSuspect = wasLeftCompiling(*whole),
                   .gpu = {gpu.at("name"), gpu.at("vendor_id"), gpu.at("device_id"),
                           gpu.at("driver_version"), gpu.at("api_version")},
                   .whole = whole};
@@ -90,8 +91,8 @@ Record chooseRecord(const Dump& dump, const std::string& wanted) {
     try {
       Record record = readRecord(dump, id);
       record.whole.reset();  // A game has tens of thousands.
-      const bool matches = start.empty() ? record.status == "compiling"
-                                         : id.starts_with(start) || hasShader(record, start);
+      const bool matches =
+          start.empty() ? record.isSuspect : id.starts_with(start) || hasShader(record, start);
       (matches ? matching : others).push_back(std::move(record));
     } catch (const Failure& damage) {
       warn(printableName(damage.what()));

@@ -19,6 +19,7 @@ struct Record {
   std::string kind;
   std::string name;
   std::string status;
+  bool isSuspect = false;  // It was left compiling.
   GpuIdentity gpu;
   std::vector<StageRecord> stages;
   std::shared_ptr<const nlohmann::json> whole;

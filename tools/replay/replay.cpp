@@ -167,7 +167,7 @@ void replayAll(const Dump& dump, Replayer& replayer) {
       const Record record = readRecord(dump, id);
       if (record.status == "refused") {
         tell("skipping " + record.describe() + ", which never reached the driver");
-      } else if (putsOffSuspects && record.status == "compiling") {
+      } else if (putsOffSuspects && record.isSuspect) {
         suspects.push_back(id);
       } else {
         replayer.replay(record);

@@ -12,6 +12,7 @@ function factList(facts) {
 }
 
 function verdict(pipeline) {
+  if (pipeline.exited) return null;
   switch (pipeline.status) {
     case "compiling":
       return "The driver never returned from this pipeline: it crashed or hung, or was still at " +
@@ -23,14 +24,16 @@ function verdict(pipeline) {
   }
 }
 
-function codePanel(tabs, chosen, terms) {
-  const role = (file) => ROLES[file.split("/")[0]] ?? "nothing";
+function codePanel(stage, chosen, terms) {
+  const role = (file) =>
+    file === stage.kernel ? "kernel" : ROLES[file.split("/")[0]] ?? "nothing";
+  const tabs = stage.tabs;
   const view = data.views[chosen.view];
   const isSame = "before" in view && "after" in view && view.changes.length === 0;
   const panel = element("div", "",
       tabs.length > 1 && element("div", "tabs", tabs.map((tab) => chip(
           `${role(tab.before)} \u2192 ${role(tab.after)}`, tab === chosen,
-          () => panel.replaceWith(codePanel(tabs, tab, terms))))),
+          () => panel.replaceWith(codePanel(stage, tab, terms))))),
       view.problem && element("p", "note", view.problem),
       isSame && element("p", "note", `The change does not show as ${view.language}.`),
       codeTable(chosen, terms));
@@ -38,12 +41,14 @@ function codePanel(tabs, chosen, terms) {
 }
 
 function isChanged(stage) {
-  return Boolean(stage.handed_down) && stage.handed_down !== stage.original;
+  return Boolean(stage.runs_in) && stage.runs_in !== stage.original;
 }
 
 function stageBadge(stage) {
-  if (!stage.handed_down) return null;
+  if (!stage.runs_in) return null;
   if (!isChanged(stage)) return element("span", "badge", "unchanged");
+  if (stage.kernel) return element("span", "badge changed", "runs as a kernel");
+  if (!stage.handed_down) return element("span", "badge changed", "fused into the raster shader");
   const change = stage.replacement ? "replaced" : stage.original ? "changed" : "added by the layer";
   return element("span", "badge changed", change);
 }
@@ -60,7 +65,7 @@ function stageCard(stage, terms) {
       constants.length && element("p", "faint", `Specialization: ${constants.join(", ")}`),
       stage.plan.length && element("ol", "", stage.plan.map((step) => element("li", "",
           element("b", "", step.pass), " ", step.detail, element("div", "faint", step.reason)))),
-      codePanel(stage.tabs, stage.tabs[0], terms));
+      codePanel(stage, stage.tabs[0], terms));
 }
 
 function pipelineDetail(pipeline, terms) {
@@ -68,17 +73,21 @@ function pipelineDetail(pipeline, terms) {
   const alert = verdict(pipeline);
   return [
     alert && element("p", "alert", alert),
+    pipeline.exited &&
+        element("p", "note", "The program exited while another thread compiled this."),
     ...pipeline.notes.map((note) => element("p", "note", note)),
-    factList([["kind", pipeline.kind], ["application", pipeline.application],
-              ["device", pipeline.device],
+    factList([["kind", pipeline.kind], ["made for", pipeline.parent],
+              ["application", pipeline.application], ["device", pipeline.device],
               ["started", started && new Date(1000 * started).toLocaleString()],
               ["lowering", milliseconds(lowering)], ["driver", milliseconds(driver)]]),
     factList(Object.entries(pipeline.state)),
+    factList(pipeline.counts.map((counts) => ["drawn", counts])),
+    ...pipeline.saved_draws.map(savedDrawCard),
     ...pipeline.stages.map((stage) => stageCard(stage, terms)),
   ];
 }
 
 function unusedShaderDetail(shader, terms) {
   return [element("p", "faint", "No pipeline in this dump uses this shader."),
-          element("section", "stage", codePanel(shader.tabs, shader.tabs[0], terms))];
+          element("section", "stage", codePanel(shader, shader.tabs[0], terms))];
 }

@@ -5,6 +5,7 @@ const FILTERS = {
   All: () => true,
   Trouble: (entry) => entry.kind === "trouble",
   Changed: (entry) => entry.kind === "changed",
+  Drawn: (entry) => entry.isDrawn,
   Unused: (entry) => entry.kind === "unused",
 };
 
@@ -19,19 +20,33 @@ function searchable(record, tabs) {
           texts: views.flatMap((view) => [view.before, view.after]).filter(Number.isInteger)};
 }
 
+const STAGE_NAMES = {tessellation_control: "control", tessellation_evaluation: "evaluation"};
+const ROLE_TAGS = {library: "library", variant: "variant", kernel: "kernel", own_kernel: "kernel"};
+
+function stagesOf(pipeline) {
+  if (pipeline.role === "own_kernel") return pipeline.notes[0].replace(/ kernel:/, "");
+  if (pipeline.role === "kernel") return pipeline.notes[0].split(" ")[2]?.replace(/.*_/, "") ?? "";
+  return pipeline.stages.map(({stage}) => STAGE_NAMES[stage] ?? stage).join(" + ");
+}
+
 function pipelineEntry(pipeline) {
-  const {id, stages, status} = pipeline;
-  const changed = stages.some(isChanged);
+  const {id, stages, status, role, exited, counts} = pipeline;
+  const isTrouble = status !== "created" && !exited;
+  const changed = !role.endsWith("kernel") && stages.some(isChanged);
   const passes = new Set(stages.flatMap((stage) => stage.plan.map((step) => step.pass)));
+  const given = pipeline.name || stages.map((stage) => stage.name).filter(Boolean).join(", ");
   return {
     id,
-    name: pipeline.name || stages.map((stage) => stage.name).filter(Boolean).join(", ") ||
-        `${pipeline.kind} pipeline`,
-    kind: status !== "created" ? "trouble" : changed ? "changed" : "",
-    badge: status === "created" && changed ? "changed" : status,
-    caption: [id, ...passes].join(" "),
+    name: given || stagesOf(pipeline) || `${pipeline.kind} pipeline`,
+    tag: ROLE_TAGS[role],
+    isChild: Boolean(pipeline.parent),
+    isDrawn: counts.length > 0,
+    kind: isTrouble ? "trouble" : changed ? "changed" : "",
+    badge: exited ? "cut short" : changed && !isTrouble ? "changed" : status,
+    caption: [id, given && stagesOf(pipeline), ...passes].filter(Boolean).join(" "),
+    counts: [...counts, pipeline.saved_draws.length && "saved vertices"].filter(Boolean).join("; "),
     detail: (terms) => pipelineDetail(pipeline, terms),
-    ...searchable(pipeline, stages.flatMap((stage) => stage.tabs)),
+    ...searchable({...pipeline, saved_draws: null}, stages.flatMap((stage) => stage.tabs)),
   };
 }
 
@@ -63,10 +78,14 @@ function badge(entry) {
   return element("span", `badge ${entry.kind}`, entry.badge);
 }
 
+function tag(entry) {
+  return entry.tag && element("span", "tag", entry.tag);
+}
+
 function showDetail(entry) {
   document.getElementById("detail").replaceChildren(entry ? element("article", "",
       element("div", "title",
-          element("h2", "", entry.name), element("code", "", entry.id), badge(entry)),
+          tag(entry), element("h2", "", entry.name), element("code", "", entry.id), badge(entry)),
       entry.detail(searchTerms())) : "");
   document.querySelector("main").scrollTop = 0;
   for (const row of document.querySelectorAll(".entry")) {
@@ -88,8 +107,9 @@ function entryElements(shown) {
       showDetail(entry);
       saveAddress();
     };
-    const row = button(`entry ${entry.kind}`, choose, element("span", "name", entry.name),
-                       badge(entry), element("code", "", entry.caption));
+    const row = button(`entry ${entry.kind} ${entry.isChild ? "child" : ""}`, choose,
+        element("span", "heading", tag(entry), element("span", "name", entry.name)), badge(entry),
+        element("code", "", entry.caption), entry.counts && element("code", "", entry.counts));
     row.dataset.id = entry.id;
     return row;
   });

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace underpass::examples {
+namespace underpass::offscreen {
 
 // Throws if a Vulkan call failed.
 inline void check(VkResult result, const std::string& action) {
@@ -14,4 +14,4 @@ inline void check(VkResult result, const std::string& action) {
   }
 }
 
-}  // namespace underpass::examples
+}  // namespace underpass::offscreen

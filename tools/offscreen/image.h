@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace underpass::examples {
+namespace underpass::offscreen {
 
 struct Image {
   using Pixel = std::array<uint8_t, 4>;  // sRGB and alpha.
@@ -18,9 +18,11 @@ struct Image {
 // Each takes images whose sizes fit.
 Image sideBySide(const Image& left, const Image& right);
 Image stacked(Image upper, const Image& lower);
-// Counts the pixels in which some channel differs by more than `tolerance`.
+// White where some channel differs by more than `tolerance`, and black elsewhere.
+Image differences(const Image& a, const Image& b, int tolerance);
 size_t countDifferences(const Image& a, const Image& b, int tolerance);
 
+std::vector<uint8_t> pngOf(const Image& image);
 void writePng(const Image& image, const std::string& path);
 
-}  // namespace underpass::examples
+}  // namespace underpass::offscreen

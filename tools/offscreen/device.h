@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "examples/common/check.h"
+#include "tools/offscreen/check.h"
 
-namespace underpass::examples {
+namespace underpass::offscreen {
 
 using Recorder = std::function<void(VkCommandBuffer)>;
 
@@ -57,7 +57,9 @@ class Device {
   Buffer createBuffer(VkBufferUsageFlags usage, VkDeviceSize size);
   VkBuffer upload(VkBufferUsageFlags usage, std::span<const std::byte> contents);
   Attachment createAttachment(VkFormat format, VkExtent2D extent, VkSampleCountFlagBits samples,
-                              VkImageUsageFlags usage);
+                              VkImageUsageFlags usage, uint32_t layers = 1);
+  // Gives a new image its texels, and leaves it in the general layout for any use.
+  void fill(VkImage image, VkExtent2D extent, VkBuffer texels, uint32_t layers = 1);
 
   // Records the device's one command buffer anew.
   void record(const Recorder& recorder);
@@ -74,4 +76,4 @@ class Device {
   std::vector<std::function<void()>> cleanups_;
 };
 
-}  // namespace underpass::examples
+}  // namespace underpass::offscreen

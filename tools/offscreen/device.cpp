@@ -1,8 +1,8 @@
-#include "examples/common/device.h"
+#include "tools/offscreen/device.h"
 
 #include <cstring>
 
-namespace underpass::examples {
+namespace underpass::offscreen {
 namespace {
 
 uint32_t graphicsFamily(VkPhysicalDevice gpu) {
@@ -88,13 +88,14 @@ VkBuffer Device::upload(VkBufferUsageFlags usage, std::span<const std::byte> con
 }
 
 Attachment Device::createAttachment(VkFormat format, VkExtent2D extent,
-                                    VkSampleCountFlagBits samples, VkImageUsageFlags usage) {
+                                    VkSampleCountFlagBits samples, VkImageUsageFlags usage,
+                                    uint32_t layers) {
   const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                .imageType = VK_IMAGE_TYPE_2D,
                                .format = format,
                                .extent = {extent.width, extent.height, 1},
                                .mipLevels = 1,
-                               .arrayLayers = 1,
+                               .arrayLayers = layers,
                                .samples = samples,
                                .usage = usage};
   VkImage image = create(vkCreateImage, vkDestroyImage, info);
@@ -106,12 +107,33 @@ Attachment Device::createAttachment(VkFormat format, VkExtent2D extent,
   const VkImageAspectFlags aspect = usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT
                                         ? VK_IMAGE_ASPECT_DEPTH_BIT
                                         : VK_IMAGE_ASPECT_COLOR_BIT;
-  const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                   .image = image,
-                                   .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                   .format = format,
-                                   .subresourceRange = {aspect, 0, 1, 0, 1}};
+  const VkImageViewCreateInfo view{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+      .image = image,
+      .viewType = layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
+      .format = format,
+      .subresourceRange = {aspect, 0, 1, 0, layers}};
   return {image, create(vkCreateImageView, vkDestroyImageView, view)};
+}
+
+void Device::fill(VkImage image, VkExtent2D extent, VkBuffer texels, uint32_t layers) {
+  run([&](VkCommandBuffer commands) {
+    auto move = [&](VkImageLayout from, VkImageLayout to) {
+      constexpr VkAccessFlags kAny = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+      const VkImageMemoryBarrier barrier{
+          VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,      nullptr, kAny, kAny, from, to, 0, 0, image,
+          {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, layers}};
+      vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
+                           &barrier);
+    };
+    move(VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+    const VkBufferImageCopy region{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, layers},
+                                   .imageExtent = {extent.width, extent.height, 1}};
+    vkCmdCopyBufferToImage(commands, texels, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1,
+                           &region);
+    move(VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_GENERAL);
+  });
 }
 
 void Device::record(const Recorder& recorder) {
@@ -130,4 +152,4 @@ void Device::run(const Recorder& recorder) {
   check(vkQueueWaitIdle(queue_), "wait for the device");
 }
 
-}  // namespace underpass::examples
+}  // namespace underpass::offscreen
