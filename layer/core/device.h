@@ -16,9 +16,7 @@ class CommandBuffer;
 // The commands that the layer intercepts on a device. hook.h fills it.
 struct HookTable {
   DeviceDispatch entries{};       // Null where the application gets the driver's own pointer.
-  DeviceDispatch supplied{};      // Those of them that the driver need not have.
   std::set<const void*> claimed;  // The entries that do more than record their command.
-  std::map<std::string_view, PFN_vkVoidFunction> ofOwnExtensions;
 };
 
 // All but its objects and its services' own state is fixed once the services are attached.
@@ -40,12 +38,6 @@ struct Device {
   using Withholds = bool (*)(const CommandBuffer& buffer, const Command& command);
   static bool always(const CommandBuffer&, const Command&) { return true; }
   void withhold(CommandId id, Withholds test) { withheld[static_cast<size_t>(id)].push_back(test); }
-
-  // For the commands of an emulated extension, once they are intercepted.
-  template <class... Entries>
-  void supply(Entries... entries) {
-    ((hooks.supplied.*entries = hooks.entries.*entries), ...);
-  }
 
   const Instance& instance;
   const Settings& settings = instance.settings;

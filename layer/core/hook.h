@@ -75,6 +75,14 @@ void hook(Device& device) {
   entry = thunk;
 }
 
+// An Implementation::findCommand for intercepted commands of an emulated extension.
+template <auto... Entries>
+PFN_vkVoidFunction findAmong(const DeviceDispatch& hooks, std::string_view name) {
+  DeviceDispatch some{};
+  ((some.*Entries = hooks.*Entries), ...);
+  return findEntry(some, name);
+}
+
 template <auto Destroy, class Record>
 struct Destruction {
   template <class Handle>

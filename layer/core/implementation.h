@@ -2,6 +2,12 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <string_view>
+
+namespace underpass {
+struct DeviceDispatch;
+}
+
 namespace underpass::layer {
 
 class DeviceRequest;
@@ -20,6 +26,8 @@ struct Implementation {
   void (*attach)(Device& device, const VkDeviceCreateInfo& info) = nullptr;
   // Answers the queries about formats that it supplies.
   const SuppliedFormats* formats = nullptr;
+  // Finds one of its commands that the driver need not have. An instance asks every folder.
+  PFN_vkVoidFunction (*findCommand)(const DeviceDispatch& hooks, std::string_view name) = nullptr;
 };
 
 }  // namespace underpass::layer

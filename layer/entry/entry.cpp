@@ -40,7 +40,18 @@ PFN_vkVoidFunction findPhysicalDeviceHook(std::string_view name) {
   return own ? own : findHook(formatHooks(), name);
 }
 
-// A command that the next layer lacks is not enabled, and stays null.
+// A command that the layer supplies, on a device with this offer or else on any.
+PFN_vkVoidFunction findSupplied(const DeviceDispatch& hooks, const Offer* offer,
+                                std::string_view name) {
+  for (const Description& it : catalogue()) {
+    const auto find = implementationOf(it).findCommand;
+    if (!find || (offer && !offer->uses(it.name))) continue;
+    if (const PFN_vkVoidFunction found = find(hooks, name)) return found;
+  }
+  return nullptr;
+}
+
+// Any other command that the next layer lacks is not enabled, and stays null.
 PFN_vkVoidFunction choose(PFN_vkVoidFunction own, PFN_vkVoidFunction next) {
   return own && next ? own : next;
 }
@@ -51,10 +62,9 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, cons
   if (name == std::string_view("vkGetDeviceProcAddr")) return erased(getDeviceProcAddr);
   const Device* device = DispatchMap<Device>::global().find(handle);
   if (!device) return nullptr;
-  const HookTable& hooks = device->hooks;
-  if (hooks.ofOwnExtensions.contains(name)) return hooks.ofOwnExtensions.at(name);
-  if (const PFN_vkVoidFunction supplied = findEntry(hooks.supplied, name)) return supplied;
-  return choose(findEntry(hooks.entries, name), device->nextProcAddr(handle, name));
+  const DeviceDispatch& hooks = device->hooks.entries;
+  if (const PFN_vkVoidFunction own = findSupplied(hooks, &device->offer, name)) return own;
+  return choose(findEntry(hooks, name), device->nextProcAddr(handle, name));
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getPhysicalDeviceProcAddr(VkInstance handle,
@@ -76,6 +86,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance handle, 
   if (const PFN_vkVoidFunction always = findHook(kAlways, name)) return always;
   const Instance* instance = DispatchMap<Instance>::global().find(handle);
   if (!instance) return nullptr;
+  // Android's loader has no trampolines of its own for the commands of extensions.
+  if (const PFN_vkVoidFunction own = findSupplied(trampolines(), nullptr, name)) return own;
   PFN_vkVoidFunction own = findEntry(trampolines(), name);
   if (!own) own = findPhysicalDeviceHook(name);
   if (!own) own = findHook(messengerHooks(), name);

@@ -81,6 +81,14 @@ bool wasLogged(int priority, std::string_view words) {
   });
 }
 
+// Unlike Khronos's loader, a driver gives no command of an extension that it lacks.
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL findInDriver(VkInstance instance, const char* name) {
+  for (const char* lacking : {"TransformFeedback", "IndirectCount", "MeshTasks", "UNDERPASS"}) {
+    if (std::strstr(name, lacking)) return nullptr;
+  }
+  return vkGetInstanceProcAddr(instance, name);
+}
+
 // Android's link has two members. A third would lie in a page that cannot be read.
 VkLayerInstanceLink* shortLink() {
   const size_t page = getpagesize();
@@ -88,7 +96,7 @@ VkLayerInstanceLink* shortLink() {
       mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   mprotect(pages + page, page, PROT_NONE);
   auto* link = reinterpret_cast<VkLayerInstanceLink*>(pages + page - 2 * sizeof(void*));
-  link->pfnNextGetInstanceProcAddr = vkGetInstanceProcAddr;
+  link->pfnNextGetInstanceProcAddr = findInDriver;
   return link;
 }
 
@@ -158,6 +166,15 @@ TEST_F(Android, CreatesADeviceWithWhatIsEmulatedAndLogsIt) {
   EXPECT_EQ(OF_DEVICE(vkDeviceWaitIdle)(device), VK_SUCCESS);
   OF_DEVICE(vkDestroyDevice)(device, nullptr);
   EXPECT_TRUE(wasLogged(ANDROID_LOG_INFO, "geometry_shader emulated"));
+}
+
+TEST_F(Android, TheInstanceHasTheCommandsThatTheLayerSupplies) {
+  start({});
+  for (const char* name : {"vkCmdBeginTransformFeedbackEXT", "vkCmdDrawIndirectCountKHR",
+                           "vkCmdSetClipPlanesUNDERPASS"}) {
+    EXPECT_NE(EXPORTED(vkGetInstanceProcAddr)(instance, name), nullptr) << name;
+  }
+  EXPECT_EQ(OF_INSTANCE(vkCmdDrawMeshTasksEXT), nullptr);
 }
 
 TEST_F(Android, TakesSettingsFromSystemProperties) {

@@ -54,12 +54,15 @@ void setPlanes(CommandBuffer& buffer, uint32_t mask, uint32_t count,
 
 void attach(Device& device, const VkDeviceCreateInfo&) {
   addPipelineStep(device, {.describe = describe});
-  device.hooks.ofOwnExtensions["vkCmdSetClipPlanesUNDERPASS"] =
-      erased(Thunk<setPlanes, PFN_vkCmdSetClipPlanesUNDERPASS>::call);
+}
+
+PFN_vkVoidFunction findCommand(const DeviceDispatch&, std::string_view name) {
+  if (name != "vkCmdSetClipPlanesUNDERPASS") return nullptr;
+  return erased(Thunk<setPlanes, PFN_vkCmdSetClipPlanesUNDERPASS>::call);
 }
 
 }  // namespace
 
-extern const Implementation kClipPlanesExtension{.attach = attach};
+extern const Implementation kClipPlanesExtension{.attach = attach, .findCommand = findCommand};
 
 }  // namespace underpass::layer

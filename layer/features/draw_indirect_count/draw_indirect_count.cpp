@@ -1,6 +1,6 @@
 // A kernel copies the commands, and empties those past the count.
 
-#include "layer/core/implementation.h"
+#include "layer/core/hook.h"
 #include "layer/services/programs/draw_encoder.h"
 
 namespace underpass::layer {
@@ -9,12 +9,13 @@ namespace {
 void attach(Device& device, const VkDeviceCreateInfo&) {
   device.service<Programs>().gate(
       {cmd::DrawIndirectCount::kId, cmd::DrawIndexedIndirectCount::kId});
-  device.supply(&DeviceDispatch::CmdDrawIndirectCount,
-                &DeviceDispatch::CmdDrawIndexedIndirectCount);
 }
 
 }  // namespace
 
-extern const Implementation kDrawIndirectCount{.attach = attach};
+extern const Implementation kDrawIndirectCount{
+    .attach = attach,
+    .findCommand = findAmong<&DeviceDispatch::CmdDrawIndirectCount,
+                             &DeviceDispatch::CmdDrawIndexedIndirectCount>};
 
 }  // namespace underpass::layer

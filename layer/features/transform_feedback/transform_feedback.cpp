@@ -1,7 +1,7 @@
 // The pre-pass makes every draw that is captured. This keeps the extension from the driver.
 
 #include "layer/core/device_request.h"
-#include "layer/core/implementation.h"
+#include "layer/core/hook.h"
 #include "layer/core/offer.h"
 #include "layer/services/memory/memory.h"
 #include "layer/services/programs/draw_encoder.h"
@@ -29,7 +29,6 @@ void request(const Offer&, DeviceRequest& request) {
 }
 
 void attach(Device& device, const VkDeviceCreateInfo&) {
-  using Table = DeviceDispatch;
   device.stageMasks.emulated |= VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT;
   replaceBufferUsage(device,
                      VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
@@ -41,13 +40,17 @@ void attach(Device& device, const VkDeviceCreateInfo&) {
         cmd::EndTransformFeedbackEXT::kId}) {
     device.withhold(id, Device::always);
   }
-  device.supply(&Table::CmdBindTransformFeedbackBuffersEXT, &Table::CmdBeginTransformFeedbackEXT,
-                &Table::CmdEndTransformFeedbackEXT, &Table::CmdBeginQueryIndexedEXT,
-                &Table::CmdEndQueryIndexedEXT, &Table::CmdDrawIndirectByteCountEXT);
 }
+
+using Table = DeviceDispatch;
+constexpr auto kFindCommand =
+    findAmong<&Table::CmdBindTransformFeedbackBuffersEXT, &Table::CmdBeginTransformFeedbackEXT,
+              &Table::CmdEndTransformFeedbackEXT, &Table::CmdBeginQueryIndexedEXT,
+              &Table::CmdEndQueryIndexedEXT, &Table::CmdDrawIndirectByteCountEXT>;
 
 }  // namespace
 
-extern const Implementation kTransformFeedback{advertise, request, attach};
+extern const Implementation kTransformFeedback{
+    .advertise = advertise, .request = request, .attach = attach, .findCommand = kFindCommand};
 
 }  // namespace underpass::layer
