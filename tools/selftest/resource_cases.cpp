@@ -6,11 +6,12 @@ namespace underpass::tools::selftest {
 namespace {
 
 // Each tile shows `number`, which the fragment shader computes from `tile` and the descriptors.
-void drawReading(Canvas& canvas, const std::string& number) {
+void drawReading(Canvas& canvas, const std::string& number,
+                 const std::string& sampler = "sampler2D") {
   canvas.draw({.vertex = kTileVertex, .fragment = R"(
     layout(binding = 0) uniform Uniforms { uvec4 uniforms[64]; };
     layout(binding = 1) readonly buffer Storage { uvec4 storage[]; };
-    layout(binding = 2) uniform usampler2D image;
+    layout(binding = 2) uniform )" + sampler + R"( image;
     void main() {
       const ivec2 cell = ivec2(gl_FragCoord.xy) / 8;
       const int tile = 8 * cell.y + cell.x;
@@ -38,7 +39,8 @@ void drawPastEdges(Canvas& canvas) {
   canvas.setTexture(
       canvas.texture(VK_FORMAT_R32_UINT, numbersBy([](uint32_t i) { return i + 1; }, 16)));
   drawReading(canvas,
-              "texelFetch(image, cell - 2, 0).r + texelFetch(image, ivec2(0), 1 + tile % 2).r");
+              "texelFetch(image, cell - 2, 0).r + texelFetch(image, ivec2(0), 1 + tile % 2).r",
+              "usampler2D");
 }
 
 Shapes withinEdges() {
@@ -54,7 +56,7 @@ void drawNulls(Canvas& canvas) {
   canvas.setTexture(VK_NULL_HANDLE);
   drawReading(canvas,
               "tile + uniforms[tile].x + storage[tile].x + storage.length() + "
-              "texelFetch(image, cell, 0).r + textureSize(image, 0).x");
+              "uint(255 * texelFetch(image, cell, 0).r) + textureSize(image, 0).x");
 }
 
 // A block whose texels every decoder must get exactly.

@@ -29,10 +29,10 @@ StandIns::StandIns(const Device& device) {
                              .format = kFormat,
                              .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
   require(driver.CreateImage(device.handle, &info, nullptr, &view.image));
-  ofImage_ = device.destroyer(driver.DestroyImage, view.image);
+  ofImage_ = device.destroyer(driver.DestroyImage, image_ = view.image);
   ofMemory_ = allocateFor(device, view.image);
-  require(driver.CreateImageView(device.handle, &view, nullptr, &image_));
-  ofView_ = device.destroyer(driver.DestroyImageView, image_);
+  require(driver.CreateImageView(device.handle, &view, nullptr, &view_));
+  ofView_ = device.destroyer(driver.DestroyImageView, view_);
 }
 
 void StandIns::replace(VkDescriptorBufferInfo& it) const {
@@ -40,7 +40,7 @@ void StandIns::replace(VkDescriptorBufferInfo& it) const {
 }
 
 void StandIns::replace(VkDescriptorImageInfo& it) const {
-  if (it.imageView == VK_NULL_HANDLE) it = {it.sampler, image_, VK_IMAGE_LAYOUT_GENERAL};
+  if (it.imageView == VK_NULL_HANDLE) it = {it.sampler, view_, VK_IMAGE_LAYOUT_GENERAL};
 }
 
 void StandIns::replace(VkBufferView& it) const {

@@ -13,6 +13,8 @@ class StandIns {
   explicit StandIns(const Device& device);
 
   VkBuffer zeros() const { return zeros_->handle(); }
+  // Its descriptors say that it has the general layout.
+  VkImage image() const { return image_; }
   // Each leaves a descriptor alone unless it is null.
   void replace(VkDescriptorBufferInfo& it) const;
   void replace(VkDescriptorImageInfo& it) const;
@@ -21,7 +23,8 @@ class StandIns {
  private:
   std::unique_ptr<GpuBuffer> zeros_;
   VkBufferView texels_ = VK_NULL_HANDLE;
-  VkImageView image_ = VK_NULL_HANDLE;
+  VkImage image_ = VK_NULL_HANDLE;
+  VkImageView view_ = VK_NULL_HANDLE;
   Cleanup ofTexels_, ofMemory_, ofImage_, ofView_;
 };
 

@@ -4,6 +4,10 @@
 
 namespace underpass::layer {
 
+void adopt(const Device& device, void* handle) {
+  *static_cast<void**>(handle) = *reinterpret_cast<void**>(device.handle);
+}
+
 VkCommandBuffer beginOwnCommandBuffer(const Device& device, VkCommandPool pool,
                                       VkCommandBufferUsageFlags usage,
                                       const VkCommandBufferInheritanceInfo* inherited) {
@@ -14,8 +18,7 @@ VkCommandBuffer beginOwnCommandBuffer(const Device& device, VkCommandPool pool,
       .commandBufferCount = 1};
   VkCommandBuffer made = VK_NULL_HANDLE;
   require(device.driver.AllocateCommandBuffers(device.handle, &request, &made));
-  // The loader does this for the application's: the layers below find their tables by it.
-  *reinterpret_cast<void**>(made) = *reinterpret_cast<void**>(device.handle);
+  adopt(device, made);
   const VkCommandBufferBeginInfo info{kStructureType<VkCommandBufferBeginInfo>, nullptr, usage,
                                       inherited};
   const VkResult result = device.driver.BeginCommandBuffer(made, &info);

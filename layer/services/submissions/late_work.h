@@ -37,6 +37,9 @@ std::span<const Cut> cutsOf(const CommandBuffer& buffer);
 // Whether the layer's kernels cannot stand in this recording itself.
 bool mustRecordKernelsLate(const CommandBuffer& buffer);
 
+// Marks a queue or command buffer as the loader marks the application's: the layers below find
+// their tables by that.
+void adopt(const Device& device, void* handle);
 // A primary or secondary that the application knows nothing of. Throws DriverFailure.
 VkCommandBuffer beginOwnCommandBuffer(const Device& device, VkCommandPool pool,
                                       VkCommandBufferUsageFlags usage,
