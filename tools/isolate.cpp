@@ -17,8 +17,10 @@ namespace underpass::tools {
 namespace {
 
 constexpr rlim_t kMaxSeconds = 30;
-constexpr int kThrew = 1;
-constexpr int kRanOutOfMemory = 2;
+// Not the usual statuses, with which a driver may end the child by itself.
+constexpr int kFinished = 100;
+constexpr int kThrew = 101;
+constexpr int kRanOutOfMemory = 102;
 
 void limit(int resource, rlim_t soft, rlim_t hard) {
   const rlimit limits{soft, hard};
@@ -30,7 +32,7 @@ void limit(int resource, rlim_t soft, rlim_t hard) {
   onOutOfMemory([] { _exit(kRanOutOfMemory); });
   std::set_terminate([] { std::abort(); });  // The default one prints.
   std::string result;
-  int status = 0;
+  int status = kFinished;
   try {
     result = work();
   } catch (const std::exception& error) {
@@ -92,7 +94,10 @@ std::string runIsolated(const std::string& subject, std::chrono::seconds timeout
     throw Failure(subject + " was killed, as happens when the system runs out of memory");
   }
   if (WIFSIGNALED(status)) throw Failure(subject + " crashed: " + strsignal(WTERMSIG(status)));
-  if (WEXITSTATUS(status) != 0) throw Failure(subject + " failed: " + *result);
+  if (WEXITSTATUS(status) == kThrew) throw Failure(subject + " failed: " + *result);
+  if (WEXITSTATUS(status) != kFinished) {
+    throw Failure(subject + " exited with status " + std::to_string(WEXITSTATUS(status)));
+  }
   return *result;
 }
 

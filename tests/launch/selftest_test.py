@@ -51,6 +51,7 @@ class Selftest(LaunchTest):
 
     def test_a_compiler_that_is_wrong_crashes_or_hangs(self):
         for fault, remark in (("MISCOMPILE", r"\d+ pixels differ"), ("ABORT", "crashed: Aborted"),
+                              ("EXIT", "exited with status 0"),
                               ("HANG", "hung: it was stopped after 8 s")):
             lines = self.lines(*TWO, "--timeout", "8", status=1, **OVER_TEST_DRIVER,
                                **{f"UNDERPASS_TEST_{fault}": MIXER})
@@ -76,6 +77,10 @@ class Selftest(LaunchTest):
                 ([], {"VK_DRIVER_FILES": "absent.json"}, 1, "no Vulkan driver")):
             self.assertIn(cause, self.underpass("selftest", *arguments, status=status,
                                                 **variables)[1])
+
+    def test_the_page_says_why_it_cannot_start(self):
+        self.underpass("selftest", "-o", "page.html", status=1, VK_DRIVER_FILES="absent.json")
+        self.assertIn("no Vulkan driver", (self.folder / "page.html").read_text())
 
 
 if __name__ == "__main__":

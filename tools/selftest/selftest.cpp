@@ -51,7 +51,11 @@ class Selftest {
     if (gpu_ >= gpus.size())
       throw Failure(
           fmt::format("there is no GPU {}; `underpass doctor` lists the {}", gpu_, gpus.size()));
-    forced_ = diagnoseApart(fmt::format("{}", fmt::join(featureNames(), ",")));
+    try {
+      forced_ = diagnoseApart(fmt::format("{}", fmt::join(featureNames(), ",")));
+    } catch (const Failure& failure) {
+      forcingProblem_ = failure.what();
+    }
   }
 
   std::string gpuName() const {
@@ -72,6 +76,8 @@ class Selftest {
     };
     const Json usual = featureIn(diagnosis_);
     const bool isForced = usual["support"] == "native";
+    if (isForced && !forcingProblem_.empty())
+      return {test.feature, Verdict::Wrong, "with every emulation forced, " + forcingProblem_};
     Result result{test.feature, Verdict::NotTested};
     if ((isForced ? featureIn(forced_) : usual)["support"] != "emulated") {
       result.remark =
@@ -159,9 +165,21 @@ class Selftest {
 
   const std::chrono::seconds timeout_;
   const Json diagnosis_;
-  Json forced_;  // The same, with every feature forced.
+  Json forced_;                 // The same, with every feature forced.
+  std::string forcingProblem_;  // Why there is none.
   uint32_t gpu_ = 0;
 };
+
+// A driver that fails this early needs a bug report too.
+Selftest startSelftest(const SelftestOptions& options) {
+  try {
+    return Selftest(options);
+  } catch (const Failure& failure) {
+    if (!options.page.empty())
+      writeFile(options.page, pageOf("The self-test could not start.", failure.what(), {}));
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -174,7 +192,7 @@ std::vector<std::string> selftestFeatures() {
 bool runSelftest(const SelftestOptions& options) {
   const Activity activity("running the self-test");
   if (!options.page.empty()) writeFile(options.page, "");  // A bad path is told before the wait.
-  const Selftest selftest(options);
+  const Selftest selftest = startSelftest(options);
   std::vector<Case> cases = allCases();
   if (!options.features.empty()) {
     std::erase_if(cases, [&](const Case& it) {

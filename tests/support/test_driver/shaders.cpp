@@ -59,10 +59,11 @@ void miscompile(std::vector<uint32_t>& code) {
   if (marker != code.end() && hasDecoration(code, spv::DecorationRelaxedPrecision)) *marker = 0;
 }
 
-// Others: it crashes or hangs on one constant.
+// Others: it hangs, crashes or exits on one constant.
 void crashOnMarker(std::vector<uint32_t>& code) {
   while (findMarker("UNDERPASS_TEST_HANG", code) != code.end()) pause();
   if (findMarker("UNDERPASS_TEST_ABORT", code) != code.end()) std::abort();
+  if (findMarker("UNDERPASS_TEST_EXIT", code) != code.end()) _exit(0);
 }
 
 bool acceptModule(const Uses& uses, std::span<const uint32_t> code) {
