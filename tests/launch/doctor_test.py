@@ -59,10 +59,17 @@ class Doctor(LaunchTest):
                          (None, "11_1"))
         self.assertIn("descriptorIndexing", mali["dxvk_3"]["missing"])
         self.assertIn("maxComputeWorkGroupInvocations>=1024", mali["zink"]["missing"])
+        self.assertIn("maxPerStageDescriptorUpdateAfterBindSampledImages>=1000000",
+                      clients(UNDERPASS_TEST_PLAY="arm-g57-r49")["vkd3d_proton"]["missing"])
 
     def test_lists_hidden_features_and_lowered_limits(self):
         _, hidden = self.gpu(VK_UNDERPASS_EMULATE="robust_buffer_access2")
         self.assertIn("maxPushDescriptors above 31", hidden)
+
+    def test_a_feature_that_is_hidden_is_not_called_native(self):
+        features, _ = self.gpu(**OVER_TEST_DRIVER,
+                               UNDERPASS_TEST_HIDE="device_addresses,draw_parameters")
+        self.assertRegex(features["draw_indirect_count"], "^not available: .* hides it")
 
     def test_names_what_an_emulated_stage_hides(self):
         _, hidden = self.gpu(VK_UNDERPASS_EMULATE="geometry_shader")

@@ -19,7 +19,7 @@ struct Requirement {
 
 constexpr std::pair<const char*, const char*> kClients[] = {
     {"dxvk_1_10", "DXVK 1.10"}, {"dxvk_2_6", "DXVK 2.1 to 2.6"}, {"dxvk_2_7", "DXVK 2.7"},
-    {"dxvk_3", "DXVK 3"},       {"zink", "OpenGL on Zink"},      {"vkd3d_proton", "vkd3d-proton"}};
+    {"dxvk_3", "DXVK 3"},       {"zink", "OpenGL on Zink 26"},   {"vkd3d_proton", "vkd3d-proton"}};
 
 constexpr std::string_view kEveryDxvk =
     "VK_KHR_swapchain robustBufferAccess geometryShader shaderClipDistance shaderCullDistance "
@@ -78,7 +78,12 @@ constexpr Requirement kRequirements[] = {
      "transformFeedbackQueries VK_KHR_push_descriptor VK_EXT_vertex_attribute_divisor "
      "vertexAttributeInstanceRateZeroDivisor samplerMirrorClampToEdge shaderDrawParameters "
      "VK_KHR_maintenance5 VK_KHR_maintenance6 descriptorIndexing "
-     "storageTexelBufferOffsetSingleTexelAlignment uniformTexelBufferOffsetSingleTexelAlignment"},
+     "storageTexelBufferOffsetSingleTexelAlignment uniformTexelBufferOffsetSingleTexelAlignment "
+     "shaderStorageTexelBufferArrayNonUniformIndexing shaderStorageImageArrayNonUniformIndexing "
+     "descriptorBindingVariableDescriptorCount "
+     "maxPerStageDescriptorUpdateAfterBindSampledImages>=1000000|VK_EXT_descriptor_buffer "
+     "maxPerStageDescriptorUpdateAfterBindStorageImages>=1000000|VK_EXT_descriptor_buffer "
+     "maxPerStageDescriptorUpdateAfterBindStorageBuffers>=1000000|VK_EXT_descriptor_buffer"},
 };
 
 struct FormatNeed {

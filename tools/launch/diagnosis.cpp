@@ -39,6 +39,8 @@ FeatureReport reportFeature(const Description& feature, const GpuView& bare, con
     return {name, kNative, doubt + ", and the layer does not emulate it"};
   }
   if (isNative(feature, factsOf(bare, bare))) {
+    if (layered && !factsOf(bare, *layered)(name))
+      return {name, kNotAvailable, "the driver has it, but emulating another feature hides it"};
     if (!layered || need || !settings.forced.contains(name) || isDisabled) return {name, kNative};
     return {name, kEmulated, "the driver has it, but the setting emulate names it"};
   }
