@@ -90,12 +90,14 @@ nlohmann::json Dump::record(const std::string& relative) const {
   const fs::path file = resolve(relative);
   const Activity activity("reading " + file.string());
   if (fs::file_size(file) > kMaxRecordBytes) throw Failure(file.string() + " is over 16 MiB");
+  // A parse that has a callback and keeps its objects takes quadratic time, so this keeps none.
   auto limitNesting = [&](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
     if (depth > kMaxNesting) throw Failure(file.string() + " is nested too deeply");
-    return true;
+    return false;
   };
   try {
-    nlohmann::json record = nlohmann::json::parse(std::ifstream(file), limitNesting);
+    std::ignore = nlohmann::json::parse(std::ifstream(file), limitNesting);
+    nlohmann::json record = nlohmann::json::parse(std::ifstream(file));
     if (const int format = record.at("format"); format != kFormat) {
       throw Failure(file.string() + " is of format " + std::to_string(format) +
                     ", and this release reads format " + std::to_string(kFormat));

@@ -17,7 +17,8 @@
 namespace underpass::tools {
 namespace {
 
-constexpr size_t kReserveBytes = 256 << 10;
+// When the heap cannot grow in place, malloc asks the system for a mebibyte at a time.
+constexpr size_t kReserveBytes = 2 << 20;
 
 int exitStatus;
 std::atomic<void*> reserve;  // For cleaning up.

@@ -27,7 +27,7 @@ class Dump(LaunchTest):
             (pipeline,) = self.having(self.dump("geometry_shader"), "application")
             self.assertEqual(pipeline["draws"], {"fused": counts(runs, 33 * runs),
                                                  "stored": counts(runs, 35 * runs)})
-        self.assertIn("stored: 2 draws of 70 vertices", self.underpass("show", "dump")[0])
+        self.assertIn("stored: 2 draws with 70 vertices", self.underpass("show", "dump")[0])
 
     def test_counts_native_and_indirect_draws(self):
         pipelines = self.having(self.dump("draw_parameters,multi_draw_indirect"), "application")
@@ -63,6 +63,15 @@ class Dump(LaunchTest):
         pipelines = self.dump("draw_parameters", VK_UNDERPASS_DUMP_VERTICES="all")
         (pipeline,) = self.having(pipelines, "application")
         self.assertEqual([draw["primitives"] for draw in pipeline["saved_draws"]], [8] * 8)
+
+    def test_reads_the_counts_of_very_many_pipelines_and_refuses_deep_nesting(self):
+        self.dump("clip_distance")
+        draws = self.folder / "dump/draws"
+        (draws / "0000000000000000.json").write_text(
+            json.dumps({"format": 1, "pipelines": {str(i): {} for i in range(500000)}}))
+        (draws / "0000000000000001.json").write_text("[" * 10000000)
+        (problem,) = self.report("show", "dump")["problems"]
+        self.assertIn("1.json is nested too deeply", problem)
 
     def test_says_why_it_saves_no_vertices(self):
         _, errors = self.underpass("run", "--dump-vertices", "all", "true", status=2)
@@ -113,14 +122,32 @@ class Dump(LaunchTest):
         output, _ = self.underpass("diff", geometry["hash"], "--dump", "dump", status=1)
         self.assertIn("+++ " + vertex["handed_down"], output)
 
-    def test_an_exit_during_a_compilation_is_no_crash(self):
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.1)
+
+    def test_counts_the_last_draws_of_a_program_that_never_exits(self):
+        self.start("run", "--dump-dir", "dump", TILES, "2", "--linger")
+        self.wait_until(lambda: any(self.folder.glob("dump/draws/*.json"))
+                        and "native: 2 draws" in self.underpass("show", "dump")[0])
+
+    def start_a_compilation_that_never_ends(self):
         process = self.start("run", "--dump-dir", "dump", TILES, "2", "--exit-at-end-of-input",
                              **OVER_TEST_DRIVER, UNDERPASS_TEST_HANG="0x5EED0000")
-        deadline = time.monotonic() + 120
-        while not any(self.folder.glob("dump/pipelines/*")) and time.monotonic() < deadline:
-            time.sleep(0.05)
-        time.sleep(0.5)
+        self.wait_until(lambda: any(self.folder.glob("dump/pipelines/*.json")))
         self.assertIn("never returned", self.underpass("show", "dump")[0])
+        return process
+
+    def test_an_exit_long_after_a_compilation_began_leaves_it_suspect(self):
+        process = self.start_a_compilation_that_never_ends()
+        time.sleep(21)
+        process.communicate("")
+        self.assertIn("never returned", self.underpass("show", "dump")[0])
+
+    def test_an_exit_during_a_compilation_is_no_crash(self):
+        process = self.start_a_compilation_that_never_ends()
         process.communicate("")
         self.assertEqual(process.returncode, 0)
         (file,) = self.folder.glob("dump/pipelines/*")

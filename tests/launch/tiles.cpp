@@ -1,8 +1,10 @@
-// Usage: tiles SHADERS [--occluder] [--unchecked] [--exit-at-end-of-input]
+// Usage: tiles SHADERS [--occluder] [--unchecked] [--exit-at-end-of-input] [--linger]
 // Draws a row of white tiles with one vertex shader and a fragment shader each, and exits with 1
 // unless all are white. Tile i's shader is named "tile i" and holds the word 0x5EED0000 + i.
+// With --linger it draws twice, and waits to be killed.
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <thread>
@@ -99,7 +101,7 @@ VkPipeline createPipeline(Device& device, const Target& target, VkPipelineLayout
   return device.own(pipeline, vkDestroyPipeline);
 }
 
-Image drawTiles(uint32_t tiles, bool withOccluder) {
+Image drawTiles(uint32_t tiles, bool withOccluder, bool lingers) {
   const Instance instance(Route::kNative);
   const std::optional<Gpu> gpu = instance.bestGpu();
   if (!gpu) throw std::runtime_error("no GPU has clip and cull distances");
@@ -125,25 +127,31 @@ Image drawTiles(uint32_t tiles, bool withOccluder) {
          createStage(device, VK_SHADER_STAGE_FRAGMENT_BIT, code, fmt::format("tile {}", i))},
         {{int32_t(i), 0}, {1, 1}});
   }
-  target.draw({}, [&](VkCommandBuffer commands) {
+  auto record = [&](VkCommandBuffer commands) {
     for (const auto& [pipeline, area] : draws) {
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
       vkCmdSetScissor(commands, 0, 1, &area);
       vkCmdDraw(commands, 3, 1, 0, 0);
     }
-  });
+  };
+  target.draw({}, record);
+  if (lingers) {
+    target.draw({}, record);
+    pause();
+  }
   return target.read();
 }
 
 int run(const std::vector<std::string>& arguments) {
   auto has = [&](const char* flag) { return std::ranges::count(arguments, flag) > 0; };
   if (has("--exit-at-end-of-input")) {
-    std::thread(drawTiles, 1, false).detach();
+    std::thread(drawTiles, 1, false, false).detach();
     while (std::getchar() != EOF) {
     }
     return 0;
   }
-  const Image picture = drawTiles(std::stoi(arguments.at(1)) - 1, has("--occluder"));
+  const Image picture =
+      drawTiles(std::stoi(arguments.at(1)) - 1, has("--occluder"), has("--linger"));
   const size_t white = std::ranges::count(picture.pixels, Image::Pixel{255, 255, 255, 255});
   fmt::print("{} of {} tiles are white\n", white, picture.width);
   return white == picture.width || has("--unchecked") ? 0 : 1;

@@ -79,7 +79,7 @@ PipelineRecord readPipeline(const std::string& id, const Json& json) {
   for (const Json& stage : json.at("stages")) pipeline.stages.push_back(readStage(stage));
   for (StageRecord& stage : pipeline.stages) {
     stage.runsIn = !stage.kernel.empty() ? stage.kernel : stage.handedDown;
-    if (stage.runsIn.empty() && !pipeline.state.contains("part"))
+    if (stage.runsIn.empty() && stage.stage != "fragment" && !pipeline.state.contains("part"))
       stage.runsIn = pipeline.stages[0].handedDown;
   }
   pipeline.hasExited = pipeline.status == "compiling" && !wasLeftCompiling(json);
@@ -197,15 +197,17 @@ std::vector<std::string> StageRecord::driverFiles() const {
   return {runsIn, handedDown};
 }
 
-Catalog readCatalog(const Dump& dump) {
+Catalog readCatalog(const Dump& dump, Vertices vertices) {
   Catalog catalog;
   auto stemOf = [](const std::string& file) { return std::filesystem::path(file).stem(); };
   std::map<std::string, Draws> draws;
   readRecords(dump, "draws", catalog,
               [&](const std::string&, const Json& json) { addCounts(json, draws); });
-  readRecords(dump, "vertices", catalog, [&](const std::string& file, const Json& json) {
-    draws[stemOf(file).stem()].saved.push_back(readSavedDraw(file, json));
-  });
+  if (vertices == Vertices::Read) {
+    readRecords(dump, "vertices", catalog, [&](const std::string& file, const Json& json) {
+      draws[stemOf(file).stem()].saved.push_back(readSavedDraw(file, json));
+    });
+  }
   readRecords(dump, "pipelines", catalog, [&](const std::string& file, const Json& json) {
     PipelineRecord& pipeline = catalog.pipelines.emplace_back(readPipeline(stemOf(file), json));
     pipeline.draws = std::move(draws[pipeline.id]);

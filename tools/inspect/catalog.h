@@ -57,7 +57,9 @@ struct Catalog {
   std::vector<std::string> problems;  // One for each file that was left out.
 };
 
-Catalog readCatalog(const Dump& dump);
+// The saved vertices can be most of a dump.
+enum class Vertices { Skipped, Read };
+Catalog readCatalog(const Dump& dump, Vertices vertices = Vertices::Skipped);
 // For people: what was made for a pipeline follows it, and the layer's own kernels come last.
 Catalog byFamily(Catalog catalog);
 

@@ -88,8 +88,8 @@ std::vector<std::string> describeCounts(const Draws& draws) {
   for (const auto& [plan, it] : draws.counts) {
     std::vector<std::string> parts;
     if (it.draws > 0)
-      parts.push_back(counted(it.draws, "draw", "draws") + " of " +
-                      counted(it.vertices, "vertex", "vertices"));
+      parts.push_back(counted(it.draws, "draw", "draws") + " with " +
+                      counted(it.vertices, "vertex", "vertices") + (it.draws > 1 ? " in all" : ""));
     if (it.indirectCommands > 0)
       parts.push_back(counted(it.indirectCommands, "indirect command", "indirect commands"));
     if (it.rounds > 0) parts.push_back(counted(it.rounds, "more round", "more rounds"));

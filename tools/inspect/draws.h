@@ -36,7 +36,7 @@ struct Draws {
 void addCounts(const nlohmann::json& record, std::map<std::string, Draws>& all);
 SavedDraw readSavedDraw(const std::string& file, const nlohmann::json& record);
 
-// "2 draws of 12 vertices, fused"
+// "fused: 2 draws with 12 vertices in all"
 std::vector<std::string> describeCounts(const Draws& draws);
 // A heading, and a line for each vertex.
 std::vector<std::string> describeVertices(const SavedDraw& draw);

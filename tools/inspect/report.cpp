@@ -70,7 +70,7 @@ Json pageData(const Dump& dump, const Catalog& catalog) {
 void runReport(const ReportOptions& options) {
   const Activity activity("making the report on " + options.dump);
   const Dump dump(options.dump);
-  const Catalog catalog = byFamily(readCatalog(dump));
+  const Catalog catalog = byFamily(readCatalog(dump, Vertices::Read));
   for (const std::string& problem : catalog.problems) tell(problem);
 
   const std::string data =

@@ -10,7 +10,7 @@ namespace underpass::tools {
 namespace {
 
 void showDump(const Dump& dump, const ShowOptions& options) {
-  const Catalog catalog = readCatalog(dump);
+  const Catalog catalog = readCatalog(dump, Vertices::Read);
   for (const std::string& problem : catalog.problems) tell(problem);
   writeFile("-", options.json ? catalogJsonText(catalog) + "\n" : listDump(byFamily(catalog)));
 }
@@ -38,7 +38,7 @@ void runShow(const ShowOptions& options) {
   if (namesFile(target)) return showShader(loadShader(target), options);
 
   const Dump dump = openDump(options.dump, target);
-  const Catalog catalog = readCatalog(dump);
+  const Catalog catalog = readCatalog(dump, Vertices::Read);
   if (const PipelineRecord* pipeline = findPipeline(catalog, target)) {
     return writeFile("-", options.json ? catalogJsonText({.pipelines = {*pipeline}}) + "\n"
                                        : describePipeline(*pipeline));

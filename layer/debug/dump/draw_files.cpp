@@ -15,6 +15,7 @@ using Json = nlohmann::json;
 
 constexpr uint32_t kMostSavedOfPipeline = 8;
 constexpr uint32_t kMostSavedOfDevice = 64;
+constexpr std::chrono::seconds kInterval(1);
 constexpr const char* kPlans[] = {"native", "fused", "stored"};
 
 // Devices and processes may share the folder.
@@ -111,9 +112,15 @@ class DrawFiles::Pipeline : public DrawObserver {
   std::atomic<uint32_t> savedDraws_ = 0;
 };
 
-DrawFiles::DrawFiles(const DumpFolder& folder) : folder_(folder), file_(newFileName()) {}
+DrawFiles::DrawFiles(const DumpFolder& folder) : folder_(folder), file_(newFileName()) {
+  writer_ = std::thread([this, end = ends_.get_future()] {
+    while (end.wait_for(kInterval) == std::future_status::timeout) shielded([&] { writeCounts(); });
+  });
+}
 
 DrawFiles::~DrawFiles() {
+  ends_.set_value();
+  writer_.join();
   shielded([&] { writeCounts(true); });
 }
 
@@ -125,7 +132,6 @@ std::shared_ptr<DrawObserver> DrawFiles::observerOf(const std::string& id) {
 }
 
 void DrawFiles::writeCounts(bool isLast) {
-  constexpr std::chrono::seconds kInterval(1);
   // Whoever holds it may have been ended by the exit.
   const std::unique_lock lock(mutex_, isLast ? kInterval : std::chrono::seconds(0));
   const auto now = std::chrono::steady_clock::now();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <future>
 #include <map>
 #include <mutex>
 
@@ -33,6 +34,8 @@ class DrawFiles {
   std::atomic<uint32_t> savedDraws_ = 0;
   std::chrono::steady_clock::time_point nextWrite_;
   const AtExit atExit_{[this](std::thread::id) { writeCounts(true); }};
+  std::promise<void> ends_;
+  std::thread writer_;  // For programs that record nothing more, and are killed in the end.
 };
 
 }  // namespace underpass::layer

@@ -165,6 +165,8 @@ Json describeStages(const Device& device, const DumpFolder& folder, const Pipeli
     const passes::Shader& shader = request.shaders[i];
     stages.push_back(describeStage(device, folder, plan, shader, &request.sources[i],
                                    plan.lowered.find(shader.stage)));
+    if (shader.stage == spv::ExecutionModelFragment && plan.dropsFragmentShader())
+      stages.back()["handed_down"] = nullptr;
     if (plan.dropsStages() && !plan.refusal)
       noteKernel(device, folder, plan, shader.stage, stages.back());
   }
@@ -224,8 +226,8 @@ PipelineFile::PipelineFile(const Device& device, const DumpFolder& folder, DrawF
   if (device.settings.dumpIr) writeIr(folder, plan, record);
   text_ = textOf(record);
   folder_.write(file(), text_);
-  if (!plan.refusal) watchForExit();
   started_ = std::chrono::steady_clock::now();
+  if (!plan.refusal) watchForExit();
 }
 
 template <class Edit>
@@ -237,10 +239,12 @@ void PipelineFile::rewrite(Edit edit) {
   if (!folder_.write(file(), text_)) folder_.remove(file());
 }
 
-// An exit by the thread that compiles is the driver's own doing.
+// An exit by the thread that compiles is the driver's own doing, and a late one may end a hang.
 void PipelineFile::watchForExit() {
   atExit_.emplace([this, compiling = std::this_thread::get_id()](std::thread::id exiting) {
-    if (exiting != compiling) rewrite([](Json& record) { record["exited"] = true; });
+    constexpr std::chrono::seconds kHang(20);
+    if (exiting == compiling || std::chrono::steady_clock::now() - started_ > kHang) return;
+    rewrite([](Json& record) { record["exited"] = true; });
   });
 }
 

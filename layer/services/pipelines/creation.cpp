@@ -156,9 +156,7 @@ VkResult GraphicsCreation::build(PipelineBuild& build, GraphicsState* whole) {
                              .pName = "main"}});
   }
   build.edit();
-  // DXVK leaves a fragment shader in pipelines that rasterize nothing, with inputs that no stage
-  // writes. It never runs, and need not match what is rewritten.
-  if (!plan.lowered.shaders.empty() && !plan.request.state.raster.mayRasterize) {
+  if (plan.dropsFragmentShader()) {
     std::erase_if(state.stages, [](const ShaderStage& it) {
       return it.info.stage == VK_SHADER_STAGE_FRAGMENT_BIT;
     });

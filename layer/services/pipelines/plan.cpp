@@ -112,6 +112,12 @@ bool PipelinePlan::dropsStages() const {
          });
 }
 
+// DXVK leaves a fragment shader in pipelines that rasterize nothing, with inputs that no stage
+// writes. It never runs, and need not match what is rewritten.
+bool PipelinePlan::dropsFragmentShader() const {
+  return !lowered.shaders.empty() && !request.state.raster.mayRasterize;
+}
+
 void PipelinePlan::refuseIfLost(std::optional<VkStructureType> lost) {
   if (!lost || refusal) return;
   refusal = {

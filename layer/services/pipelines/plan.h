@@ -43,6 +43,7 @@ struct PipelinePlan {
   const passes::LoweredShader* addedStage() const;
   // Whether the driver gets no stage between the vertex and fragment shaders.
   bool dropsStages() const;
+  bool dropsFragmentShader() const;
   // For when it must be compiled from a state that has outlived its call.
   void refuseIfLost(std::optional<VkStructureType> lost);
   // Logs the refusal, or else the rewrites.
