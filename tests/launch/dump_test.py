@@ -158,8 +158,8 @@ class Dump(LaunchTest):
 
     def test_a_forced_stage_is_emulated_in_chosen_pipelines_only(self):
         features = "geometry_shader,tessellation_shader"
-        for chosen, native in ("geometry", "tessellation_control"), ("tessellation_control",
-                                                                    "geometry"):
+        stages = "geometry", "tessellation_control"
+        for chosen, native in stages, reversed(stages):
             self.underpass("selftest", "--only", features, VK_UNDERPASS_DUMP_DIR=chosen,
                            VK_UNDERPASS_EMULATE=features, VK_UNDERPASS_LOWER_FILTER=chosen)
             plans = {it["stages"][1]["stage"]: set(it["draws"]) for it in

@@ -224,15 +224,13 @@ Catalog readCatalog(const Dump& dump, Vertices vertices) {
 
 Catalog byFamily(Catalog catalog) {
   std::vector<PipelineRecord>& pipelines = catalog.pipelines;
-  std::ranges::stable_partition(pipelines, [](const PipelineRecord& it) {
-    return it.role != "own_kernel" || it.isInTrouble();
-  });
   // A family is where its first member was, so trouble stays at the top.
   auto familyOf = [](const PipelineRecord& it) { return it.parent.empty() ? it.id : it.parent; };
   std::map<std::string, size_t> places;
   for (const PipelineRecord& it : pipelines) places.try_emplace(familyOf(it), places.size());
-  std::ranges::stable_sort(pipelines, {}, [&](const PipelineRecord& it) {
-    return std::pair(places.at(familyOf(it)), !it.parent.empty());
+  std::ranges::sort(pipelines, {}, [&](const PipelineRecord& it) {
+    return std::tuple(it.role == "own_kernel" && !it.isInTrouble(), places.at(familyOf(it)),
+                      !it.parent.empty(), listingOrder(it));
   });
   return catalog;
 }

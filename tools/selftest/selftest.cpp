@@ -157,7 +157,7 @@ class Selftest {
     }
     made.milliseconds =
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-    std::rewind(log.get());
+    std::fseek(log.get(), 0, SEEK_SET);
     made.log.resize(kMostLogBytes);
     made.log.resize(std::fread(made.log.data(), 1, made.log.size(), log.get()));
     return made;
