@@ -78,4 +78,7 @@ include_directories(SYSTEM ${VULKAN_INCLUDE_DIR} ${SPIRV_INCLUDE_DIR})
 add_library(Vulkan::Headers INTERFACE IMPORTED)
 
 find_registry(${VULKAN_INCLUDE_DIR})
+file(READ ${VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h header)
+string(REGEX MATCH "VK_HEADER_VERSION ([0-9]+)[^(]*\\(0, ([0-9]+), ([0-9]+)," header "${header}")
+set(VULKAN_HEADERS_VERSION ${CMAKE_MATCH_2}.${CMAKE_MATCH_3}.${CMAKE_MATCH_1})
 set(SPIRV_GRAMMAR_DIR ${SPIRV_INCLUDE_DIR}/spirv/unified1)

@@ -15,6 +15,12 @@ std::string contentsOf(const std::string& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+TEST(Manifest, HasTheVersionOfTheHeaders) {
+  EXPECT_EQ(nlohmann::json::parse(contentsOf(LAYER_MANIFEST)).at("layer").at("api_version"),
+            "1." + std::to_string(VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE)) + "." +
+                std::to_string(VK_HEADER_VERSION));
+}
+
 TEST(SettingDefinitions, MatchTheManifest) {
   const auto manifest = nlohmann::json::parse(contentsOf(LAYER_MANIFEST));
   const auto& described = manifest.at("layer").at("features").at("settings");
