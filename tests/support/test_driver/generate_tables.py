@@ -104,12 +104,23 @@ def quoted(names: Iterable[str]) -> str:
     return braced(f'"{name}"' for name in names)
 
 
-def profile_row(registry: Registry, section: SectionProxy) -> str:
+def sections_of(files: list[Path]) -> list[SectionProxy]:
+    parser = ConfigParser()
+    parser.optionxform = str  # type: ignore[assignment,method-assign]
+    parser.read(files)
+    return [parser[name] for name in parser.sections()]
+
+
+def extensions_of(section: SectionProxy) -> set[str]:
+    return {"VK_" + word for word in section.get("extensions", "").split()}
+
+
+def profile_row(registry: Registry, known: set[str], section: SectionProxy) -> str:
     entries = dict(section)
     hide = entries.pop("hide", "").split()
-    known = {*registry.origins, *registry.enumerants, *registry.extensions}
     lacks = [name for word in entries.pop("lacks", "").split() for name in matching(word, known)]
-    extensions = {"VK_" + word for word in entries.pop("extensions", "").split()}
+    extensions = extensions_of(section)
+    entries.pop("extensions", None)
     version = "0"
     if api := entries.pop("apiVersion", None):
         version = "VK_API_VERSION_" + api.replace(".", "_")
@@ -127,11 +138,8 @@ def table(declaration: str, rows: Iterable[str]) -> str:
     return f"constexpr {declaration}[] = {{\n" + "".join(f"    {row},\n" for row in rows) + "};\n"
 
 
-def profile_function(registry: Registry, name: str, files: list[Path]) -> str:
-    parser = ConfigParser()
-    parser.optionxform = str  # type: ignore[assignment,method-assign]
-    parser.read(files)
-    rows = ",\n".join(profile_row(registry, parser[section]) for section in parser.sections())
+def profile_function(registry: Registry, known: set[str], name: str, files: list[Path]) -> str:
+    rows = ",\n".join(profile_row(registry, known, section) for section in sections_of(files))
     return f"Profiles {name}() {{\n  return {{{rows}}};\n}}\n"
 
 
@@ -142,6 +150,9 @@ def main() -> None:
     parser.add_argument("profiles", type=Path, nargs="+")
     arguments = parser.parse_args()
     registry = Registry(ElementTree.parse(arguments.registry).getroot(), arguments.grammar)
+    # The profiles name extensions that are newer than the registry, and that lavapipe may have.
+    known = {*registry.origins, *registry.enumerants, *registry.extensions}.union(
+        *map(extensions_of, sections_of(arguments.profiles)))
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     arguments.output.write_text("\n".join([
         table("Member kFeatures", (f'{{"{n}", {t}, {at}}}' for n, t, at in registry.features)),
@@ -154,8 +165,8 @@ def main() -> None:
         table("Enumerant kEnumerants", [
             *(f'{{"{name}", "{kind}", {name}}}' for name, kind in registry.enumerants.items()),
             *(f'{{"{name}", "Capability", {n}}}' for name, n in registry.capabilities.items())]),
-        profile_function(registry, "items", [arguments.items]),
-        profile_function(registry, "profiles", arguments.profiles),
+        profile_function(registry, known, "items", [arguments.items]),
+        profile_function(registry, known, "profiles", arguments.profiles),
     ]))
 
 
