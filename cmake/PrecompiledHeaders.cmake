@@ -1,6 +1,6 @@
-# Most of the compiler's time goes into the same headers. This is off by default because it
-# hides missing includes. The scripts turn it on, and clang-tidy reads the sources without it.
-option(UNDERPASS_PRECOMPILE_HEADERS "Precompile common headers for the large targets" OFF)
+# Most of the compiler's time goes into the same headers. This hides a missing include, so users
+# build as CI does. scripts/lint and scripts/test-cross read the sources without it.
+option(UNDERPASS_PRECOMPILE_HEADERS "Precompile common headers for the large targets" ON)
 
 # Each gets the standard headers, and the ones after its name.
 function(underpass_precompile target)

@@ -111,8 +111,7 @@ configure_for_tests() {
   # A newer compiler's new warning must stop CI, but not a user.
   local strict=OFF
   [[ -z ${CI:-} ]] || strict=ON
-  configure "$@" -DBUILD_TESTING=ON -DUNDERPASS_PRECOMPILE_HEADERS=ON \
-    -DCMAKE_COMPILE_WARNING_AS_ERROR=$strict
+  configure "$@" -DBUILD_TESTING=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=$strict
 }
 
 # run_tests DIR [CTEST_OPTION...]

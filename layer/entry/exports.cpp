@@ -1,6 +1,7 @@
 // What the library exports. Khronos's loader reads the manifest, and calls only the first function.
 // Android's has no manifest, and calls only the others.
 
+#include <underpass/clip_planes.h>
 #include <vulkan/vk_layer.h>
 
 #include "common/identity.h"

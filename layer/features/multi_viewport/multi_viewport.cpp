@@ -20,7 +20,7 @@ template <class Set, auto Count, auto... First>
 bool setFirstOnly(const CommandBuffer& buffer, const Command& command) {
   Set one = command.as<Set>();
   one.*Count = 1;
-  if (((one.*First == 0) && ...)) kindOf(one).play(buffer.device.driver, buffer.handle, one);
+  if ((!(one.*First) && ...)) kindOf(one).play(buffer.device.driver, buffer.handle, one);
   return true;
 }
 
