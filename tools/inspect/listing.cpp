@@ -25,7 +25,7 @@ std::string heading(const PipelineRecord& pipeline) {
 std::string outcome(const PipelineRecord& pipeline) {
   std::string text;
   if (pipeline.isSuspect()) {
-    text += line("  The driver never returned: it crashed or hung, or is still at work.");
+    text += line("  The driver never returned: it crashed or hung, or was still at work.");
   }
   if (pipeline.hasExited) text += line("  The program exited while another thread compiled this.");
   if (!pipeline.parent.empty()) text += line("  made for " + pipeline.parent);

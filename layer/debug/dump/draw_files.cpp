@@ -136,7 +136,8 @@ void DrawFiles::writeCounts(bool isLast) {
   const std::unique_lock lock(mutex_, isLast ? kInterval : std::chrono::seconds(0));
   const auto now = std::chrono::steady_clock::now();
   if (!lock || (!isLast && now < nextWrite_) || !hasChanged_.exchange(false)) return;
-  nextWrite_ = now + kInterval;
+  // A short program may end with _exit, so a young device writes more often.
+  nextWrite_ = now + std::min<std::chrono::nanoseconds>(kInterval, (now - created_) / 20);
   Json record{{"format", kDumpFormat}, {"pipelines", Json::object()}};
   for (const auto& [id, pipeline] : pipelines_) pipeline->addTo(record["pipelines"]);
   folder_.write(file_, record.dump(1) + "\n");

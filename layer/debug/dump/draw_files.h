@@ -20,7 +20,7 @@ class DrawFiles {
 
   // Pipelines with the same id share one.
   std::shared_ptr<DrawObserver> observerOf(const std::string& id);
-  // At most once a second, unless the device or the process ends.
+  // Does nothing soon after the last time, unless the device or the process ends.
   void writeCounts(bool isLast = false);
 
  private:
@@ -32,6 +32,7 @@ class DrawFiles {
   std::map<std::string, std::shared_ptr<Pipeline>> pipelines_;
   std::atomic<bool> hasChanged_ = false;
   std::atomic<uint32_t> savedDraws_ = 0;
+  const std::chrono::steady_clock::time_point created_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point nextWrite_;
   const AtExit atExit_{[this](std::thread::id) { writeCounts(true); }};
   std::promise<void> ends_;
