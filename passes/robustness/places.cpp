@@ -171,11 +171,11 @@ std::optional<Place> Places::ofDescriptor(Builder& b, Instruction* variable, Uin
   const Uint index = element + *first;
   const Instruction* block = pointeeType(variable);
   if (isArray(block)) block = block->value(0);
-  return Place{
-      .word = b.load(b.access(tableVariable(variable),
-                              {index.of(0).value(), (index / 4).value(), (index % 4).value()})),
-      .isStorage = storageClass(variable) == spv::StorageClassStorageBuffer ||
-                   decoration(block, spv::DecorationBufferBlock)};
+  // Apart, since compilers differ in the order of arguments, and so would the ids.
+  Instruction* const path[] = {index.of(0).value(), (index / 4).value(), (index % 4).value()};
+  return Place{.word = b.load(b.access(tableVariable(variable), {path[0], path[1], path[2]})),
+               .isStorage = storageClass(variable) == spv::StorageClassStorageBuffer ||
+                            decoration(block, spv::DecorationBufferBlock)};
 }
 
 std::optional<Place> Places::find(Instruction* value) {
