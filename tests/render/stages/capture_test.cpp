@@ -49,6 +49,22 @@ void capture(Studio& s, const std::function<void()>& record, VkBuffer resumeFrom
   UNDERPASS_EXT(s, vkCmdEndTransformFeedbackEXT)(s.commands, 0, saveTo ? 1 : 0, &saveTo, &offset);
 }
 
+Buffer counterBuffer(Studio& s) {
+  return s.output(2, VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |
+                         VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+}
+
+// For resuming a capture, or for drawing it by its count.
+void awaitCapture(const Studio& s) {
+  constexpr VkPipelineStageFlags kStage = VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT;
+  constexpr VkAccessFlags kWrites = VK_ACCESS_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
+                                    VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;
+  s.barrier(kStage, kWrites,
+            kStage | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_VERTEX_INPUT_BIT,
+            kWrites | VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT |
+                VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT);
+}
+
 // Both ways of reading them. Returns the low words.
 std::vector<uint32_t> readQueries(Studio& s, VkQueryPool pool, uint32_t count,
                                   uint32_t valuesEach) {
@@ -89,12 +105,7 @@ TEST_P(Capture, AppendsInOrderAndStopsAtWholePrimitives) {
 TEST_P(Capture, CountersResumeAndDraw) {
   compare([](Studio& s) {
     const Buffer captured = s.output(512, kCaptured | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
-    VkBuffer counter = s.output(2, VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |
-                                       VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT)
-                           .handle;
-    constexpr VkPipelineStageFlags kStage = VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT;
-    constexpr VkAccessFlags kWrites = VK_ACCESS_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
-                                      VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;
+    VkBuffer counter = counterBuffer(s).handle;
     s.use(capturing());
     captureInto(s, captured);
     for (const bool resumed : {false, true}) {
@@ -103,10 +114,7 @@ TEST_P(Capture, CountersResumeAndDraw) {
       capture(
           s, [&] { s.draw(4, 1, resumed ? 20 : 0); }, resumed ? counter : VK_NULL_HANDLE, counter);
       s.endPass();
-      s.barrier(kStage, kWrites,
-                kStage | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_VERTEX_INPUT_BIT,
-                kWrites | VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT |
-                    VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT);
+      awaitCapture(s);
     }
     s.use({.geometry = ledger("points"), .bindings = {{0, 32}}});
     s.bindVertices(captured.handle, 16);
@@ -359,12 +367,7 @@ Recipe capturingVertices(VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_PO
 TEST_P(VertexCapture, PausesResumesAndDrawsByTheCount) {
   compare([](Studio& s) {
     const Buffer captured = s.output(256, kCaptured | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
-    VkBuffer counter = s.output(2, VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT |
-                                       VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT)
-                           .handle;
-    constexpr VkPipelineStageFlags kStage = VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT;
-    constexpr VkAccessFlags kWrites = VK_ACCESS_TRANSFORM_FEEDBACK_WRITE_BIT_EXT |
-                                      VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT;
+    VkBuffer counter = counterBuffer(s).handle;
     s.use(capturingVertices());
     captureInto(s, captured);
     for (const bool resumed : {false, true}) {
@@ -376,10 +379,7 @@ TEST_P(VertexCapture, PausesResumesAndDrawsByTheCount) {
       s.band("not captured");
       s.draw(2);
       s.endPass();
-      s.barrier(kStage, kWrites,
-                kStage | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_VERTEX_INPUT_BIT,
-                kWrites | VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT |
-                    VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_VERTEX_ATTRIBUTE_READ_BIT);
+      awaitCapture(s);
     }
     s.use({});
     s.bindVertices(captured.handle);

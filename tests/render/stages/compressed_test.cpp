@@ -288,12 +288,8 @@ TEST(CompressedUploads, NeedNoDeviceAddresses) {
 TEST_P(Compressed, TransitionsInEvents) {
   compare([](TextureLab& lab) {
     Studio& studio = lab.studio;
-    const auto newEvent = [&] {
-      return studio.objects.create(vkCreateEvent, vkDestroyEvent,
-                                   {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
-    };
     Texture texture = lab.filled({kBc7, {16, 16, 1}, 5});
-    VkEvent older = newEvent(), newer = newEvent();
+    VkEvent older = studio.event(), newer = studio.event();
     vkCmdSetEvent(studio.commands, older, VK_PIPELINE_STAGE_TRANSFER_BIT);
     const VkImageMemoryBarrier toSource{VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                         nullptr,

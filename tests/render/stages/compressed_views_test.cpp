@@ -165,11 +165,7 @@ TEST_P(CompressedViews, TexelsFollowStores) {
 TEST_P(CompressedViews, EventsAreAwaitedInARenderPass) {
   compare([](TextureLab& lab) {
     Studio& studio = lab.studio;
-    const auto newEvent = [&] {
-      return studio.objects.create(vkCreateEvent, vkDestroyEvent,
-                                   {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
-    };
-    VkEvent older = newEvent(), newer = newEvent();
+    VkEvent older = studio.event(), newer = studio.event();
     Texture uploaded = lab.filled({kBc7, {8, 8, 1}});
     const VkImageMemoryBarrier2 toShader = lab.changeOf(uploaded, kSampled);
     const VkDependencyInfo dependency = dependencyOn(toShader);

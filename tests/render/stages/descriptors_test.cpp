@@ -221,16 +221,7 @@ TEST_P(Descriptors, ImagesSamplersTexelBuffersAndInlineBlocks) {
           2 * textureLod(combined, vec2(-1, 0), 0).r + texelFetch(texels, 1).r + given.w)"),
                         .layout = s.pipelineLayout({s.storesLayout, layout})};
     const Image image = s.objects.image(VK_FORMAT_R32_SFLOAT, 1, 1, VK_SAMPLE_COUNT_1_BIT, 0);
-    const VkImageMemoryBarrier general{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                       .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                       .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                       .image = image.handle,
-                                       .subresourceRange = image.range};
-    vkCmdPipelineBarrier(s.commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &general);
-    const VkClearColorValue four{.float32 = {4}};
-    vkCmdClearColorImage(s.commands, image.handle, general.newLayout, &four, 1, &image.range);
-    s.flush();
+    s.fill(image, {.float32 = {4}});
     VkBufferView texels = s.objects.create(
         vkCreateBufferView, vkDestroyBufferView,
         {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
@@ -241,7 +232,7 @@ TEST_P(Descriptors, ImagesSamplersTexelBuffersAndInlineBlocks) {
     const Vec4 given{0, 0, 0, 16};
     const VkWriteDescriptorSetInlineUniformBlock block{
         VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK, nullptr, 16, given.data()};
-    const VkDescriptorImageInfo view{{}, image.view, general.newLayout};
+    const VkDescriptorImageInfo view{{}, image.view, VK_IMAGE_LAYOUT_GENERAL};
     VkDescriptorSet set = allocate(s, layout, bindings);
     for (const auto& [binding, type, count, stages, samplers] : std::span(bindings).subspan(1)) {
       update(s, {{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, binding == 4 ? &block : nullptr, set,

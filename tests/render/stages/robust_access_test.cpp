@@ -28,16 +28,7 @@ VkBufferView texelsOf(Studio& s, const Buffer& buffer, VkFormat format, VkDevice
 Image sevens(Studio& s, VkFormat format, uint32_t levels, VkImageUsageFlags usage,
              VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT) {
   const Image image = s.objects.image(format, 4, levels, samples, usage, 2);
-  const VkImageMemoryBarrier general{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                     .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                     .image = image.handle,
-                                     .subresourceRange = image.range};
-  vkCmdPipelineBarrier(s.commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                       VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &general);
-  const VkClearColorValue seven{.uint32 = {7, 7, 7, 7}};
-  vkCmdClearColorImage(s.commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, &seven, 1, &image.range);
-  s.flush();
+  s.fill(image, {.uint32 = {7, 7, 7, 7}});
   return image;
 }
 

@@ -229,6 +229,22 @@ Buffer Studio::freshStores(size_t words) {
   return buffer;
 }
 
+VkEvent Studio::event() {
+  return objects.create(vkCreateEvent, vkDestroyEvent, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
+}
+
+void Studio::fill(const Image& image, const VkClearColorValue& color) {
+  const VkImageMemoryBarrier general{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                     .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                     .image = image.handle,
+                                     .subresourceRange = image.range};
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                       0, 0, nullptr, 0, nullptr, 1, &general);
+  vkCmdClearColorImage(commands, image.handle, general.newLayout, &color, 1, &image.range);
+  flush();
+}
+
 VkQueryPool Studio::queries(VkQueryType type, uint32_t count,
                             VkQueryPipelineStatisticFlags statistics) {
   VkQueryPool pool = objects.create(vkCreateQueryPool, vkDestroyQueryPool,

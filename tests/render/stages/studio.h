@@ -128,6 +128,9 @@ class Studio {
   void note(std::vector<uint32_t> values) { notes_.push_back(std::move(values)); }
   VkQueryPool queries(VkQueryType type, uint32_t count,
                       VkQueryPipelineStatisticFlags statistics = 0);
+  VkEvent event();
+  // Clears a new image, and flushes. Its layout is then GENERAL.
+  void fill(const Image& image, const VkClearColorValue& color);
   // Flushes, and reads that many 64-bit values of the first query.
   std::vector<uint64_t> resultsOf(VkQueryPool pool, size_t values);
 
