@@ -27,6 +27,8 @@ def header(copier: Copier) -> str:
              "namespace cmd {"]
     for name, item in copier.commands.items():
         members = "".join(f"  {as_member(field)};\n" for field in members_of(item)[1:])
+        if name == "BindPipeline":
+            members += "  const Program* program;  // If the layer has one for the pipeline.\n"
         lines.append(f"struct {name} : Command {{\n"
                      f"  static constexpr auto kId = CommandId::{name};\n{members}}};")
         lines += [f"using {alias[5:]} = {name};"

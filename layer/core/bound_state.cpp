@@ -182,7 +182,7 @@ void BoundState::follow(const Command& command, Arena& arena, const Objects& obj
       break;
     case cmd::ExecuteCommands::kId: bound = {}; break;
     case SetPrivateState::kId:
-      privateState[command.as<SetPrivateState>().slot] = command.object;
+      privateState[command.as<SetPrivateState>().slot] = command.as<SetPrivateState>().value;
       break;
     default:
       bound.dynamic.follow(command);

@@ -43,22 +43,34 @@ class CommandBuffer : public Object {
   template <class T, class... Parameters>
   T& make(Parameters... parameters) {
     T& command = *new (arena.take(sizeof(T))) T{{T::kId}, parameters...};
-    if constexpr (std::is_same_v<T, cmd::PushConstants>) {
-      command.pValues = arena.copy(command.pValues, command.size);  // Too common for a call.
-    } else {
-      deepen(arena, command);
-    }
+    deepen(arena, command);
     return command;
   }
   // For the application's commands.
   template <std::derived_from<Command> T>
   void record(T& command) {
-    if (deferredAtOnce && (*deferredAtOnce)[static_cast<size_t>(T::kId)]) return defer(command);
+    if (defersAtOnce(T::kId)) return defer(command);
     handOver(command);
   }
   template <class T, class... Parameters>
   void record(Parameters... parameters) {
     record(make<T>(parameters...));
+  }
+  // The same for a direct draw or for constants, unless that takes more than copying them.
+  template <class T, class... Parameters>
+  bool tryToDefer(Parameters... parameters) {
+    constexpr bool kHasValues = std::is_same_v<T, cmd::PushConstants>;
+    const T given{{T::kId}, parameters...};
+    size_t bytes = sizeof(T);
+    if constexpr (kHasValues) bytes += given.size;
+    if (!defersAtOnce(T::kId) || !arena.hasRoomFor(bytes)) return false;
+    T* command = new (arena.take(bytes)) T{{T::kId}, parameters...};
+    defer(*command);
+    if constexpr (kHasValues) {
+      command->pValues = command + 1;
+      std::memcpy(static_cast<void*>(command + 1), given.pValues, given.size);
+    }
+    return true;
   }
 
   // For the holder.
@@ -105,6 +117,9 @@ class CommandBuffer : public Object {
   const CommandSet* deferredAtOnce = nullptr;  // The holder need not see these for now.
 
  private:
+  bool defersAtOnce(CommandId id) const {
+    return deferredAtOnce && (*deferredAtOnce)[static_cast<size_t>(id)];
+  }
   void forward(const Command& command) const;
   void handOver(Command& command);
   void keepNamedLayouts();

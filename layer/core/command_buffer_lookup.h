@@ -27,10 +27,15 @@ void addShortcut(VkCommandBuffer handle, CommandBuffer& buffer);
 void removeShortcut(VkCommandBuffer handle, const CommandBuffer& buffer);
 CommandBuffer& searchForCommandBuffer(VkCommandBuffer handle);
 
-inline CommandBuffer& commandBufferOf(VkCommandBuffer handle) {
+// Null unless it has the first of its shortcuts.
+inline CommandBuffer* commandBufferAtHand(VkCommandBuffer handle) {
   const Shortcut& first = shortcutsOf(handle)[0];
-  return first.handle.load(std::memory_order_relaxed) == handle ? *first.buffer
-                                                                : searchForCommandBuffer(handle);
+  return first.handle.load(std::memory_order_relaxed) == handle ? first.buffer : nullptr;
+}
+
+inline CommandBuffer& commandBufferOf(VkCommandBuffer handle) {
+  CommandBuffer* found = commandBufferAtHand(handle);
+  return found ? *found : searchForCommandBuffer(handle);
 }
 
 }  // namespace underpass::layer

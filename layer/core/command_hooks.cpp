@@ -75,13 +75,24 @@ VkResult resetPool(Device& device, VkCommandPool handle, VkCommandPoolResetFlags
 VkResult end(CommandBuffer& buffer) { return buffer.end(); }
 
 template <class T, class... Parameters>
-VKAPI_ATTR void VKAPI_CALL record(VkCommandBuffer handle, Parameters... parameters) {
+[[gnu::noinline]] void recordAnyhow(VkCommandBuffer handle, Parameters... parameters) {
   CommandBuffer& buffer = commandBufferOf(handle);
   try {
     buffer.record<T>(parameters...);
   } catch (...) {
     buffer.fail();
   }
+}
+
+// The commonest commands mostly get by with no call but a last one, and so save no registers.
+template <class T, class... Parameters>
+VKAPI_ATTR void VKAPI_CALL record(VkCommandBuffer handle, Parameters... parameters) {
+  if constexpr (T::kId == cmd::Draw::kId || T::kId == cmd::DrawIndexed::kId ||
+                T::kId == cmd::PushConstants::kId) {
+    CommandBuffer* buffer = commandBufferAtHand(handle);
+    if (buffer && buffer->tryToDefer<T>(parameters...)) return;
+  }
+  recordAnyhow<T>(handle, parameters...);
 }
 
 template <auto Entry, class Result, class... Parameters>

@@ -14,11 +14,11 @@ namespace underpass::layer {
 class Arena {
  public:
   void* take(size_t bytes) {
-    bytes = (bytes + 7) & ~size_t{7};
-    if (bytes > left_) grow(bytes);
-    left_ -= bytes;
-    return std::exchange(next_, next_ + bytes);
+    if (!hasRoomFor(bytes)) grow(padded(bytes));
+    left_ -= padded(bytes);
+    return std::exchange(next_, next_ + padded(bytes));
   }
+  bool hasRoomFor(size_t bytes) const { return padded(bytes) <= left_; }
 
   // These copy bytes alone, and give null for nothing.
   void* copy(const void* source, size_t bytes) {
@@ -47,6 +47,7 @@ class Arena {
   }
 
  private:
+  static size_t padded(size_t bytes) { return (bytes + 7) & ~size_t{7}; }
   // Most arenas hold one create info, so the first block is small.
   [[gnu::noinline]] void grow(size_t bytes) {
     const size_t usual = size_t{512} << std::min<size_t>(used_, 5);

@@ -5,6 +5,7 @@
 namespace underpass::layer {
 
 class Copier;
+struct Program;
 enum class CommandId : uint16_t;
 
 // The start of each generated struct, which holds a command's parameters and all that they point
@@ -12,7 +13,6 @@ enum class CommandId : uint16_t;
 struct Command {
   CommandId id;
   const Command* next;
-  const void* object;  // What the layer knows of the pipeline that it names.
 
   template <class T>
   const T& as() const {
@@ -29,10 +29,11 @@ inline bool deepen(Copier&, Command&) { return true; }
 
 #include "layer/vk/commands.h"
 
-// For commands of the layer's own extensions. It sets the state `slot` to `object`.
+// For commands of the layer's own extensions. It sets the state `slot` to `value`.
 struct SetPrivateState : Command {
   static constexpr auto kId = CommandId::SetPrivateState;
   const void* slot;
+  const void* value;
 };
 
 inline constexpr size_t kCommandCount = static_cast<size_t>(SetPrivateState::kId) + 1;

@@ -216,8 +216,7 @@ extern const Implementation kDrawValues{.attach = attach};
 
 void setClipPlanes(CommandBuffer& buffer, const passes::ClipPlanes& planes) {
   auto table = std::make_shared<passes::PlaneTable>(tableOf(planes));
-  auto& command = buffer.make<SetPrivateState>(&planesSlot);
-  command.object = table.get();
+  auto& command = buffer.make<SetPrivateState>(&planesSlot, table.get());
   buffer.keep(std::move(table));
   buffer.record(command);
 }

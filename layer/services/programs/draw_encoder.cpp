@@ -42,8 +42,8 @@ bool setsGraphicsDescriptors(const Command& command) {
 }  // namespace
 
 const Program* programBoundBy(const Command& command) {
-  return command.id == cmd::BindPipeline::kId ? static_cast<const Program*>(command.object)
-                                              : nullptr;
+  const auto* bind = command.tryAs<cmd::BindPipeline>();
+  return bind ? bind->program : nullptr;
 }
 
 DrawEncoder& DrawEncoder::of(CommandBuffer& buffer) {

@@ -9,7 +9,7 @@ void bindPipeline(CommandBuffer& buffer, VkPipelineBindPoint point, VkPipeline h
   if (point == VK_PIPELINE_BIND_POINT_GRAPHICS && buffer.device.service<Programs>().hasPipelines) {
     if (const auto pipeline = buffer.device.objects.find<Pipeline>(handle);
         pipeline && pipeline->program) {
-      command.object = pipeline->program.get();
+      command.program = pipeline->program.get();
       buffer.keep(pipeline->program);
       DrawEncoder::of(buffer);
     }
