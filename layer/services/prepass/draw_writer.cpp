@@ -26,6 +26,23 @@ constexpr Scope kCaptureWork{VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT,
 constexpr uint32_t kMostFusedVertices = INT32_MAX;  // Of one instance.
 constexpr uint32_t kMostRewrites = 1 << 20;         // Of one job.
 
+uint32_t primitivesInChunk(uint32_t primitives, uint32_t chunkBits) {
+  return ((primitives - 1) >> chunkBits) + 1;
+}
+
+// A long instance is drawn as several. Lavapipe gets short ones, since clipping a primitive costs
+// it the square of the vertices in its batch.
+uint32_t chunkBitsFor(const DriverFacts& driver, uint32_t primitives, uint32_t vertices,
+                      uint32_t instances) {
+  constexpr uint32_t kShortVertices = 512, kMostShortInstances = 1 << 20;
+  const bool prefersShort = driver.names.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  for (uint32_t bits = 0;; ++bits) {
+    const bool isShort = prefersShort && instances <= kMostShortInstances >> bits;
+    const uint32_t most = std::max((isShort ? kShortVertices : kMostFusedVertices) / vertices, 1U);
+    if (primitivesInChunk(primitives, bits) <= most) return bits;
+  }
+}
+
 }  // namespace
 
 std::optional<IndirectDraws> indirectDrawsOf(const Device& device, const Command& draw) {
@@ -140,11 +157,11 @@ void DrawWriter::addFused(const Draw& draw, const EmulatedStages& stages) {
   forEachDirectDraw(*draw.command, [&](const DirectDraw& it) {
     Assembly own = assemblyFor(shared, it, number++, topology);
     if (own.primitives == 0 || it.instances == 0) return;
-    auto inChunk = [&] { return ((own.primitives - 1) >> own.chunkBits) + 1; };
-    while (inChunk() > kMostFusedVertices / vertices) ++own.chunkBits;
+    own.chunkBits = chunkBitsFor(device_.offer.driver(), own.primitives, vertices, it.instances);
+    const uint32_t inChunk = primitivesInChunk(own.primitives, own.chunkBits);
     const uint32_t instances = std::min(it.instances, kNone >> own.chunkBits) << own.chunkBits;
     addFusedDraw(upload(buffer_, own), sources,
-                 buffer_.make<cmd::Draw>(inChunk() * vertices, instances, 0U, 0U), plan);
+                 buffer_.make<cmd::Draw>(inChunk * vertices, instances, 0U, 0U), plan);
   });
 
   const std::optional<IndirectDraws> indirect = indirectDrawsOf(device_, *draw.command);
