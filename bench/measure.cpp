@@ -34,6 +34,13 @@ double statusBytes(const std::string& key) {
 
 }  // namespace
 
+void keepFreedMemory() {
+  constexpr int kHeapBytes = 64 << 20;  // Of a thread's heap in glibc.
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+  mallopt(M_TOP_PAD, kHeapBytes);
+  mallopt(M_MMAP_THRESHOLD, kHeapBytes / 2);
+}
+
 std::vector<double> bestSeconds(const std::vector<Work>& works) {
   std::vector<double> best(works.size(), std::numeric_limits<double>::max());
   for (int round = 0; round < kRounds; ++round) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/measure.h"
 #include "bench/rows.h"
 
 namespace underpass::bench {
@@ -55,6 +56,7 @@ int main(int argc, char** argv) try {
   // Or each of its many instances would say that the driver is newer than the build.
   setenv("VK_UNDERPASS_LOG", "error", 0);
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+  keepFreedMemory();
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   for (const Group& group : chosen) group.print();
   return 0;
