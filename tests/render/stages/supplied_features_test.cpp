@@ -96,14 +96,14 @@ TEST(SuppliedFeatures, LeaveOrdinaryPipelinesAsTheyAre) {
 }
 
 // Uses all that a wrapper fakes, and more. Lavapipe draws the corners that clipping makes only in
-// the first viewport.
+// the first viewport, and leaves their index uninitialized unless the fragment shader reads it.
 void useEverything(Studio& s, Stage last) {
-  Recipe recipe =
-      trianglesFrom(last,
-                    "gl_ViewportIndex = choice; gl_ClipDistance[0] = 4 * choice + gl_Position.w * "
-                    "0.3125 + gl_Position.x;"
-                    "atomicAdd(stores[choice], 1); gl_PointSize = 2; kept = value;",
-                    "0", "layout(location = 2, xfb_buffer = 0, xfb_offset = 0) out vec4 kept;");
+  Recipe recipe = trianglesFrom(
+      last,
+      "gl_ViewportIndex = choice; gl_ClipDistance[0] = 4 * choice + gl_Position.w * "
+      "0.3125 + gl_Position.x;"
+      "atomicAdd(stores[choice], 1); gl_PointSize = 2; kept = value;",
+      "gl_ViewportIndex", "layout(location = 2, xfb_buffer = 0, xfb_offset = 0) out vec4 kept;");
   recipe.viewports = 2;
   recipe.polygonMode = VK_POLYGON_MODE_POINT;
   recipe.fix = [](const FixedState& state) {
