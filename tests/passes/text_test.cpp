@@ -211,6 +211,22 @@ TEST(PassText, IsAsRecorded) {
   }
 }
 
+// Only older validators accept such a header, so it cannot be a recorded case.
+TEST(PassText, ALoopHeaderThatChoosesWithinItsBodyComesOutValid) {
+  std::string text = contentOf(TEXT_FOLDER "/robust_access.loop.txt");
+  text = text.substr(0, text.find(kBefore)).substr(text.find("OpEntryPoint"));
+  constexpr std::string_view kTargets = "%end %go_on";
+  text.replace(text.find(kTargets), kTargets.size(), "%stop %go_on %stop = OpLabel OpBranch %end");
+  const Spirv code = assembleCase(split(text, '\n'));
+  Request request;
+  request.shaders.push_back({spv::ExecutionModelGLCompute, "main", code, {}, "compute"});
+  for (const char* word : {"table_in_set_0", "range_checks"}) ask(word, request);
+  auto lowered = request.lower();
+  ASSERT_TRUE(lowered);
+  ASSERT_EQ(lowered->shaders.at(0).changes.size(), 1U);
+  EXPECT_EQ(validate(lowered->shaders[0].code), "");
+}
+
 TEST(PassText, CoversEveryPass) {
   std::set<std::string> covered;
   for (const fs::path& file : cases()) covered.insert(passOf(file));
