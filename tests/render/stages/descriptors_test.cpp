@@ -389,6 +389,7 @@ TEST_P(DescriptorsOfEachDraw, AMultiDrawStaysApart) {
       s.band("four draws");
       vkCmdDrawIndirect(s.commands, commands.handle, 0, 4, sizeof(VkDrawIndirectCommand));
       s.endPass();
+      s.flush();  // A stored indirect draw reaches the driver only now.
       draws = journal().draws - before;
     });
     return draws;
