@@ -43,7 +43,7 @@ void emptyLoopHeader(Module& module, Block* header) {
   Block* body = splitAt(module, header->firstInsertionPoint());
   merge->unlink();
   header->body().append(merge);
-  // Older validators let a loop's header choose between two of its blocks, and no other block.
+  // Older validators let a header choose within its loop's body. Any other block needs a merge.
   if (targets.size() > 1 && std::ranges::none_of(targets, leavesBody)) {
     Block* never = module.create(spv::OpLabel, nullptr)->asBlock();
     body->list()->append(never);
